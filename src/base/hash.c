@@ -1,0 +1,55 @@
+#include "base/hash.h"
+
+#include <time.h>
+#include <unistd.h>
+#ifdef HAVE_SYS_RANDOM_H
+#include <sys/random.h>
+#endif
+
+static uint64_t key[2];
+
+__attribute__((constructor)) static void choose_key(void) {
+#ifdef HAVE_GETENTROPY
+  if (getentropy(key, sizeof key) == 0)
+    return;
+#endif
+  key[0] = (uint64_t)(uintptr_t)&key * 0x9e3779b97f4a7c15U;
+  key[1] = ((uint64_t)time(NULL) << 22 ^ (uint64_t)getpid()) * 0xd6e8feb86659fd93U;
+}
+
+/* The two halves of the full product, folded together. */
+static uint64_t mix(uint64_t a, uint64_t b) {
+#ifdef __SIZEOF_INT128__
+  __uint128_t product = (__uint128_t)a * b;
+  return (uint64_t)product ^ (uint64_t)(product >> 64);
+#else
+  uint64_t crossed = (a >> 32) * (uint32_t)b + (b >> 32) * (uint32_t)a;
+  return a * b ^ ((a >> 32) * (b >> 32) + (crossed >> 32));
+#endif
+}
+
+uint64_t hash_pair(uint64_t first, uint64_t second) {
+  return mix(first ^ key[0], second ^ key[1]);
+}
+
+static uint64_t word_at(const char *bytes) {
+  uint64_t word;
+  memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+uint64_t hash_bytes(Str bytes) {
+  uint64_t state = hash_pair(bytes.size, 0);
+  if (bytes.size < 8) {
+    uint64_t word = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+      word = word << 8 | (unsigned char)bytes.data[i];
+    return hash_pair(word, state);
+  }
+  const char *last_word = bytes.data + bytes.size - 8;
+  const char *at = bytes.data;
+  for (; last_word - at > 8; at += 16)
+    state = hash_pair(word_at(at), word_at(at + 8) ^ state);
+  return hash_pair(hash_pair(word_at(at < last_word ? at : last_word), word_at(last_word) ^ state),
+                   state);
+}

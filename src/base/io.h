@@ -1,0 +1,11 @@
+/* Whole reads and writes of files and descriptors. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/failure.h"
+
+/* Writes all of `bytes`, waiting where `fd` is non-blocking. On false, errno has the cause. */
+bool io_write_all(int fd, Str bytes);
+
+/* Appends the file's bytes to `out`. */
+bool io_read_file(const char *path, Buf *out, Failure *failure);

@@ -1,0 +1,83 @@
+#include "base/pattern.h"
+
+#include <pcre2.h>
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "base/mem.h"
+
+#define JIT_STACK_START ((size_t)32 * 1024)
+#define JIT_STACK_MAX (64 * MIB)
+
+struct Pattern {
+  pcre2_code *code;
+};
+
+struct Matcher {
+  pcre2_match_data *data;
+  pcre2_match_context *context;
+  pcre2_jit_stack *stack;
+};
+
+static PCRE2_SPTR bytes_of(Str text) {
+  return (PCRE2_SPTR)(text.data ? text.data : "");
+}
+
+Pattern *pattern_compile(Str source, Failure *failure, size_t *mistake_offset) {
+  int error;
+  pcre2_code *code = pcre2_compile(bytes_of(source), source.size,
+                                   PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY,
+                                   &error, mistake_offset, NULL);
+  if (!code) {
+    PCRE2_UCHAR description[256];
+    pcre2_get_error_message(error, description, sizeof description);
+    fail(failure, "%s", (const char *)description);
+    return NULL;
+  }
+  /* Where there is no JIT, the interpreter gives the same answers. */
+  (void)pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+  Pattern *pattern = MEM_NEW(Pattern);
+  pattern->code = code;
+  return pattern;
+}
+
+void pattern_free(Pattern *pattern) {
+  if (pattern)
+    pcre2_code_free(pattern->code);
+  free(pattern);
+}
+
+Matcher *matcher_new(void) {
+  Matcher *matcher = MEM_NEW(Matcher);
+  matcher->data = pcre2_match_data_create(1, NULL);
+  matcher->context = pcre2_match_context_create(NULL);
+  if (!matcher->data || !matcher->context)
+    mem_exhausted();
+  pcre2_set_match_limit(matcher->context, LIMIT_PATTERN_STEPS);
+  matcher->stack = pcre2_jit_stack_create(JIT_STACK_START, JIT_STACK_MAX, NULL);
+  pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
+  return matcher;
+}
+
+void matcher_free(Matcher *matcher) {
+  if (!matcher)
+    return;
+  pcre2_jit_stack_free(matcher->stack);
+  pcre2_match_context_free(matcher->context);
+  pcre2_match_data_free(matcher->data);
+  free(matcher);
+}
+
+PatternOutcome pattern_search(const Pattern *pattern, Matcher *matcher, Str text, size_t offset,
+                              Str *match) {
+  PCRE2_SPTR subject = bytes_of(text);
+  int result =
+      pcre2_match(pattern->code, subject, text.size, offset, 0, matcher->data, matcher->context);
+  if (result < 0)
+    return result == PCRE2_ERROR_NOMATCH ? PATTERN_NO_MATCH : PATTERN_GAVE_UP;
+  if (match) {
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(matcher->data);
+    *match = (Str){(const char *)subject + ends[0], ends[1] - ends[0]};
+  }
+  return PATTERN_MATCH;
+}

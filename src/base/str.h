@@ -1,0 +1,62 @@
+/* A borrowed run of bytes. It may hold NULs and need not end in one. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef struct {
+  const char *data; /* may be NULL when size is 0 */
+  size_t size;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+
+/* The arguments for a "%.*s". */
+#define STR_ARG(text) (int)(text).size, (text).data ? (text).data : ""
+
+static inline Str str_from(const char *text) {
+  return (Str){text, strlen(text)};
+}
+
+static inline Str str_between(const char *start, const char *end) {
+  return (Str){start, (size_t)(end - start)};
+}
+
+/* What is left after the first `count` bytes, which must exist. */
+static inline Str str_after(Str text, size_t count) {
+  return count ? (Str){text.data + count, text.size - count} : text;
+}
+
+static inline bool str_equal(Str a, Str b) {
+  return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool str_is(Str text, const char *other) {
+  return str_equal(text, str_from(other));
+}
+
+static inline bool str_starts_with(Str text, Str prefix) {
+  return text.size >= prefix.size && str_equal((Str){text.data, prefix.size}, prefix);
+}
+
+static inline bool str_ends_with(Str text, Str suffix) {
+  return text.size >= suffix.size && str_equal(str_after(text, text.size - suffix.size), suffix);
+}
+
+/* Space, or one of tab, LF, VT, FF and CR, whatever the locale. */
+static inline bool char_is_space(char c) {
+  return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline bool char_is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+/* Orders by bytes, as memcmp does. */
+int str_compare(Str a, Str b);
+
+/* The first occurrence of `part`, or NULL. */
+const char *str_find(Str text, Str part);
+
+Str str_trim(Str text);

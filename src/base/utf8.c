@@ -1,0 +1,60 @@
+#include "base/utf8.h"
+
+size_t utf8_decode(Str text, uint32_t *code_point) {
+  static const uint32_t least_for_size[] = {0, 0, 0x80, 0x800, 0x10000};
+  if (text.size == 0)
+    return 0;
+  unsigned char lead = (unsigned char)text.data[0];
+  if (lead < 0x80) {
+    *code_point = lead;
+    return 1;
+  }
+  size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC2 || lead > 0xF4 || size > text.size)
+    return 0;
+  uint32_t value = lead & (0x7FU >> size);
+  for (size_t i = 1; i < size; i++) {
+    if (!utf8_is_continuation(text.data[i]))
+      return 0;
+    value = value << 6 | (text.data[i] & 0x3F);
+  }
+  if (value < least_for_size[size] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
+    return 0;
+  *code_point = value;
+  return size;
+}
+
+size_t utf8_encode(uint32_t code_point, char *out) {
+  static const unsigned char lead_for_size[] = {0, 0, 0xC0, 0xE0, 0xF0};
+  size_t size = code_point < 0x80 ? 1 : code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
+  for (size_t i = size - 1; i > 0; i--, code_point >>= 6)
+    out[i] = (char)(0x80 | (code_point & 0x3F));
+  out[0] = (char)(lead_for_size[size] | code_point);
+  return size;
+}
+
+size_t utf8_valid_size(Str text) {
+  size_t valid = 0;
+  while (valid < text.size) {
+    uint32_t ignored;
+    size_t size = text.data[valid] & 0x80 ? utf8_decode(str_after(text, valid), &ignored) : 1;
+    if (size == 0)
+      break;
+    valid += size;
+  }
+  return valid;
+}
+
+size_t utf8_count(Str text) {
+  size_t count = 0;
+  for (size_t i = 0; i < text.size; i++)
+    count += !utf8_is_continuation(text.data[i]);
+  return count;
+}
+
+Str utf8_prefix(Str text, size_t count) {
+  size_t size = 0;
+  while (size < text.size && (utf8_is_continuation(text.data[size]) || count-- > 0))
+    size++;
+  return (Str){text.data, size};
+}

@@ -1,0 +1,7 @@
+libmagi_a_SOURCES += \
+  src/json/compact.c src/json/compact.h \
+  src/json/escape.c src/json/escape.h \
+  src/json/keys.c src/json/keys.h \
+  src/json/node.c src/json/node.h \
+  src/json/plain.h \
+  src/json/scan.c src/json/scan.h

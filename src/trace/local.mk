@@ -1,0 +1,4 @@
+libmagi_a_SOURCES += \
+  src/trace/item.c src/trace/item.h \
+  src/trace/reader.h \
+  src/trace/secrets.h

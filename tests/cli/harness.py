@@ -1,0 +1,40 @@
+"""Where things are, and how tests run the programs. `make check` sets the environment."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(os.environ.get("MAGI_SOURCE", Path(__file__).resolve().parents[2]))
+BUILD = Path(os.environ.get("MAGI_BUILD", SOURCE / "build"))
+SANITIZERS = os.environ.get("MAGI_SANITIZERS", "")
+TRACES = SOURCE / "traces"
+SHARED = SOURCE.parent / "shared"
+
+MAGITAP, MAGILINT, MAGITRACE = (str(BUILD / name) for name in ("magitap", "magilint", "magitrace"))
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="no ../shared beside the checkout")
+
+
+def run(*command, stdin=b"", timeout=120, **options):
+    """Run a command to its end. Its output is captured as bytes, and its status is not checked."""
+    return subprocess.run([str(word) for word in command], input=stdin, capture_output=True,
+                          timeout=timeout, check=False, **options)
+
+
+def lint(path, *flags, **options):
+    """magilint's JSON report for one input, with the exit status added as "status"."""
+    done = run(MAGILINT, "--no-config", "--format", "json", *flags, path, **options)
+    assert done.stdout, done.stderr.decode()
+    return {**json.loads(done.stdout)["files"][0], "status": done.returncode}
+
+
+def rules_of(report, notes=False):
+    """The rule ids of a report's findings, in order."""
+    return [f["rule"] for f in report["findings"] if notes or f["severity"] != "note"]
+
+
+def write_jsonl(path, values):
+    path.write_text("".join(json.dumps(v, separators=(",", ":")) + "\n" for v in values))
+    return path
