@@ -1,0 +1,112 @@
+/* A scanned JSON value, and ways to read it. Nodes lie in one array in document order, each
+ * container followed by its children, and point into the text that was scanned. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/buf.h"
+
+/* NODE_, since jansson has the names JSON_NULL and so on. */
+typedef enum {
+  NODE_NULL,
+  NODE_FALSE,
+  NODE_TRUE,
+  NODE_NUMBER,
+  NODE_STRING,
+  NODE_ARRAY,
+  NODE_OBJECT,
+} NodeType;
+
+enum {
+  NODE_ESCAPED = 1,     /* a string that holds a backslash */
+  NODE_KEY_ESCAPED = 2, /* a member whose key does */
+  NODE_FRACTION = 4,    /* a number written with a point or an exponent */
+  NODE_SPACED = 8,      /* a container with white space somewhere between its tokens */
+  NODE_ODD_KEYS = 16,   /* an object with an escaped or a repeated key */
+};
+
+typedef struct {
+  const char *text; /* the value as written, quotes and brackets included */
+  uint32_t size;
+  uint32_t span;    /* nodes in this value, itself included */
+  uint32_t key_gap; /* for a member: from the key's first character to `text` */
+  uint32_t key_size;
+  uint16_t key_hash;
+  uint16_t depth; /* levels of containers: 0 for a scalar, 1 for [] */
+  uint32_t type : 3;
+  uint32_t flags : 5;
+  uint32_t count : 24; /* of elements or members */
+} JsonNode;
+
+/* A member name prepared for many look-ups. */
+typedef struct {
+  Str name;
+  uint16_t hash;
+} JsonKey;
+
+/* Only a filter ahead of comparing bytes, so it looks at no more than three of them. */
+static inline uint16_t json_key_hash(Str name) {
+  if (name.size == 0)
+    return 0;
+  const unsigned char *bytes = (const unsigned char *)name.data;
+  uint32_t sample = bytes[0] | (uint32_t)bytes[name.size / 2] << 8 |
+                    (uint32_t)bytes[name.size - 1] << 16 | (uint32_t)name.size << 24;
+  return (uint16_t)(sample * 0x9E3779B1U >> 16);
+}
+
+static inline JsonKey json_key(Str name) {
+  return (JsonKey){name, json_key_hash(name)};
+}
+
+/* Declares `child` as each element or member value of `parent`. A scalar has none. */
+#define JSON_EACH(child, parent)                                                                   \
+  for (const JsonNode *(child) = (parent) + 1; (child) < (parent) + (parent)->span;                \
+       (child) += (child)->span)
+
+static inline bool json_is(const JsonNode *node, NodeType type) {
+  return node && node->type == type;
+}
+
+static inline Str json_text(const JsonNode *node) {
+  return (Str){node->text, node->size};
+}
+
+/* A member's key and a string's content as written: without quotes, escapes not decoded. */
+static inline Str json_raw_key(const JsonNode *member) {
+  return (Str){member->text - member->key_gap, member->key_size};
+}
+
+static inline Str json_raw_string(const JsonNode *string) {
+  return (Str){string->text + 1, string->size - 2};
+}
+
+/* The same, decoded. `arena` is used only when there are escapes. A lone surrogate becomes the
+ * three bytes that UTF-8 would give it. */
+Str json_decoded_key(const JsonNode *member, Arena *arena);
+Str json_decoded(const JsonNode *string, Arena *arena);
+
+/* Whether `node` is a string that decodes to `text`. `node` may be NULL. */
+bool json_is_text(const JsonNode *node, Str text);
+
+/* NULL when `object` is NULL, is no object or lacks the member. Of repeated keys the last wins. */
+const JsonNode *json_find(const JsonNode *object, JsonKey key);
+
+static inline const JsonNode *json_member(const JsonNode *object, const char *name) {
+  return json_find(object, json_key(str_from(name)));
+}
+
+/* NULL when `array` is NULL, is no array or is too short. */
+const JsonNode *json_element(const JsonNode *array, size_t index);
+
+/* False unless `node` is a number written as an integer that fits. `node` may be NULL. */
+bool json_int64(const JsonNode *node, int64_t *value);
+double json_double(const JsonNode *number);
+
+/* Appends the RFC 6901 pointer from `root` to `node`, which is `root` or lies within it. */
+void json_add_pointer(Buf *out, const JsonNode *root, const JsonNode *node);
+
+/* Copies a value with its text into `json_copy_size(node)` bytes at `memory`, aligned to 8. The
+ * copy starts at `memory`, and has no key. */
+size_t json_copy_size(const JsonNode *node);
+const JsonNode *json_copy(const JsonNode *node, void *memory);

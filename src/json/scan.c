@@ -1,0 +1,320 @@
+#include "json/scan.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "base/mem.h"
+#include "base/utf8.h"
+#include "json/keys.h"
+#include "json/plain.h"
+
+/* The functions that scan a token take its start and return its end, or NULL after a problem. */
+
+typedef struct {
+  uint32_t node;
+  uint32_t count;
+  uint32_t spaces_before; /* the scanner's `spaces` when the container opened */
+  uint16_t deepest_child;
+  bool is_object;
+  bool needs_key_check; /* a key is escaped, or its bit was set already */
+  uint64_t key_bits;    /* one bit for each key, chosen by its hash */
+} OpenContainer;
+
+typedef struct {
+  JsonDoc *doc;
+  const char *end;
+  ScanStatus status;
+  uint32_t spaces;   /* runs of white space so far */
+  uint32_t repeated; /* index of the first repeated member, or 0 */
+} Scanner;
+
+#define HOT static inline __attribute__((always_inline))
+
+__attribute__((cold)) static const char *stop(Scanner *scanner, const char *at, ScanStatus status,
+                                              const char *problem) {
+  scanner->status = status;
+  scanner->doc->problem = problem;
+  scanner->doc->problem_at = at;
+  return NULL;
+}
+
+__attribute__((cold)) static const char *unexpected(Scanner *scanner, const char *at,
+                                                    const char *problem) {
+  return at == scanner->end ? stop(scanner, at, SCAN_INCOMPLETE, "the JSON ends too early")
+                            : stop(scanner, at, SCAN_INVALID, problem);
+}
+
+/* The byte at `at`, or a NUL at the end: no token starts with or allows one. */
+HOT char peek(const Scanner *scanner, const char *at) {
+  return at < scanner->end ? *at : (char)0;
+}
+
+static const char *skip_space_run(Scanner *scanner, const char *at) {
+  const char *start = at;
+  for (; at < scanner->end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'); at++)
+    scanner->doc->newlines += *at == '\n';
+  scanner->spaces += at > start;
+  return at;
+}
+
+HOT const char *skip_space(Scanner *scanner, const char *at) {
+  return peek(scanner, at) > ' ' ? at : skip_space_run(scanner, at);
+}
+
+static const char *scan_escape(Scanner *scanner, const char *at) {
+  char letter = peek(scanner, ++at);
+  if (letter != 'u')
+    return letter && strchr("\"\\/bfnrt", letter) ? at + 1
+                                                  : unexpected(scanner, at, "unknown escape");
+  for (int digits = 0; digits < 4; digits++)
+    if (!isxdigit((unsigned char)peek(scanner, ++at)))
+      return unexpected(scanner, at, "\\u needs four hexadecimal digits");
+  return at + 1;
+}
+
+static const char *scan_wide_characters(Scanner *scanner, const char *at) {
+  while (peek(scanner, at) & 0x80) {
+    uint32_t ignored;
+    size_t size = utf8_decode(str_between(at, scanner->end), &ignored);
+    if (size == 0 && scanner->status == SCAN_OK)
+      stop(scanner, at, SCAN_BAD_UTF8, "invalid UTF-8");
+    at += size ? size : 1;
+  }
+  return at;
+}
+
+static const char *scan_string_rest(Scanner *scanner, const char *at, bool *is_escaped) {
+  for (;; at = json_skip_plain(at, scanner->end)) {
+    char c = peek(scanner, at);
+    if (c == '"')
+      return at + 1;
+    if (c == '\\') {
+      *is_escaped = true;
+      at = scan_escape(scanner, at);
+    } else if (c & 0x80) {
+      at = scan_wide_characters(scanner, at);
+    } else {
+      at = unexpected(scanner, at,
+                      c == '\n' ? "the line ends inside a string"
+                                : "unescaped control character in a string");
+    }
+    if (!at)
+      return NULL;
+  }
+}
+
+HOT const char *scan_string(Scanner *scanner, const char *at, bool *is_escaped) {
+  at = json_skip_plain(at + 1, scanner->end);
+  return peek(scanner, at) == '"' ? at + 1 : scan_string_rest(scanner, at, is_escaped);
+}
+
+HOT const char *scan_digits(Scanner *scanner, const char *at) {
+  if (!char_is_digit(peek(scanner, at)))
+    return unexpected(scanner, at, "expected a digit");
+  while (char_is_digit(peek(scanner, at)))
+    at++;
+  return at;
+}
+
+HOT const char *scan_number(Scanner *scanner, const char *at, bool *has_fraction) {
+  at += *at == '-';
+  at = peek(scanner, at) == '0' ? at + 1 : scan_digits(scanner, at);
+  if (at && char_is_digit(peek(scanner, at)))
+    return unexpected(scanner, at, "a number has a leading zero");
+  if (at && peek(scanner, at) == '.') {
+    *has_fraction = true;
+    at = scan_digits(scanner, at + 1);
+  }
+  if (at && (peek(scanner, at) | 32) == 'e') {
+    *has_fraction = true;
+    char sign = peek(scanner, ++at);
+    at = scan_digits(scanner, at + (sign == '+' || sign == '-'));
+  }
+  return at;
+}
+
+static const char *scan_word(Scanner *scanner, const char *at, Str word) {
+  Str rest = str_between(at, scanner->end);
+  if (str_starts_with(rest, word))
+    return at + word.size;
+  return unexpected(scanner, str_starts_with(word, rest) ? scanner->end : at, "expected a value");
+}
+
+static const char *why_no_value(Str rest) {
+  if (str_starts_with(rest, STR("NaN")) || str_starts_with(rest, STR("Infinity")))
+    return "JSON has no NaN or Infinity";
+  if (str_starts_with(rest, STR("'")))
+    return "JSON strings take double quotes";
+  return "expected a value";
+}
+
+HOT const char *scan_scalar(Scanner *scanner, const char *at, NodeType *type, unsigned *flags) {
+  char c = peek(scanner, at);
+  bool is_special = false;
+  if (c == '"') {
+    *type = NODE_STRING;
+    at = scan_string(scanner, at, &is_special);
+    *flags |= is_special ? NODE_ESCAPED : 0;
+    return at;
+  }
+  if (c == '-' || char_is_digit(c)) {
+    *type = NODE_NUMBER;
+    at = scan_number(scanner, at, &is_special);
+    *flags |= is_special ? NODE_FRACTION : 0;
+    return at;
+  }
+  *type = c == 't' ? NODE_TRUE : c == 'f' ? NODE_FALSE : NODE_NULL;
+  if (c == 't' || c == 'f' || c == 'n')
+    return scan_word(scanner, at, c == 't' ? STR("true") : c == 'f' ? STR("false") : STR("null"));
+  return unexpected(scanner, at, why_no_value(str_between(at, scanner->end)));
+}
+
+/* Scans a key and its colon into `member`, and returns where the value starts. */
+HOT const char *scan_key(Scanner *scanner, const char *at, OpenContainer *object, JsonNode *member,
+                         unsigned *flags) {
+  if (peek(scanner, at) != '"')
+    return unexpected(scanner, at, "expected a key in double quotes");
+  const char *start = at + 1;
+  bool is_escaped = false;
+  at = scan_string(scanner, at, &is_escaped);
+  if (!at)
+    return NULL;
+  Str key = str_between(start, at - 1);
+  at = skip_space(scanner, at);
+  if (peek(scanner, at) != ':')
+    return unexpected(scanner, at, "expected a colon");
+  at = skip_space(scanner, at + 1);
+
+  uint16_t hash = json_key_hash(key);
+  uint64_t bit = (uint64_t)1 << (hash >> 10);
+  object->needs_key_check |= is_escaped || object->key_bits & bit;
+  object->key_bits |= bit;
+  member->key_gap = (uint32_t)(at - start);
+  member->key_size = (uint32_t)key.size;
+  member->key_hash = hash;
+  *flags = is_escaped ? NODE_KEY_ESCAPED : 0;
+  return at;
+}
+
+static bool grow_nodes(Scanner *scanner, const char *at) {
+  JsonDoc *doc = scanner->doc;
+  if (doc->capacity == LIMIT_FRAME_VALUES)
+    return stop(scanner, at, SCAN_OVER_LIMIT, "over the limit of 16,000,000 values in a frame");
+  doc->capacity = MIN_OF(2 * doc->capacity + 64, (size_t)LIMIT_FRAME_VALUES);
+  doc->nodes = mem_resize(doc->nodes, doc->capacity, sizeof *doc->nodes);
+  return true;
+}
+
+/* Completes the container's node, now that `end` and the number of nodes are known. */
+HOT void close_container(Scanner *scanner, OpenContainer *open, const char *end, uint32_t used) {
+  JsonNode *node = &scanner->doc->nodes[open->node];
+  node->size = (uint32_t)(end - node->text);
+  node->span = used - open->node;
+  node->count = open->count;
+  node->depth = open->deepest_child + 1;
+  if (scanner->spaces != open->spaces_before)
+    node->flags |= NODE_SPACED;
+  if (open->needs_key_check) {
+    const JsonNode *repeated = json_check_keys(node);
+    if (repeated && !scanner->repeated)
+      scanner->repeated = (uint32_t)(repeated - scanner->doc->nodes);
+  }
+  open[-1].deepest_child = MAX_OF(open[-1].deepest_child, node->depth);
+}
+
+HOT char closer_of(const OpenContainer *open) {
+  return open->is_object ? '}' : ']';
+}
+
+/* Scans past the comma at `at`, and returns where the next member or element starts. */
+HOT const char *scan_comma(Scanner *scanner, const char *at, const OpenContainer *open) {
+  if (peek(scanner, at) != ',')
+    return unexpected(scanner, at,
+                      open->is_object ? "expected a comma or '}'" : "expected a comma or ']'");
+  const char *next = skip_space(scanner, at + 1);
+  return peek(scanner, next) == closer_of(open) ? unexpected(scanner, at, "trailing comma") : next;
+}
+
+/* One pass of the loop takes one value, then closes the containers that end after it. */
+static const char *scan_value(Scanner *scanner, const char *at) {
+  /* The first entry stands for the document. A record wraps a frame in one more level. */
+  OpenContainer stack[1 + LIMIT_NESTING + 1];
+  OpenContainer *open = stack;
+  *open = (OpenContainer){0};
+  JsonDoc *doc = scanner->doc;
+
+  for (uint32_t used = 0; at;) {
+    if (used == doc->capacity && !grow_nodes(scanner, at))
+      return NULL;
+    JsonNode *node = &doc->nodes[used++];
+    *node = (JsonNode){.span = 1};
+    unsigned flags = 0;
+    open->count++;
+    if (open->is_object && !(at = scan_key(scanner, at, open, node, &flags)))
+      return NULL;
+    node->text = at;
+
+    char first = peek(scanner, at);
+    if (first == '{' || first == '[') {
+      if (open == &stack[COUNT_OF(stack) - 1])
+        return stop(scanner, at, SCAN_OVER_LIMIT, "over the nesting limit of 1,024 levels");
+      node->type = first == '{' ? NODE_OBJECT : NODE_ARRAY;
+      node->flags = flags;
+      *++open = (OpenContainer){
+          .node = used - 1, .spaces_before = scanner->spaces, .is_object = first == '{'};
+      at = skip_space(scanner, at + 1);
+      if (peek(scanner, at) != closer_of(open))
+        continue;
+    } else {
+      NodeType type;
+      if (!(at = scan_scalar(scanner, at, &type, &flags)))
+        return NULL;
+      node->type = type;
+      node->flags = flags;
+      node->size = (uint32_t)(at - node->text);
+    }
+
+    for (;; open--) {
+      if (open == stack)
+        return at;
+      at = skip_space(scanner, at);
+      if (peek(scanner, at) != closer_of(open))
+        break;
+      close_container(scanner, open, ++at, used);
+    }
+    at = scan_comma(scanner, at, open);
+  }
+  return NULL;
+}
+
+ScanStatus json_scan_first(JsonDoc *doc, Str text) {
+  *doc = (JsonDoc){.nodes = doc->nodes, .capacity = doc->capacity};
+  const char *start = text.data ? text.data : "";
+  /* Nodes count bytes in 32 bits. Callers hold frames to a lower limit than this. */
+  Scanner scanner = {.doc = doc, .end = start + MIN_OF(text.size, (size_t)INT32_MAX)};
+  doc->end = scan_value(&scanner, skip_space(&scanner, start));
+  if (doc->end && scanner.repeated)
+    doc->repeated = &doc->nodes[scanner.repeated];
+  if (scanner.status == SCAN_INCOMPLETE && text.size > INT32_MAX)
+    stop(&scanner, start, SCAN_OVER_LIMIT, "a JSON value of over 2 GiB");
+  return scanner.status;
+}
+
+ScanStatus json_scan(JsonDoc *doc, Str text) {
+  ScanStatus status = json_scan_first(doc, text);
+  if (!doc->end)
+    return status;
+  size_t newlines = doc->newlines;
+  Scanner scanner = {.doc = doc, .end = text.data + text.size, .status = status};
+  const char *rest = skip_space_run(&scanner, doc->end);
+  doc->newlines = newlines;
+  if (rest < scanner.end)
+    stop(&scanner, rest, SCAN_INVALID, "more text follows the JSON value");
+  return scanner.status;
+}
+
+void json_doc_free(JsonDoc *doc) {
+  free(doc->nodes);
+  *doc = (JsonDoc){0};
+}
