@@ -1,0 +1,38 @@
+/* What a pack says about one frame, from that frame alone: its `on describe` handlers. */
+#pragma once
+
+#include "lang/catalog.h"
+#include "trace/item.h"
+
+typedef enum {
+  MARK_LABEL,   /* `text` names the frame; a later label replaces an earlier one */
+  MARK_REQUEST, /* `text` is an opaque key, which the other side's MARK_REPLY will have */
+  MARK_REPLY,
+  MARK_STREAM, /* `text` is an opaque key, shared by the pieces of one stream */
+  MARK_ID,     /* `node` holds an id, and `text` says of which kind */
+  MARK_CLOCK,  /* `node` holds a time or a duration, which differs from run to run */
+  MARK_SECRET, /* `node` holds a secret, whatever its shape */
+} MarkKind;
+
+typedef struct {
+  MarkKind kind;
+  Str text;
+  const JsonNode *node; /* within the frame, or NULL */
+} Mark;
+
+typedef struct {
+  Str label; /* empty when the pack gave none */
+  const Mark *marks;
+  size_t count;
+} Description;
+
+typedef struct Describer Describer;
+
+Describer *describer_new(const Program *program);
+void describer_free(Describer *describer);
+
+/* The description lasts until the next call. */
+Description describe_frame(Describer *describer, const JsonNode *frame, Side side);
+
+/* Masks the frame's secrets, by path and by shape, in `text`: a copy of the frame's own text. */
+void describe_mask_secrets(Describer *describer, const JsonNode *frame, Side side, char *text);

@@ -1,0 +1,19 @@
+/* Finds which protocol some frames speak. */
+#pragma once
+
+#include "lang/catalog.h"
+#include "trace/item.h"
+
+enum { DETECT_FRAMES = 64 }; /* how many frames of an input are offered */
+
+typedef struct Detector Detector;
+
+Detector *detector_new(Catalog *catalog);
+void detector_free(Detector *detector);
+
+/* Shows one frame to every pack's `detect`. */
+void detector_offer(Detector *detector, const Item *frame);
+
+/* The name of the pack that the frames so far point to, or NULL. On a tie, `rival` gets the other
+ * name; otherwise it gets NULL. */
+const char *detector_verdict(const Detector *detector, const char **rival);

@@ -1,0 +1,38 @@
+/* A broken rule, with its evidence. Its texts have secrets masked, but are otherwise as the trace
+ * had them: each report makes them safe for where it goes. */
+#pragma once
+
+#include "lang/rule.h"
+#include "trace/item.h"
+
+typedef struct {
+  uint64_t frame; /* 0 when the place is no frame */
+  uint64_t line;  /* 0 when there is no place */
+  uint32_t column;
+  Side side;
+} Place;
+
+typedef struct {
+  Place place;
+  Str message;
+} Related;
+
+/* The part of the finding's line around the value at fault. */
+typedef struct {
+  Str text;           /* empty when the finding is at a frame that has gone by */
+  size_t start, size; /* of the value within `text`, in bytes */
+} Excerpt;
+
+typedef struct {
+  const Rule *rule;
+  Severity severity;
+  Side side; /* the one at fault, or SIDE_NONE */
+  Place place;
+  uint32_t end_column; /* just after the value, or after as much of it as its first line holds */
+  Str pointer;         /* RFC 6901, within the frame; `data` is NULL when there is none */
+  Str label;           /* the pack's label for the frame; may be empty */
+  Str message;
+  Excerpt excerpt;
+  const Related *related;
+  size_t related_count;
+} Finding;

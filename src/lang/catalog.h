@@ -1,0 +1,48 @@
+/* The packs that can be used: the built-in ones and the user's. A built-in pack is compiled only
+ * when it is needed. Once the user's packs are in, any thread may use the catalog, and all that it
+ * returns lasts until it is freed. */
+#pragma once
+
+#include "base/failure.h"
+#include "lang/rule.h"
+
+typedef struct Catalog Catalog;
+
+/* One pack compiled with all that runs beside it: what it uses, what extends it, and the packs
+ * that are always on. */
+typedef struct Program Program;
+
+typedef struct {
+  const char *name;
+  const char *title;
+  bool is_protocol; /* it has a `detect` */
+  bool is_builtin;
+} PackInfo;
+
+Catalog *catalog_new(void);
+void catalog_free(Catalog *catalog);
+
+/* Adds the pack in a .rules file or a folder of them. Add all, then call catalog_verify. */
+bool catalog_add_path(Catalog *catalog, const char *path, Failure *failure);
+bool catalog_add_text(Catalog *catalog, const char *file_name, Str text, Failure *failure);
+
+/* Compiles the user's packs, so that their mistakes show before any input is read. */
+bool catalog_verify(Catalog *catalog, Failure *failure);
+
+size_t catalog_count(const Catalog *catalog);
+const PackInfo *catalog_pack(const Catalog *catalog, size_t index);
+
+/* NULL for a mistake in a pack, or for an unknown name, when the message suggests the nearest. */
+const Program *catalog_program(Catalog *catalog, const char *name, Failure *failure);
+
+/* For the engine: only the `detect` of a protocol pack, which is quick to compile. */
+const Program *catalog_detector(Catalog *catalog, size_t index, Failure *failure);
+
+/* Whether the first pack uses the second, directly or not. */
+bool catalog_uses(const Catalog *catalog, size_t user, size_t used);
+
+const char *program_name(const Program *program);
+
+/* The rules of all its packs, in order of pack, file name and source. */
+size_t program_rule_count(const Program *program);
+const Rule *program_rule(const Program *program, size_t index);
