@@ -1,0 +1,131 @@
+#include "engine/pairing.h"
+
+#include "base/map.h"
+#include "base/vec.h"
+
+/* A request without its reply, or the reverse. */
+typedef struct Half {
+  struct Half *next;
+  Side side;
+  uint64_t frame;
+  int64_t time;
+  Str label;
+} Half;
+
+typedef struct {
+  Half *oldest, *newest;
+} Queue;
+
+struct Pairing {
+  bool is_causal;
+  Map requests[SIDE_BACKEND + 1]; /* of Queue, by the side that sent them and then by key */
+  Map early_replies[SIDE_BACKEND + 1];
+  Map labels; /* each distinct one, so that a Half need not own its own */
+  VEC(Exchange) result;
+};
+
+Pairing *pairing_new(bool is_causal) {
+  Pairing *pairing = MEM_NEW(Pairing);
+  pairing->is_causal = is_causal;
+  return pairing;
+}
+
+static void put(Map *queues, Str key, Half half) {
+  Half *kept = MEM_NEW(Half);
+  *kept = half;
+  Queue *queue = MAP_PUT(queues, key, Queue);
+  *(queue->newest ? &queue->newest->next : &queue->oldest) = kept;
+  queue->newest = kept;
+}
+
+static bool take(Map *queues, Str key, Half *half) {
+  MapEntry *entry = map_find(queues, key);
+  if (!entry)
+    return false;
+  Queue *queue = map_block(entry);
+  *half = *queue->oldest;
+  free(queue->oldest);
+  queue->oldest = half->next;
+  if (!queue->oldest)
+    map_remove(queues, entry);
+  return true;
+}
+
+static void free_queues(Map *queues) {
+  Half half;
+  while (queues->newest)
+    take(queues, map_key(queues->newest), &half);
+  map_free(queues);
+}
+
+void pairing_free(Pairing *pairing) {
+  if (!pairing)
+    return;
+  for (Side side = SIDE_CLIENT; side <= SIDE_BACKEND; side++) {
+    free_queues(&pairing->requests[side]);
+    free_queues(&pairing->early_replies[side]);
+  }
+  map_free(&pairing->labels);
+  VEC_FREE(&pairing->result);
+  free(pairing);
+}
+
+static void add_exchange(Pairing *pairing, const Half *request, const Half *reply) {
+  Exchange exchange = {request->side, request->label, request->frame, reply->frame, NO_TIME};
+  int64_t latency;
+  if (request->time != NO_TIME && reply->time != NO_TIME &&
+      !__builtin_sub_overflow(reply->time, request->time, &latency))
+    exchange.latency = MAX_OF(latency, 0);
+  VEC_PUSH(&pairing->result, exchange);
+}
+
+static void add_request(Pairing *pairing, Str key, Half request) {
+  request.label = map_key(map_obtain(&pairing->labels, request.label, 0));
+  Half reply;
+  if (take(&pairing->early_replies[side_peer(request.side)], key, &reply))
+    add_exchange(pairing, &request, &reply);
+  else
+    put(&pairing->requests[request.side], key, request);
+}
+
+static void add_reply(Pairing *pairing, Str key, Half reply) {
+  Half request;
+  if (take(&pairing->requests[side_peer(reply.side)], key, &request))
+    add_exchange(pairing, &request, &reply);
+  else if (!pairing->is_causal)
+    put(&pairing->early_replies[reply.side], key, reply);
+}
+
+Exchanges pairing_add(Pairing *pairing, const Item *frame, Description description) {
+  pairing->result.count = 0;
+  if (side_peer(frame->side) == SIDE_NONE)
+    return (Exchanges){0};
+  for (size_t i = 0; i < description.count; i++) {
+    const Mark *mark = &description.marks[i];
+    Half half = {.side = frame->side, .frame = frame->frame, .time = frame->time};
+    if (mark->kind == MARK_REQUEST) {
+      half.label = description.label;
+      add_request(pairing, mark->text, half);
+    } else if (mark->kind == MARK_REPLY) {
+      add_reply(pairing, mark->text, half);
+    }
+  }
+  return (Exchanges){pairing->result.items, pairing->result.count};
+}
+
+static int compare_requests(const void *a, const void *b) {
+  uint64_t first = ((const Exchange *)a)->request;
+  uint64_t second = ((const Exchange *)b)->request;
+  return (first > second) - (first < second);
+}
+
+Exchanges pairing_unanswered(Pairing *pairing) {
+  pairing->result.count = 0;
+  for (Side side = SIDE_CLIENT; side <= SIDE_BACKEND; side++)
+    for (MapEntry *entry = pairing->requests[side].oldest; entry; entry = entry->newer)
+      for (const Half *half = ((Queue *)map_block(entry))->oldest; half; half = half->next)
+        add_exchange(pairing, half, &(Half){.time = NO_TIME});
+  if (pairing->result.count)
+    qsort(pairing->result.items, pairing->result.count, sizeof(Exchange), compare_requests);
+  return (Exchanges){pairing->result.items, pairing->result.count};
+}
