@@ -23,10 +23,9 @@ static PCRE2_SPTR bytes_of(Str text) {
   return (PCRE2_SPTR)(text.data ? text.data : "");
 }
 
-Pattern *pattern_compile(Str source, Failure *failure, size_t *mistake_offset) {
+static Pattern *compile(Str source, uint32_t options, Failure *failure, size_t *mistake_offset) {
   int error;
-  pcre2_code *code = pcre2_compile(bytes_of(source), source.size,
-                                   PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY,
+  pcre2_code *code = pcre2_compile(bytes_of(source), source.size, options | PCRE2_DOLLAR_ENDONLY,
                                    &error, mistake_offset, NULL);
   if (!code) {
     PCRE2_UCHAR description[256];
@@ -39,6 +38,14 @@ Pattern *pattern_compile(Str source, Failure *failure, size_t *mistake_offset) {
   Pattern *pattern = MEM_NEW(Pattern);
   pattern->code = code;
   return pattern;
+}
+
+Pattern *pattern_compile(Str source, Failure *failure, size_t *mistake_offset) {
+  return compile(source, PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, failure, mistake_offset);
+}
+
+Pattern *pattern_compile_anchored(Str source, Failure *failure, size_t *mistake_offset) {
+  return compile(source, PCRE2_ANCHORED, failure, mistake_offset);
 }
 
 void pattern_free(Pattern *pattern) {

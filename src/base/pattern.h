@@ -15,6 +15,10 @@ typedef enum { PATTERN_NO_MATCH, PATTERN_MATCH, PATTERN_GAVE_UP } PatternOutcome
 /* NULL on a mistake, with PCRE2's description of it and its offset in `source`. `$` matches only
  * at the very end, not before a last newline. */
 Pattern *pattern_compile(Str source, Failure *failure, size_t *mistake_offset);
+
+/* The same for a pattern over bytes, which matches only at the offset where a search starts. */
+Pattern *pattern_compile_anchored(Str source, Failure *failure, size_t *mistake_offset);
+
 void pattern_free(Pattern *pattern);
 
 Matcher *matcher_new(void);

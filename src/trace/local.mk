@@ -1,4 +1,4 @@
 libmagi_a_SOURCES += \
   src/trace/item.c src/trace/item.h \
   src/trace/reader.h \
-  src/trace/secrets.h
+  src/trace/secret_mask.c src/trace/secrets.c src/trace/secrets.h

@@ -16,8 +16,10 @@ bool secret_find(Str text, size_t offset, Secret *secret);
 /* Whether `text` only stands for a secret: test-token, <redacted>, {{token}}, one of our masks. */
 bool secret_is_placeholder(Str text);
 
-/* Overwrites one secret with a mask of as many bytes. Equal secrets get equal masks. */
+/* Overwrites one secret with a mask of as many bytes: REDACTEDxxxx and a short digest. Equal
+ * secrets get equal masks, however they are escaped, and a mask stays as it is. */
 void secret_mask(char *secret, size_t size);
+bool secret_is_mask(Str text);
 
 /* Masks all that secret_find finds. JSON stays valid, and its strings keep their decoded size. */
 void secrets_mask_all(char *text, size_t size);
