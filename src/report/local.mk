@@ -1,0 +1,2 @@
+libmagi_a_SOURCES += \
+  src/report/diagnostic.c src/report/diagnostic.h

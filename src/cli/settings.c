@@ -1,0 +1,59 @@
+#include "cli/settings.h"
+
+#include "cli/rule_names.h"
+
+void settings_overlay(Settings *settings, const Settings *layer) {
+  for (size_t i = 0; i < layer->rule_paths.count; i++)
+    VEC_PUSH(&settings->rule_paths, layer->rule_paths.items[i]);
+  for (size_t i = 0; i < layer->changes.count; i++)
+    VEC_PUSH(&settings->changes, layer->changes.items[i]);
+  for (size_t i = 0; i < layer->expectations.count; i++)
+    VEC_PUSH(&settings->expectations, layer->expectations.items[i]);
+  if (layer->protocol) {
+    settings->protocol = layer->protocol;
+    settings->protocol_origin = layer->protocol_origin;
+  }
+  if (layer->has_fail_on) {
+    settings->has_fail_on = true;
+    settings->fail_on = layer->fail_on;
+  }
+}
+
+void settings_free(Settings *settings) {
+  VEC_FREE(&settings->rule_paths);
+  VEC_FREE(&settings->changes);
+  VEC_FREE(&settings->expectations);
+}
+
+Severity settings_fail_on(const Settings *settings) {
+  return settings->has_fail_on ? settings->fail_on : SEVERITY_ERROR;
+}
+
+RuleSetting settings_for_rule(const Settings *settings, const Rule *rule) {
+  RuleSetting setting = {.is_enabled = !rule->is_off};
+  for (size_t i = 0; i < settings->changes.count; i++) {
+    const RuleChange *change = &settings->changes.items[i];
+    if (!rule_glob_matches(change->glob, rule))
+      continue;
+    if (change->kind == CHANGE_SEVERITY) {
+      setting.has_severity = true;
+      setting.severity = change->severity;
+    } else {
+      setting.is_enabled = change->kind == CHANGE_ENABLE;
+    }
+  }
+  for (size_t i = 0; i < settings->expectations.count; i++)
+    setting.is_enabled |= strcmp(settings->expectations.items[i].rule, rule->id) == 0;
+  return setting;
+}
+
+static RuleSetting setting_for(void *settings, const Rule *rule) {
+  return settings_for_rule(settings, rule);
+}
+
+CheckOptions settings_check_options(Settings *settings) {
+  return (CheckOptions){.catalog = settings->catalog,
+                        .protocol = settings->protocol,
+                        .setting_for = setting_for,
+                        .setting_context = settings};
+}

@@ -1,0 +1,45 @@
+/* What the user wants for one input. Flags, a config and each of its overrides are one Settings
+ * each, laid over one another. */
+#pragma once
+
+#include "engine/check.h"
+
+typedef enum { CHANGE_ENABLE, CHANGE_DISABLE, CHANGE_SEVERITY } ChangeKind;
+
+typedef struct {
+  ChangeKind kind;
+  const char *glob;   /* for rule ids; a pack's bare name stands for all its rules */
+  Severity severity;  /* for CHANGE_SEVERITY */
+  const char *origin; /* for messages: "--enable", or a place in a config */
+} RuleChange;
+
+/* A finding that a fixture has on purpose. */
+typedef struct {
+  const char *rule;
+  uint64_t frame; /* 0 for any */
+  const char *origin;
+} Expectation;
+
+/* A zeroed one asks for the defaults. All texts are borrowed. */
+typedef struct {
+  VEC(const char *) rule_paths;
+  const char *protocol;
+  const char *protocol_origin;
+  VEC(RuleChange) changes; /* the last that applies wins */
+  bool has_fail_on;
+  Severity fail_on;
+  VEC(Expectation) expectations;
+  Catalog *catalog; /* with the packs of `rule_paths`; set by configs_resolve */
+} Settings;
+
+/* Lists are appended, and single values replaced. */
+void settings_overlay(Settings *settings, const Settings *layer);
+void settings_free(Settings *settings);
+
+Severity settings_fail_on(const Settings *settings);
+
+/* A rule that is expected is enabled, whatever else is said of it. */
+RuleSetting settings_for_rule(const Settings *settings, const Rule *rule);
+
+/* Options with the catalog, the protocol and the rule settings. They borrow `settings`. */
+CheckOptions settings_check_options(Settings *settings);

@@ -1,0 +1,111 @@
+#include "report/diagnostic.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/width.h"
+
+Style severity_style(Severity severity) {
+  static const Style styles[] = {STYLE_CYAN, STYLE_YELLOW, STYLE_RED};
+  return styles[severity];
+}
+
+void diagnostic_add_place(Page *page, const char *path, Place place) {
+  /* A CI runner obeys a line that starts with "::", even after white space. */
+  bool is_odd = path[0] == ':' || (unsigned char)path[0] <= ' ' ||
+                ((path[0] & 0x80) && strstr(path, "::")) || !path[0];
+  const char *guard = is_odd ? "./" : "";
+  if (place.line)
+    page_printf(page, STYLE_BOLD, "%s%s:%" PRIu64 ":%" PRIu32 ":", guard, path, place.line,
+                place.column);
+  else
+    page_printf(page, STYLE_BOLD, "%s%s:", guard, path);
+  page_add(page, STYLE_PLAIN, STR(" "));
+}
+
+void diagnostic_add_headline(Page *page, const Finding *finding) {
+  page_printf(page, severity_style(finding->severity), "%s: ", severity_name(finding->severity));
+  page_add(page, STYLE_BOLD, finding->message);
+  page_printf(page, STYLE_DIM, " [%s]", finding->rule->id);
+}
+
+bool diagnostic_add_context(Page *page, const Finding *finding) {
+  const Place *place = &finding->place;
+  Side sender = place->side != SIDE_NONE || place->frame ? place->side : finding->side;
+  const char *separator = "";
+  if (place->frame) {
+    page_printf(page, STYLE_PLAIN, "frame %" PRIu64, place->frame);
+    separator = ", ";
+  }
+  if (sender != SIDE_NONE) {
+    page_printf(page, STYLE_PLAIN, "%s%s", separator, side_name(sender));
+    separator = ", ";
+  }
+  if (!*separator)
+    return false;
+  if (finding->label.size) {
+    page_add(page, STYLE_PLAIN, STR(", "));
+    page_add(page, STYLE_PLAIN, finding->label);
+  }
+  if (finding->side != SIDE_NONE && finding->side != sender)
+    page_printf(page, STYLE_PLAIN, "; the %s is at fault", side_name(finding->side));
+  return true;
+}
+
+void diagnostic_add_related(Page *page, const Related *related) {
+  page_add(page, STYLE_PLAIN, related->message);
+  if (related->place.line)
+    page_printf(page, STYLE_PLAIN, " at line %" PRIu64, related->place.line);
+  if (related->place.frame)
+    page_printf(page, STYLE_PLAIN, " (frame %" PRIu64 ")", related->place.frame);
+}
+
+static void add_underline(Page *page, Style style, size_t indent, size_t width) {
+  Buf marks = {0};
+  buf_add_char(&marks, '^');
+  while (marks.size < width)
+    buf_add_char(&marks, '~');
+  buf_printf(&page->text, "%*s", (int)indent, "");
+  page_add(page, style, buf_str(&marks));
+  buf_free(&marks);
+}
+
+static void add_excerpt(Page *page, const Finding *finding) {
+  const Excerpt *excerpt = &finding->excerpt;
+  Str before = {excerpt->text.data, excerpt->start};
+  Str value = {before.data + before.size, excerpt->size};
+  Str after = str_after(excerpt->text, before.size + value.size);
+  while (before.size && char_is_space(before.data[0]))
+    before = str_after(before, 1);
+  while (after.size && char_is_space(after.data[after.size - 1]))
+    after.size--;
+
+  Style style = severity_style(finding->severity);
+  char number[24];
+  int digits = snprintf(number, sizeof number, "%" PRIu64, finding->place.line);
+  page_printf(page, STYLE_BLUE, "  %s | ", number);
+  page_add(page, STYLE_PLAIN, before);
+  page_add(page, style, value);
+  page_add(page, STYLE_PLAIN, after);
+  page_end_line(page);
+  page_printf(page, STYLE_BLUE, "  %*s | ", digits, "");
+  add_underline(page, style, text_width(before), text_width(value));
+  page_end_line(page);
+}
+
+void diagnostic_add(Page *page, const char *path, const Finding *finding) {
+  diagnostic_add_place(page, path, finding->place);
+  diagnostic_add_headline(page, finding);
+  size_t headline_end = page->text.size;
+  buf_add(&page->text, STR("\n  "));
+  if (!diagnostic_add_context(page, finding))
+    page->text.size = headline_end;
+  page_end_line(page);
+  if (finding->excerpt.text.size)
+    add_excerpt(page, finding);
+  for (size_t i = 0; i < finding->related_count; i++) {
+    page_add(page, severity_style(SEVERITY_NOTE), STR("  note: "));
+    diagnostic_add_related(page, &finding->related[i]);
+    page_end_line(page);
+  }
+}
