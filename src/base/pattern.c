@@ -45,7 +45,8 @@ Pattern *pattern_compile(Str source, Failure *failure, size_t *mistake_offset) {
 }
 
 Pattern *pattern_compile_anchored(Str source, Failure *failure, size_t *mistake_offset) {
-  return compile(source, PCRE2_ANCHORED, failure, mistake_offset);
+  /* With its start optimised, each try would first look far ahead for a byte that it needs. */
+  return compile(source, PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE, failure, mistake_offset);
 }
 
 void pattern_free(Pattern *pattern) {
