@@ -28,3 +28,4 @@ include src/report/local.mk
 include src/view/local.mk
 include src/cli/local.mk
 include tests/local.mk
+include .ci/lint.mk

@@ -1,0 +1,36 @@
+# `make lint` runs every linter, and `make lint-tidy` and so on run one. They work on the files that
+# git knows or would add. With -j they run in parallel, and with -k they report everything.
+
+lintable = $(wildcard $(addprefix $(srcdir)/,\
+  $(shell git -C $(srcdir) ls-files --cached --others --exclude-standard $(1) 2>/dev/null)))
+shell_scripts = $(call lintable,'*.sh' '*.bash' bootstrap .ci/run)
+
+.PHONY: lint lint-format lint-tidy lint-shell lint-python lint-man
+lint: lint-format lint-shell lint-python lint-man lint-tidy
+
+lint-format:
+	$(AM_V_at)clang-format --dry-run --Werror $(call lintable,'*.[ch]')
+
+lint-shell:
+	$(AM_V_at)cd $(srcdir) && shellcheck -x $(shell_scripts:$(srcdir)/%=%)
+
+lint-python:
+	$(AM_V_at)flake8 --max-line-length=100 $(call lintable,'*.py')
+	$(AM_V_at)set -- $(call lintable,'*.py' ':!tests/cli' ':!tests/live' ':!tests/packaging'); \
+	for script; do mypy --strict --no-error-summary "$$script" || exit; done
+
+lint-man:
+	$(AM_V_at)mandoc -Tlint -Wwarning $(call lintable,'*.1')
+
+# clang-tidy is slow, so a stamp remembers each file that passed. The list is made only on demand.
+lint-tidy:
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) --no-print-directory \
+	  $(patsubst $(srcdir)/%.c,tidy/%.passed,$(call lintable,'*.c'))
+
+tidy/%.passed: $(srcdir)/%.c $(srcdir)/.clang-tidy config.h $(wildcard $(srcdir)/src/*/*.h)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)clang-tidy --quiet $< -- $(DEFS) -I. $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -std=c11 \
+	  -fno-caret-diagnostics && touch $@
+
+clean-local:
+	rm -rf tidy .mypy_cache
