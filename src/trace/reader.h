@@ -30,6 +30,8 @@ typedef struct {
   bool is_redacted;
   Ending ending;
   Position last; /* where the last record or bare frame starts */
+  /* When following: it ended because its name now holds a new trace. Open that name again. */
+  bool is_replaced;
 } InputFacts;
 
 /* "-" is standard input. NULL when the file cannot be opened. */

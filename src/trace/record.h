@@ -1,0 +1,47 @@
+/* One record of any container, in the terms of trace format 1. */
+#pragma once
+
+#include "trace/item.h"
+
+typedef enum {
+  RECORD_HEADER, /* {"magitap":1,...} */
+  RECORD_FRAME,  /* `frame`; a bare frame has no side */
+  RECORD_BYTES,  /* `bytes`, decoded from text or base64. All that stderr says is of this kind */
+  RECORD_EVENT,  /* of any name, known or not */
+  RECORD_TITLE,  /* `bytes` are lines of the file around the JSON, which were skipped */
+} RecordKind;
+
+typedef enum {
+  EVENT_UNKNOWN,
+  EVENT_STALL,
+  EVENT_EOF,
+  EVENT_SIGNAL,
+  EVENT_EXIT,
+  EVENT_CLOSE,
+  EVENT_GAP,       /* the recorder dropped records here */
+  EVENT_UNORDERED, /* the recorder may log a reply ahead of its request */
+} EventKind;
+
+/* Everything that a record points to is borrowed from whoever produced it. */
+typedef struct {
+  RecordKind kind;
+  EventKind event;
+  Side side;
+  Framing framing;      /* of a frame; FRAMING_AUTO for a bare one */
+  int64_t time;         /* microseconds, or NO_TIME */
+  const JsonNode *node; /* the whole record. NULL for a title, and a bare frame with no wrapper */
+  bool is_foreign;      /* `node` is another recorder's, so its members are not those of format 1 */
+  const JsonNode *frame;
+  bool is_pretty; /* the frame spans lines of the file, and stands for its compact form */
+  Str bytes;
+  Str source; /* the file's text of the record */
+  Position start;
+
+  /* What the scanner noticed anywhere in `source`, or NULL. */
+  const JsonNode *repeated;
+  const char *bad_utf8;
+} Record;
+
+/* Appends the bytes that the record stands for, framing included: none unless it is a
+ * RECORD_FRAME or RECORD_BYTES. */
+void record_add_wire(Buf *out, const Record *record);
