@@ -26,7 +26,7 @@ static inline void *vec_with_room(void *items, size_t count, size_t *capacity, s
 
 /* Declares `item` as a pointer to each item in turn. */
 #define VEC_EACH(item, vec)                                                                        \
-  for (__typeof__((vec)->items)(item) = (vec)->items;                                              \
+  for (__typeof__ (&*(vec)->items)(item) = (vec)->items;                                           \
        (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #define VEC_FREE(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)

@@ -104,11 +104,11 @@ void json_add_pointer(Buf *out, const JsonNode *root, const JsonNode *node) {
   }
 }
 
-size_t json_copy_size(const JsonNode *node) {
+size_t json_clone_size(const JsonNode *node) {
   return node->span * sizeof *node + node->size;
 }
 
-const JsonNode *json_copy(const JsonNode *node, void *memory) {
+const JsonNode *json_clone(const JsonNode *node, void *memory) {
   JsonNode *copy = memory;
   char *text = memcpy(copy + node->span, node->text, node->size);
   for (size_t i = 0; i < node->span; i++) {

@@ -106,7 +106,7 @@ double json_double(const JsonNode *number);
 /* Appends the RFC 6901 pointer from `root` to `node`, which is `root` or lies within it. */
 void json_add_pointer(Buf *out, const JsonNode *root, const JsonNode *node);
 
-/* Copies a value with its text into `json_copy_size(node)` bytes at `memory`, aligned to 8. The
+/* Copies a value with its text into `json_clone_size(node)` bytes at `memory`, aligned to 8. The
  * copy starts at `memory`, and has no key. */
-size_t json_copy_size(const JsonNode *node);
-const JsonNode *json_copy(const JsonNode *node, void *memory);
+size_t json_clone_size(const JsonNode *node);
+const JsonNode *json_clone(const JsonNode *node, void *memory);

@@ -58,13 +58,13 @@ Item item_copy(const Item *item, Arena *arena) {
   /* The record, or else a bare frame, is exactly the source. */
   const JsonNode *outer = item->record ? item->record : item->value;
   if (outer) {
-    const JsonNode *new_outer = json_copy(outer, arena_alloc(arena, json_copy_size(outer)));
+    const JsonNode *new_outer = json_clone(outer, arena_alloc(arena, json_clone_size(outer)));
     copy.source = json_text(new_outer);
     copy.record = item->record ? new_outer : NULL;
     if (item->value && item->value_is_in_source)
       copy.value = new_outer + (item->value - outer);
     else if (item->value)
-      copy.value = json_copy(item->value, arena_alloc(arena, json_copy_size(item->value)));
+      copy.value = json_clone(item->value, arena_alloc(arena, json_clone_size(item->value)));
   } else {
     copy.source = copy_text(item->source, arena);
   }
