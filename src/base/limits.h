@@ -12,4 +12,4 @@
 #define LIMIT_ZSTD_WINDOW_LOG 27 /* 128 MiB */
 #define LIMIT_PATTERN_STEPS 10000000
 #define LIMIT_FINDINGS_PER_RULE 1000 /* in one input; the rest are only counted */
-#define LIMIT_RULE_NESTING 200       /* of expressions, blocks and calls in a pack */
+#define LIMIT_RULE_NESTING 400       /* of expressions, blocks and calls in a pack */

@@ -89,12 +89,17 @@ static void add_pointer_key(Buf *out, const JsonNode *member) {
   arena_free(&arena);
 }
 
+const JsonNode *json_child_toward(const JsonNode *parent, const JsonNode *node, size_t *index) {
+  const JsonNode *child = parent + 1;
+  for (*index = 0; node >= child + child->span; ++*index)
+    child += child->span;
+  return child;
+}
+
 void json_add_pointer(Buf *out, const JsonNode *root, const JsonNode *node) {
   while (root != node) {
-    const JsonNode *child = root + 1;
-    size_t index = 0;
-    for (; node >= child + child->span; index++)
-      child += child->span;
+    size_t index;
+    const JsonNode *child = json_child_toward(root, node, &index);
     buf_add_char(out, '/');
     if (root->type == NODE_OBJECT)
       add_pointer_key(out, child);

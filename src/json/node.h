@@ -103,6 +103,9 @@ const JsonNode *json_element(const JsonNode *array, size_t index);
 bool json_int64(const JsonNode *node, int64_t *value);
 double json_double(const JsonNode *number);
 
+/* The child of `parent` that is `node` or holds it, and its index. */
+const JsonNode *json_child_toward(const JsonNode *parent, const JsonNode *node, size_t *index);
+
 /* Appends the RFC 6901 pointer from `root` to `node`, which is `root` or lies within it. */
 void json_add_pointer(Buf *out, const JsonNode *root, const JsonNode *node);
 

@@ -1,0 +1,169 @@
+#include "engine/assign.h"
+
+#include "engine/eval.h"
+#include "engine/key.h"
+#include "engine/spot.h"
+
+static Place here(Machine *machine) {
+  return machine->subject.has_place ? machine->subject.place : spot_of_subject(machine).place;
+}
+
+/* Where a frame is spread over lines, evidence is of more use at the value's own line. */
+static Place place_for(Machine *machine, Value value) {
+  if (!value.origin || !(machine->root->flags & NODE_SPACED))
+    return here(machine);
+  return spot_of_node(machine, machine_origin(machine, value)).place;
+}
+
+static Cell *obtain_cell(Machine *machine, const Expr *place);
+
+static Row *obtain_row(Machine *machine, const Expr *place) {
+  if (place->kind == EXPR_LOCAL || place->kind == EXPR_CALL) {
+    Value value = eval(machine, place);
+    return value.kind == VALUE_ROW ? value.row : NULL;
+  }
+  Cell *cell = obtain_cell(machine, place);
+  if (!cell)
+    return NULL;
+  if (state_live(cell->value).kind != VALUE_ROW)
+    state_put(&machine->state, cell, state_new_row(&machine->state, here(machine)), here(machine));
+  return cell->value.row;
+}
+
+/* Makes the rows on the way. NULL, with nothing made, when a key or a local name is absent. */
+static Cell *obtain_cell(Machine *machine, const Expr *place) {
+  if (place->kind == EXPR_GLOBAL)
+    return machine_global(machine, place->decl);
+  Str key = {0};
+  if (place->kind == EXPR_INDEX && !key_encode(machine, eval(machine, place->right), &key))
+    return NULL;
+  Row *row = obtain_row(machine, place->left);
+  if (!row)
+    return NULL;
+  return place->kind == EXPR_INDEX ? state_obtain_entry(&machine->state, row, key)
+                                   : state_obtain_field(&machine->state, row, place->field->id);
+}
+
+static void clear(Machine *machine, const Expr *place) {
+  State *state = &machine->state;
+  if (place->kind == EXPR_GLOBAL) {
+    Value empty = place->decl->kind == DECL_TABLE ? state_new_row(state, (Place){0}) : ABSENT;
+    state_put(state, machine_global(machine, place->decl), empty, (Place){0});
+    return;
+  }
+  Value base = eval(machine, place->left);
+  if (base.kind != VALUE_ROW)
+    return;
+  Str key;
+  if (place->kind == EXPR_MEMBER) {
+    Cell *cell = row_field(base.row, place->field->id);
+    if (cell)
+      state_put(state, cell, ABSENT, (Place){0});
+  } else if (key_encode(machine, eval(machine, place->right), &key)) {
+    state_remove_entry(state, base.row, key);
+  }
+}
+
+/* Evaluates `expr` into a value that state owns, and gives its place. */
+static Cell make(Machine *machine, const Expr *expr) {
+  if (expr->kind != EXPR_ROW) {
+    Value value = eval(machine, expr);
+    return (Cell){state_keep(&machine->state, value), place_for(machine, value)};
+  }
+  Value row = state_new_row(&machine->state, here(machine));
+  for (const Expr *field = expr->items; field; field = field->next) {
+    Cell made = make(machine, field->left);
+    if (!value_is_absent(made.value))
+      state_put(&machine->state, state_obtain_field(&machine->state, row.row, field->field->id),
+                made.value, made.place);
+  }
+  return (Cell){row, here(machine)};
+}
+
+static void store(Machine *machine, const Stmt *stmt) {
+  Cell made = make(machine, stmt->value);
+  if (value_is_absent(made.value)) {
+    clear(machine, stmt->target);
+    return;
+  }
+  Cell *cell = obtain_cell(machine, stmt->target);
+  if (!cell)
+    state_release(&machine->state, made.value);
+  else if (made.value.kind == VALUE_ROW && cell->value.kind == VALUE_ROW &&
+           cell->value.row == made.value.row && cell->value.size == made.value.size)
+    cell->place = made.place; /* an owner that is given its own row keeps it */
+  else
+    state_put(&machine->state, cell, made.value, made.place);
+}
+
+static void add(Machine *machine, const Stmt *stmt) {
+  Value amount = eval(machine, stmt->value);
+  Cell *cell = value_is_number(amount) ? obtain_cell(machine, stmt->target) : NULL;
+  if (!cell)
+    return;
+  Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
+  state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),
+            here(machine));
+}
+
+static size_t length_in(const Cell *cell) {
+  return cell->value.kind == VALUE_LIST ? cell->value.size : 0;
+}
+
+/* A stored array becomes a list when it is first changed. */
+static Cell *obtain_list(Machine *machine, const Expr *place) {
+  Cell *cell = obtain_cell(machine, place);
+  if (!cell)
+    return NULL;
+  if (cell->value.kind == VALUE_JSON && value_is_sequence(cell->value)) {
+    Value list = iterator_collect(machine, iterate(cell->value));
+    state_put(&machine->state, cell, state_keep(&machine->state, list), cell->place);
+  }
+  cell->place = here(machine);
+  return cell;
+}
+
+static void push(Machine *machine, const Stmt *stmt) {
+  Value item = make(machine, stmt->value).value;
+  Cell *cell = !value_is_absent(item) && machine_can_nest(machine, item)
+                   ? obtain_list(machine, stmt->target)
+                   : NULL;
+  if (cell)
+    state_splice(&machine->state, cell, length_in(cell), 0, &item, 1);
+  else
+    state_release(&machine->state, item);
+}
+
+static size_t clamp(int64_t value, size_t most) {
+  return value < 0 ? 0 : (size_t)MIN_OF((uint64_t)value, (uint64_t)most);
+}
+
+static void splice(Machine *machine, const Stmt *stmt) {
+  Value start = eval(machine, stmt->value);
+  Value count = eval(machine, stmt->value->next);
+  const Expr *inserted = stmt->value->next->next;
+  Value items = iterator_collect(machine, iterate(inserted ? eval(machine, inserted) : ABSENT));
+  Cell *cell = start.kind == VALUE_INTEGER && count.kind == VALUE_INTEGER
+                   ? obtain_list(machine, stmt->target)
+                   : NULL;
+  if (!cell)
+    return;
+  for (size_t i = 0; i < items.size; i++)
+    items.items[i] = state_keep(&machine->state, items.items[i]);
+  size_t from = clamp(start.integer, length_in(cell));
+  state_splice(&machine->state, cell, from, clamp(count.integer, length_in(cell) - from),
+               items.items, items.size);
+}
+
+void assign(Machine *machine, const Stmt *stmt) {
+  if (stmt->kind == STMT_ASSIGN)
+    store(machine, stmt);
+  else if (stmt->kind == STMT_ADD)
+    add(machine, stmt);
+  else if (stmt->kind == STMT_DELETE)
+    clear(machine, stmt->target);
+  else if (stmt->kind == STMT_PUSH)
+    push(machine, stmt);
+  else
+    splice(machine, stmt);
+}

@@ -1,0 +1,260 @@
+#include "engine/eval.h"
+
+#include <math.h>
+
+#include "engine/compare.h"
+#include "engine/functions.h"
+#include "engine/key.h"
+#include "engine/spot.h"
+#include "engine/wording.h"
+
+static Value look_up_path(Machine *machine, const Expr *path) {
+  Value value = machine->subject.value;
+  if (path->left) {
+    Value parent = eval(machine, path->left);
+    value = parent.kind == VALUE_JSON
+                ? machine_value_of(machine, json_find(parent.node, path->field->key))
+                : ABSENT;
+  }
+  machine->paths[path->slot] = (KnownPath){machine->subject.stamp, value};
+  return value;
+}
+
+Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access) {
+  if (access->kind == EXPR_MEMBER)
+    return row_field(row, access->field->id);
+  Str key;
+  if (row->entries.count == 0 || !key_encode(machine, eval(machine, access->right), &key))
+    return NULL;
+  return map_get(&row->entries, key);
+}
+
+static Value element_of(Machine *machine, Value base, Value index) {
+  if (base.kind == VALUE_JSON && index.kind == VALUE_STRING)
+    return machine_value_of(machine, json_find(base.node, json_key(value_text(index))));
+  if (!value_is_sequence(base) || index.kind != VALUE_INTEGER)
+    return ABSENT;
+  int64_t count = (int64_t)value_count(base);
+  int64_t position = index.integer < 0 ? index.integer + count : index.integer;
+  if (position < 0 || position >= count)
+    return ABSENT;
+  return base.kind == VALUE_LIST
+             ? state_live(base.items[position])
+             : machine_value_of(machine, json_element(base.node, (size_t)position));
+}
+
+static Value eval_access(Machine *machine, const Expr *access) {
+  Value base = eval(machine, access->left);
+  if (base.kind == VALUE_ROW) {
+    const Cell *cell = eval_cell_in(machine, base.row, access);
+    return cell ? state_live(cell->value) : ABSENT;
+  }
+  if (access->kind == EXPR_INDEX)
+    return value_is_absent(base) ? base : element_of(machine, base, eval(machine, access->right));
+  return base.kind == VALUE_JSON
+             ? machine_value_of(machine, json_find(base.node, access->field->key))
+             : ABSENT;
+}
+
+/* Leaves `*end` alone when there is no expression for it. */
+static bool eval_slice_end(Machine *machine, const Expr *expr, int64_t count, int64_t *end) {
+  if (!expr)
+    return true;
+  Value value = eval(machine, expr);
+  if (value.kind != VALUE_INTEGER)
+    return false;
+  *end = value.integer < 0 ? MAX_OF(value.integer + count, 0) : MIN_OF(value.integer, count);
+  return true;
+}
+
+static Value eval_slice(Machine *machine, const Expr *slice) {
+  Value base = eval(machine, slice->left);
+  if (base.kind == VALUE_JSON && value_is_sequence(base))
+    base = iterator_collect(machine, iterate(base));
+  int64_t from = 0;
+  int64_t to = base.size;
+  if ((base.kind != VALUE_STRING && base.kind != VALUE_LIST) ||
+      !eval_slice_end(machine, slice->right, base.size, &from) ||
+      !eval_slice_end(machine, slice->third, base.size, &to))
+    return ABSENT;
+  to = MAX_OF(from, to);
+  if (base.kind == VALUE_STRING)
+    return value_string((Str){str_after(value_text(base), (size_t)from).data, (size_t)(to - from)});
+  return iterator_collect(machine, (Iterator){.source = base, .index = from, .count = to});
+}
+
+static Value eval_list(Machine *machine, const Expr *expr) {
+  size_t count = 0;
+  for (const Expr *item = expr->items; item; item = item->next)
+    count++;
+  Value list = machine_new_list(machine, count);
+  const Expr *item = expr->items;
+  for (size_t i = 0; item && i < list.size; i++, item = item->next)
+    list.items[i] = eval(machine, item);
+  return machine_seal_list(machine, list);
+}
+
+static void bind_value(Machine *machine, const Local *local, Value value) {
+  if (value.kind == VALUE_LIST && value.is_owned)
+    state_lend(value);
+  machine->locals[local->slot] = value;
+}
+
+void eval_bind(Machine *machine, const Local *local, const Expr *source) {
+  Value value = eval(machine, source);
+  if (local->is_cited)
+    machine->local_places[local->slot] = spot_remembered(machine, source, value);
+  bind_value(machine, local, value);
+}
+
+/* An argument may call the same function, so each is evaluated before any is bound. */
+static void bind_from(Machine *machine, const Local *parameter, const Expr *argument) {
+  Value value = eval(machine, argument);
+  Place place = parameter->is_cited ? spot_remembered(machine, argument, value) : (Place){0};
+  if (parameter->next)
+    bind_from(machine, parameter->next, argument->next);
+  if (parameter->is_cited)
+    machine->local_places[parameter->slot] = place;
+  bind_value(machine, parameter, value);
+}
+
+void eval_bind_arguments(Machine *machine, const Expr *call) {
+  if (call->items)
+    bind_from(machine, call->decl->parameters, call->items);
+}
+
+Iterator eval_loop_source(Machine *machine, const Loop *loop) {
+  const Expr *source = loop->source;
+  if (source->kind != EXPR_FUNCTION || source->slot != FUNCTION_RANGE)
+    return iterate(eval(machine, source));
+  Value from = eval(machine, source->items);
+  return iterate_range(from, eval(machine, source->items->next));
+}
+
+bool eval_loop_step(Machine *machine, const Loop *loop, Iterator *iterator) {
+  if (loop->value->is_cited)
+    machine->local_places[loop->value->slot] =
+        iterator->entry ? ((Cell *)map_block(iterator->entry))->place : (Place){0};
+  Value value;
+  if (!iterator_next(machine, iterator, loop->key ? &machine->locals[loop->key->slot] : NULL,
+                     &value))
+    return false;
+  bind_value(machine, loop->value, value);
+  return true;
+}
+
+static Value eval_comprehension(Machine *machine, const Expr *expr) {
+  enum { ROOM_AT_FIRST = 16 };
+  Iterator source = eval_loop_source(machine, expr->loop);
+  Value list = machine_new_list(machine, (size_t)MIN_OF(source.count, (int64_t)ROOM_AT_FIRST));
+  size_t count = 0;
+  while (eval_loop_step(machine, expr->loop, &source)) {
+    if (expr->right && !eval_test(machine, expr->right))
+      continue;
+    if (count == list.size) {
+      Value larger = machine_new_list(machine, 2 * count);
+      if (value_is_absent(larger))
+        return larger;
+      memcpy(larger.items, list.items, count * sizeof(Value));
+      list = larger;
+    }
+    list.items[count++] = eval(machine, expr->left);
+  }
+  list.size = (uint32_t)count;
+  return machine_seal_list(machine, list);
+}
+
+static Value eval_first(Machine *machine, const Expr *expr) {
+  Iterator source = eval_loop_source(machine, expr->loop);
+  while (eval_loop_step(machine, expr->loop, &source))
+    if (eval_test(machine, expr->left))
+      return machine->locals[expr->loop->value->slot];
+  return ABSENT;
+}
+
+static Value concatenate(Machine *machine, Value a, Value b) {
+  Value list = machine_new_list(machine, value_count(a) + value_count(b));
+  Iterator parts[] = {iterate(a), iterate(b)};
+  for (size_t i = 0; i < list.size; i++)
+    if (!iterator_next(machine, &parts[i >= value_count(a)], NULL, &list.items[i]))
+      return ABSENT;
+  return machine_seal_list(machine, list);
+}
+
+/* False when the result does not fit. */
+static bool integer_arithmetic(ExprKind operation, int64_t a, int64_t b, int64_t *result) {
+  if (operation == EXPR_ADD)
+    return !__builtin_add_overflow(a, b, result);
+  if (operation == EXPR_SUBTRACT)
+    return !__builtin_sub_overflow(a, b, result);
+  if (operation == EXPR_MULTIPLY)
+    return !__builtin_mul_overflow(a, b, result);
+  if (b == 0 || (a == INT64_MIN && b == -1))
+    return false;
+  *result = operation == EXPR_DIVIDE ? a / b : a % b;
+  return true;
+}
+
+Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b) {
+  int64_t integer;
+  if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER &&
+      integer_arithmetic(operation, a.integer, b.integer, &integer))
+    return value_integer(integer);
+  if (operation == EXPR_ADD && value_is_sequence(a) && value_is_sequence(b))
+    return concatenate(machine, a, b);
+  if (!value_is_number(a) || !value_is_number(b))
+    return ABSENT;
+  double x = value_real(a);
+  double y = value_real(b);
+  double real = operation == EXPR_ADD        ? x + y
+                : operation == EXPR_SUBTRACT ? x - y
+                : operation == EXPR_MULTIPLY ? x * y
+                : y == 0                     ? NAN
+                : operation == EXPR_DIVIDE   ? x / y
+                                             : fmod(x, y);
+  return isfinite(real) ? value_number(real) : ABSENT;
+}
+
+Value eval_slowly(Machine *machine, const Expr *expr) {
+  Value left;
+  switch (expr->kind) {
+  case EXPR_PATH:
+    return look_up_path(machine, expr);
+  case EXPR_GLOBAL:
+    return state_live(machine_global(machine, expr->decl)->value);
+  case EXPR_FACT:
+    return fact_value(machine, expr->slot);
+  case EXPR_MEMBER:
+  case EXPR_INDEX:
+    return eval_access(machine, expr);
+  case EXPR_SLICE:
+    return eval_slice(machine, expr);
+  case EXPR_CALL:
+    eval_bind_arguments(machine, expr);
+    return eval(machine, expr->decl->expr);
+  case EXPR_FUNCTION:
+    return function_call(machine, expr);
+  case EXPR_TEXT:
+    return wording_interpolate(machine, expr);
+  case EXPR_LIST:
+    return eval_list(machine, expr);
+  case EXPR_IF:
+    return eval(machine, eval_test(machine, expr->left) ? expr->right : expr->third);
+  case EXPR_MAP:
+    return eval_comprehension(machine, expr);
+  case EXPR_FIRST:
+    return eval_first(machine, expr);
+  case EXPR_DEFAULT:
+    left = eval(machine, expr->left);
+    return value_is_absent(left) ? eval(machine, expr->right) : left;
+  case EXPR_ADD:
+  case EXPR_SUBTRACT:
+  case EXPR_MULTIPLY:
+  case EXPR_DIVIDE:
+  case EXPR_REMAINDER:
+    left = eval(machine, expr->left);
+    return eval_arithmetic(machine, expr->kind, left, eval(machine, expr->right));
+  default:
+    return value_boolean(eval_test(machine, expr));
+  }
+}

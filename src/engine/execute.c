@@ -1,0 +1,147 @@
+#include "engine/execute.h"
+
+#include "engine/assign.h"
+#include "engine/eval.h"
+#include "engine/key.h"
+#include "engine/ledger.h"
+#include "engine/raise.h"
+#include "engine/spot.h"
+
+static bool execute_expectation(Machine *machine, const Stmt *stmt) {
+  Verdict verdict = stmt->value ? eval_verdict(machine, stmt->value) : VERDICT_NO;
+  if (verdict == VERDICT_UNKNOWN || machine->limit)
+    return true;
+  machine->ledger->result->tallies[stmt->complaint->rule->rule.index].exercised++;
+  if (verdict == VERDICT_YES)
+    return true;
+  raise_finding(machine, stmt->complaint, stmt->value);
+  return execute_block(machine, stmt->body) && stmt->kind != STMT_REQUIRE;
+}
+
+/* The body may change the table, so the loop goes over a copy of its entries. */
+static bool execute_for_entries(Machine *machine, const Stmt *stmt, Iterator entries) {
+  const Loop *loop = stmt->loop;
+  struct {
+    Value key;
+    Cell cell;
+  } *copies = mem_resize(NULL, (size_t)entries.count, sizeof *copies);
+  size_t count = 0;
+  for (; eval_loop_step(machine, loop, &entries); count++) {
+    copies[count].key = loop->key ? machine->locals[loop->key->slot] : ABSENT;
+    copies[count].cell =
+        (Cell){machine->locals[loop->value->slot], machine->local_places[loop->value->slot]};
+  }
+  bool goes_on = true;
+  for (size_t i = 0; i < count && goes_on && machine_is_within_limits(machine); i++) {
+    if (loop->key)
+      machine->locals[loop->key->slot] = copies[i].key;
+    machine->locals[loop->value->slot] = copies[i].cell.value;
+    machine->local_places[loop->value->slot] = copies[i].cell.place;
+    goes_on = execute_block(machine, stmt->body);
+  }
+  free(copies);
+  return goes_on;
+}
+
+static bool execute_for(Machine *machine, const Stmt *stmt) {
+  Iterator items = eval_loop_source(machine, stmt->loop);
+  if (items.entry)
+    return execute_for_entries(machine, stmt, items);
+  if (items.source.kind == VALUE_LIST && items.source.is_owned)
+    state_lend(items.source);
+  while (eval_loop_step(machine, stmt->loop, &items))
+    if (!execute_block(machine, stmt->body))
+      return false;
+  return true;
+}
+
+static void execute_emit(Machine *machine, const Stmt *stmt) {
+  eval_bind_arguments(machine, stmt->target);
+  if (!stmt->value) {
+    machine_dispatch(machine, stmt->target->decl);
+    return;
+  }
+  Value value = eval(machine, stmt->value);
+  Place place = spot_remembered(machine, stmt->value, value);
+  if (!value.origin && !place.line)
+    place = spot_of_subject(machine).place;
+  /* Neither a row nor a list has members, and either could change under the handlers. */
+  if (value.kind == VALUE_LIST && value.is_owned)
+    state_lend(value);
+  Subject outer = machine->subject;
+  machine->subject = (Subject){
+      .side = value.origin ? outer.side : place.side, .has_place = !value.origin, .place = place};
+  machine_set_subject(machine, value.kind == VALUE_ROW ? ABSENT : value);
+  machine_dispatch(machine, stmt->target->decl);
+  machine->subject = outer;
+}
+
+static void execute_gauge(Machine *machine, const Expr *name) {
+  const Observer *observer = &machine->ledger->options->observer;
+  if (!observer->on_gauge)
+    return;
+  Value text = eval(machine, name);
+  Value value = eval(machine, name->next);
+  Value limit = eval(machine, name->next->next);
+  if (text.kind == VALUE_STRING && value.kind == VALUE_INTEGER && limit.kind == VALUE_INTEGER)
+    observer->on_gauge(observer->context, value_text(text), value.integer, limit.integer,
+                       machine->item->frame);
+}
+
+static void execute_mark(Machine *machine, const Expr *call) {
+  Mark mark = {.kind = call->slot};
+  Value first = eval(machine, call->items);
+  bool is_whole = first.kind == VALUE_STRING;
+  if (mark.kind == MARK_LABEL || mark.kind == MARK_ID)
+    mark.text = is_whole ? value_text(first) : STR("");
+  else if (mark.kind == MARK_CLOCK || mark.kind == MARK_SECRET)
+    is_whole = (mark.node = machine_origin(machine, first));
+  else
+    is_whole = key_encode(machine, first, &mark.text);
+  if (is_whole && mark.kind == MARK_ID)
+    is_whole = (mark.node = machine_origin(machine, eval(machine, call->items->next)));
+  if (is_whole)
+    VEC_PUSH(&machine->marks, mark);
+}
+
+static bool execute(Machine *machine, const Stmt *stmt) {
+  switch (stmt->kind) {
+  case STMT_EXPECT:
+  case STMT_REQUIRE:
+  case STMT_REPORT:
+    return execute_expectation(machine, stmt);
+  case STMT_LET:
+    eval_bind(machine, stmt->local, stmt->value);
+    return true;
+  case STMT_IF:
+    stmt = eval_test(machine, stmt->value) ? stmt->body : stmt->otherwise;
+    return !stmt || execute_block(machine, stmt);
+  case STMT_FOR:
+    return execute_for(machine, stmt);
+  case STMT_CALL:
+    eval_bind_arguments(machine, stmt->target);
+    execute_block(machine, stmt->target->decl->body);
+    return true;
+  case STMT_EMIT:
+    execute_emit(machine, stmt);
+    return true;
+  case STMT_MARK:
+    if (stmt->target->slot == MARK_GAUGE)
+      execute_gauge(machine, stmt->target->items);
+    else
+      execute_mark(machine, stmt->target);
+    return true;
+  case STMT_RETURN:
+    return false;
+  default:
+    assign(machine, stmt);
+    return true;
+  }
+}
+
+bool execute_block(Machine *machine, const Stmt *block) {
+  for (const Stmt *stmt = block; stmt; stmt = stmt->next)
+    if (!execute(machine, stmt))
+      return false;
+  return true;
+}

@@ -1,0 +1,266 @@
+#include "engine/functions.h"
+
+#include "base/utf8.h"
+#include "engine/compare.h"
+#include "engine/eval.h"
+#include "engine/key.h"
+#include "engine/ledger.h"
+#include "engine/wording.h"
+#include "json/scan.h"
+
+static Value side_value(Side side) {
+  return side == SIDE_CLIENT    ? value_string(STR("client"))
+         : side == SIDE_BACKEND ? value_string(STR("backend"))
+                                : ABSENT;
+}
+
+Value fact_value(Machine *machine, Fact fact) {
+  const Item *item = machine->item;
+  switch (fact) {
+  case FACT_SIDE:
+    return side_value(machine->subject.side);
+  case FACT_PEER:
+    return side_value(side_peer(machine->subject.side));
+  case FACT_TIME:
+    return item->time == NO_TIME ? ABSENT : value_integer(item->time);
+  case FACT_FRAME_NUMBER:
+    return item->frame ? value_integer((int64_t)item->frame) : ABSENT;
+  case FACT_FRAME_SIZE:
+    return item->size ? value_integer((int64_t)item->size) : ABSENT;
+  case FACT_RECORD:
+    return machine_value_of(machine, item->record);
+  case FACT_FRAMING:
+    return item->framing == FRAMING_AUTO ? ABSENT : value_word(framing_name(item->framing));
+  case FACT_FRAME_HEADER:
+    return item->header.size ? value_string(item->header) : ABSENT;
+  case FACT_FORM:
+    return value_word(form_name(machine->ledger->facts->form));
+  case FACT_CAUSAL:
+    return value_boolean(machine->ledger->facts->is_causal);
+  case FACT_ENDING:
+    return machine->ledger->is_ending ? value_word(ending_name(machine->ledger->facts->ending))
+                                      : ABSENT;
+  case FACT_ERRORS_RAISED:
+    return value_integer((int64_t)machine->ledger->errors_raised);
+  }
+  return ABSENT;
+}
+
+static const char *type_name(Value value) {
+  static const char *const names[] = {
+      [VALUE_ABSENT] = "absent",  [VALUE_NULL] = "null",   [VALUE_BOOLEAN] = "boolean",
+      [VALUE_INTEGER] = "number", [VALUE_REAL] = "number", [VALUE_HUGE] = "number",
+      [VALUE_STRING] = "string",  [VALUE_JSON] = "object", [VALUE_ROW] = "row",
+  };
+  return value_is_sequence(value) ? "array" : names[value.kind];
+}
+
+static Value length_of(Value value) {
+  if (value.kind == VALUE_STRING)
+    return value_integer((int64_t)utf8_count(value_text(value)));
+  return value.kind > VALUE_STRING ? value_integer((int64_t)value_count(value)) : ABSENT;
+}
+
+static Value number_in(Machine *machine, Str text) {
+  JsonDoc doc = {0};
+  bool is_number = json_scan(&doc, text) == SCAN_OK && doc.nodes->type == NODE_NUMBER &&
+                   doc.nodes->size == text.size;
+  Value number = is_number ? machine_value_of(machine, doc.nodes) : ABSENT;
+  json_doc_free(&doc);
+  return number;
+}
+
+static Value lower(Machine *machine, Str text) {
+  char *copy = arena_alloc(&machine->scratch, text.size);
+  for (size_t i = 0; i < text.size; i++)
+    copy[i] = (char)(text.data[i] >= 'A' && text.data[i] <= 'Z' ? text.data[i] | 32 : text.data[i]);
+  return value_string((Str){copy, text.size});
+}
+
+static Value without_space(Machine *machine, Str text) {
+  char *copy = arena_alloc(&machine->scratch, text.size);
+  size_t size = 0;
+  for (size_t i = 0; i < text.size; i++) {
+    copy[size] = text.data[i];
+    size += !char_is_space(text.data[i]);
+  }
+  return value_string((Str){copy, size});
+}
+
+static Value split(Machine *machine, Str text, Str separator) {
+  if (separator.size == 0)
+    return ABSENT;
+  size_t count = 1;
+  Str rest = text;
+  for (const char *found; (found = str_find(rest, separator)); count++)
+    rest = str_after(rest, (size_t)(found - rest.data) + separator.size);
+  Value list = machine_new_list(machine, count);
+  for (size_t i = 0; i < list.size; i++) {
+    const char *found = str_find(text, separator);
+    list.items[i] = value_string(found ? str_between(text.data, found) : text);
+    if (found)
+      text = str_after(text, list.items[i].size + separator.size);
+  }
+  return list;
+}
+
+/* FNV-1a, which can stop and go on at any byte. A character beyond 16 bits counts as its two
+ * surrogates, since a JavaScript sender may put those in different pieces. */
+static uint64_t hash_on(uint64_t hash, Str text) {
+  for (size_t i = 0; i < text.size; i++) {
+    unsigned char byte = (unsigned char)text.data[i];
+    uint32_t c;
+    if (byte < 0xF0 || !utf8_decode(str_after(text, i), &c)) {
+      hash = (hash ^ byte) * 0x100000001b3U;
+      continue;
+    }
+    char pair[2 * UTF8_MAX_BYTES];
+    size_t size = utf8_encode(0xD800 + ((c - 0x10000) >> 10), pair);
+    size += utf8_encode(0xDC00 + (c & 0x3FF), pair + size);
+    hash = hash_on(hash, (Str){pair, size});
+    i += UTF8_MAX_BYTES - 1;
+  }
+  return hash;
+}
+
+static Value call_on_strings(Machine *machine, Function function, Str text, Str other) {
+  switch (function) {
+  case FUNCTION_STARTS_WITH:
+    return value_boolean(str_starts_with(text, other));
+  case FUNCTION_ENDS_WITH:
+    return value_boolean(str_ends_with(text, other));
+  case FUNCTION_CONTAINS:
+    return value_boolean(str_find(text, other));
+  default:
+    return split(machine, text, other);
+  }
+}
+
+static Value call_on_string(Machine *machine, Function function, Str text, Value other) {
+  switch (function) {
+  case FUNCTION_BYTES:
+    return value_integer((int64_t)text.size);
+  case FUNCTION_NUMBER:
+    return number_in(machine, text);
+  case FUNCTION_CAPTURED:
+    return value_boolean(machine->ledger->is_captured[side_from_name(text)]);
+  case FUNCTION_LOWER:
+    return lower(machine, text);
+  case FUNCTION_TRIM:
+    return value_string(str_trim(text));
+  case FUNCTION_WITHOUT_SPACE:
+    return without_space(machine, text);
+  default:
+    return other.kind == VALUE_STRING ? call_on_strings(machine, function, text, value_text(other))
+                                      : ABSENT;
+  }
+}
+
+static Value join(Machine *machine, Iterator items, Value separator) {
+  if (separator.kind != VALUE_STRING)
+    return ABSENT;
+  Buf text = {0};
+  bool is_first = true;
+  for (Value item; iterator_next(machine, &items, NULL, &item);) {
+    if (item.kind != VALUE_STRING)
+      continue;
+    buf_add(&text, is_first ? STR("") : value_text(separator));
+    buf_add(&text, value_text(item));
+    is_first = false;
+  }
+  return wording_take(machine, &text);
+}
+
+static Value sum(Machine *machine, Iterator items) {
+  Value total = value_integer(0);
+  for (Value item; iterator_next(machine, &items, NULL, &item);)
+    if (value_is_number(item))
+      total = eval_arithmetic(machine, EXPR_ADD, total, item);
+  return total;
+}
+
+static Value index_of(Machine *machine, Iterator items, Value wanted) {
+  for (Value item; iterator_next(machine, &items, NULL, &item);)
+    if (values_equal(machine, item, wanted))
+      return value_integer(items.index - 1);
+  return ABSENT;
+}
+
+static Value distinct(Machine *machine, Iterator items) {
+  Map seen = {0};
+  size_t count = 0;
+  Str key;
+  for (Value item; seen.count == count && iterator_next(machine, &items, NULL, &item);) {
+    if (key_encode(machine, item, &key)) {
+      map_obtain(&seen, key, 0);
+      count++;
+    }
+  }
+  Value is_distinct = value_boolean(seen.count == count);
+  map_free(&seen);
+  return is_distinct;
+}
+
+static Value call_on_items(Machine *machine, Function function, Value container, Value other) {
+  if (container.kind <= VALUE_STRING)
+    return ABSENT;
+  Iterator items = iterate(container);
+  return function == FUNCTION_JOIN       ? join(machine, items, other)
+         : function == FUNCTION_SUM      ? sum(machine, items)
+         : function == FUNCTION_INDEX_OF ? index_of(machine, items, other)
+                                         : distinct(machine, items);
+}
+
+static Value extreme(Value a, Value b, bool wants_least) {
+  int order;
+  if (value_is_absent(a) || value_is_absent(b))
+    return value_is_absent(a) ? b : a;
+  if (!values_order(a, b, &order))
+    return ABSENT;
+  return (order <= 0) == wants_least ? a : b;
+}
+
+static Value fingerprint(Machine *machine, Value value, const Expr *parts) {
+  Value omitted[PARAMETERS_MAX];
+  size_t count = 0;
+  for (; parts; parts = parts->next)
+    omitted[count++] = eval(machine, parts);
+  if (value_is_absent(value))
+    return value;
+  return value_integer((int64_t)value_fingerprint(machine, value, omitted, count));
+}
+
+Value function_call(Machine *machine, const Expr *call) {
+  Function function = call->slot;
+  Value a = eval(machine, call->items);
+  if (function == FUNCTION_FINGERPRINT)
+    return fingerprint(machine, a, call->items->next);
+  Value b = call->items->next ? eval(machine, call->items->next) : ABSENT;
+  switch (function) {
+  case FUNCTION_LEN:
+    return length_of(a);
+  case FUNCTION_DEPTH:
+    return value_is_absent(a) ? a : value_integer(a.kind == VALUE_JSON ? a.node->depth : 0);
+  case FUNCTION_TYPE:
+    return value_word(type_name(a));
+  case FUNCTION_JSON:
+    return wording_json(machine, a);
+  case FUNCTION_MIN:
+  case FUNCTION_MAX:
+    return extreme(a, b, function == FUNCTION_MIN);
+  case FUNCTION_RANGE:
+    return iterator_collect(machine, iterate_range(a, b));
+  case FUNCTION_HASH:
+    if (b.kind != VALUE_STRING)
+      return ABSENT;
+    return value_integer((int64_t)hash_on(
+        a.kind == VALUE_INTEGER ? (uint64_t)a.integer : 0xcbf29ce484222325U, value_text(b)));
+  case FUNCTION_JOIN:
+  case FUNCTION_SUM:
+  case FUNCTION_INDEX_OF:
+  case FUNCTION_DISTINCT:
+    return call_on_items(machine, function, a, b);
+  default:
+    return a.kind == VALUE_STRING ? call_on_string(machine, function, value_text(a), b) : ABSENT;
+  }
+}

@@ -1,0 +1,9 @@
+/* The built-in facts and functions. A function given the wrong kind of value gives absent. */
+#pragma once
+
+#include "engine/machine.h"
+
+Value fact_value(Machine *machine, Fact fact);
+
+/* `call` is an EXPR_FUNCTION. */
+Value function_call(Machine *machine, const Expr *call);

@@ -1,0 +1,18 @@
+/* Turns pointers into an item's source into lines and columns. It moves from the last answer, so
+ * that walking through one large document stays linear. */
+#pragma once
+
+#include "trace/item.h"
+
+typedef struct {
+  const Item *item;
+  const char *at;
+  Position position; /* of `at` */
+} Locator;
+
+static inline Locator locator_start(const Item *item) {
+  return (Locator){item, item->source.data, item->start};
+}
+
+/* `at` lies within the item's source. */
+Position locator_find(Locator *locator, const char *at);

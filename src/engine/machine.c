@@ -1,0 +1,202 @@
+#include "engine/machine.h"
+
+#include "base/limits.h"
+#include "engine/eval.h"
+#include "engine/execute.h"
+#include "engine/key.h"
+#include "lang/dispatch.h"
+
+static void start_globals(Machine *machine, Cell *cells, bool is_scoped) {
+  VEC_EACH (entry, &machine->program->globals) {
+    const Decl *global = *entry;
+    if (global->pack->is_scoped != is_scoped)
+      continue;
+    if (global->kind == DECL_TABLE)
+      cells[global->slot].value = state_new_row(&machine->state, (Place){0});
+    else if (global->expr)
+      cells[global->slot].value = state_keep(&machine->state, global->expr->constant);
+  }
+}
+
+static void release_globals(Machine *machine, const Cell *cells) {
+  for (size_t i = 0; i < machine->program->globals.count; i++)
+    state_release(&machine->state, cells[i].value);
+}
+
+void machine_init(Machine *machine, const Program *program, Ledger *ledger) {
+  *machine = (Machine){
+      .program = program,
+      .ledger = ledger,
+      .globals = mem_zeroed(program->globals.count, sizeof(Cell)),
+      .locals = mem_zeroed(program->local_count, sizeof(Value)),
+      .local_places = mem_zeroed(program->local_count, sizeof(Place)),
+      .paths = mem_zeroed(program->path_count, sizeof(KnownPath)),
+  };
+  if (ledger)
+    start_globals(machine, machine->globals, false);
+}
+
+void machine_free(Machine *machine) {
+  release_globals(machine, machine->globals);
+  for (MapEntry *scope = machine->scopes.oldest; scope; scope = scope->newer)
+    release_globals(machine, map_block(scope));
+  map_free(&machine->scopes);
+  state_free(&machine->state);
+  arena_free(&machine->scratch);
+  matcher_free(machine->matcher);
+  VEC_FREE(&machine->marks);
+  free(machine->globals);
+  free(machine->locals);
+  free(machine->local_places);
+  free(machine->paths);
+}
+
+static Value number_of(const JsonNode *node) {
+  int64_t integer;
+  if (json_int64(node, &integer))
+    return value_integer(integer);
+  if (node->flags & NODE_FRACTION)
+    return value_number(json_double(node));
+  return (Value){.kind = VALUE_HUGE, .size = node->size, .text = node->text};
+}
+
+Value machine_value_of(Machine *machine, const JsonNode *node) {
+  if (!node)
+    return ABSENT;
+  Value value;
+  if (node->type == NODE_STRING)
+    value = value_string(node->flags & NODE_ESCAPED ? json_decoded(node, &machine->scratch)
+                                                    : json_raw_string(node));
+  else if (node->type >= NODE_ARRAY)
+    value = (Value){.kind = VALUE_JSON, .node = node};
+  else if (node->type == NODE_NUMBER)
+    value = number_of(node);
+  else
+    value = node->type == NODE_NULL ? (Value){.kind = VALUE_NULL}
+                                    : value_boolean(node->type == NODE_TRUE);
+  size_t index = ((uintptr_t)node - (uintptr_t)machine->root) / sizeof *node;
+  if (index < machine->root_span)
+    value.origin = (uint32_t)index + 1;
+  return value;
+}
+
+void machine_set_subject(Machine *machine, Value value) {
+  machine->subject.value = value;
+  machine->subject.stamp = ++machine->stamps;
+  machine->paths[0] = (KnownPath){machine->stamps, value};
+}
+
+static void choose_scope(Machine *machine) {
+  Str key = STR("");
+  key_encode(machine, eval(machine, machine->program->state_key), &key);
+  uint32_t known = machine->scopes.count;
+  size_t size = machine->program->globals.count * sizeof(Cell);
+  machine->scoped_globals = map_block(map_obtain(&machine->scopes, key, size));
+  if (machine->scopes.count > known) {
+    machine->state.bytes += size + key.size;
+    start_globals(machine, machine->scoped_globals, true);
+  }
+}
+
+void machine_enter(Machine *machine, const Item *item) {
+  if (machine->state.garbage.count)
+    state_sweep(&machine->state);
+  arena_reset(&machine->scratch);
+  machine->item = item;
+  machine->root = item->value;
+  machine->root_span = item->value ? item->value->span : 0;
+  machine->locator = locator_start(item);
+  machine->subject.side = item->side;
+  machine->subject.has_place = false;
+  machine_set_subject(machine, machine_value_of(machine, item->value));
+  if (machine->program->state_key && machine->ledger)
+    choose_scope(machine);
+}
+
+static void run_candidate(Machine *machine, const Candidate *candidate) {
+  if (!candidate->guard || eval_test(machine, candidate->guard))
+    execute_block(machine, candidate->handler->body);
+}
+
+void machine_dispatch(Machine *machine, const Decl *event) {
+  Side side = machine->subject.side;
+  const Dispatch *dispatch = &event->dispatch[side == SIDE_CLIENT    ? FROM_CLIENT
+                                              : side == SIDE_BACKEND ? FROM_BACKEND
+                                                                     : FROM_ANYONE];
+  const uint64_t *selected[SELECTORS_MAX];
+  size_t selected_count = 0;
+  for (size_t i = 0; i < dispatch->selector_count; i++) {
+    const Selector *selector = &dispatch->selectors[i];
+    Value value = eval(machine, selector->subject);
+    if (value.kind == VALUE_STRING &&
+        (selected[selected_count] = map_get(&selector->handlers, value_text(value))))
+      selected_count++;
+  }
+  for (size_t word = 0; word < dispatch->words; word++) {
+    uint64_t bits = dispatch->unselected[word];
+    for (size_t i = 0; i < selected_count; i++)
+      bits |= selected[i][word];
+    for (; bits && !machine->limit; bits &= bits - 1)
+      run_candidate(machine, &dispatch->candidates[64 * word + (size_t)__builtin_ctzll(bits)]);
+  }
+}
+
+void machine_fire(Machine *machine, BuiltinEvent event, const Value *arguments) {
+  const Decl *decl = machine->program->events[event];
+  for (const Local *parameter = decl->parameters; parameter; parameter = parameter->next)
+    machine->locals[parameter->slot] = *arguments++;
+  machine_dispatch(machine, decl);
+}
+
+void machine_end(Machine *machine) {
+  const Decl *handler = machine->program->events[EVENT_END]->attached;
+  for (; handler && !machine->limit; handler = handler->next_attached) {
+    Candidate candidate = {handler, handler->expr};
+    if (!handler->pack->is_scoped) {
+      run_candidate(machine, &candidate);
+      continue;
+    }
+    for (MapEntry *scope = machine->scopes.oldest; scope; scope = scope->newer) {
+      machine->scoped_globals = map_block(scope);
+      run_candidate(machine, &candidate);
+    }
+  }
+}
+
+static const char state_limit[] = "the rules' state is over its limit of 1 GiB";
+
+bool machine_is_within_limits(Machine *machine) {
+  if (machine->state.bytes + machine->scratch.held > LIMIT_STATE_BYTES)
+    machine->limit = state_limit;
+  return !machine->limit;
+}
+
+Value machine_new_list(Machine *machine, size_t count) {
+  if (count >
+      (LIMIT_STATE_BYTES - MIN_OF(machine->scratch.held, LIMIT_STATE_BYTES)) / sizeof(Value))
+    machine->limit = state_limit;
+  if (machine->limit)
+    return ABSENT;
+  Value *items = arena_alloc(&machine->scratch, count * sizeof(Value));
+  return (Value){.kind = VALUE_LIST, .size = (uint32_t)count, .items = items};
+}
+
+bool machine_can_nest(Machine *machine, Value item) {
+  if (item.kind == VALUE_LIST && item.nesting == LIST_NESTING_MAX)
+    machine->limit = "the rules' lists are over the nesting limit of 8 levels";
+  return !machine->limit;
+}
+
+Value machine_seal_list(Machine *machine, Value list) {
+  for (size_t i = 0; i < list.size; i++) {
+    Value item = list.items[i];
+    if (item.kind != VALUE_LIST)
+      continue;
+    if (!machine_can_nest(machine, item))
+      return ABSENT;
+    if (item.is_owned)
+      state_lend(item);
+    list.nesting = MAX_OF((unsigned)list.nesting, item.nesting + 1U);
+  }
+  return list;
+}

@@ -1,0 +1,87 @@
+/* Runs a program's handlers over items. This header joins the engine's own files; the layers above
+ * use check.h, describe.h and detect.h. */
+#pragma once
+
+#include "engine/describe.h"
+#include "engine/locate.h"
+#include "engine/state.h"
+#include "lang/program.h"
+
+typedef struct Ledger Ledger;
+
+/* The current value, `.`, and where it is. */
+typedef struct {
+  Value value;
+  Side side;
+  bool has_place; /* `place` is worked out when it is first needed */
+  Place place;
+  uint64_t stamp; /* tells the paths that were looked up in this value */
+} Subject;
+
+typedef struct {
+  uint64_t stamp;
+  Value value;
+} KnownPath;
+
+typedef struct {
+  const Program *program;
+  Ledger *ledger; /* NULL when there is no check: only one frame is looked at */
+  State state;
+  Cell *globals;        /* by slot; those of scoped packs are unused here */
+  Map scopes;           /* a value of `state per`, to an array like `globals` */
+  Cell *scoped_globals; /* the one of those in force */
+  Value *locals;
+  Place *local_places; /* of those that are cited */
+  KnownPath *paths;
+  uint64_t stamps;
+  Matcher *matcher; /* made when first needed */
+  VEC(Mark) marks;
+
+  const Item *item;
+  const JsonNode *root; /* the item's value */
+  size_t root_span;     /* 0 when it has none */
+  Locator locator;
+  Subject subject;
+  Arena scratch;     /* emptied for each item */
+  bool is_wording;   /* text is being made for a finding, so it is masked and clipped */
+  const char *limit; /* the one that was passed, after which nothing more runs */
+} Machine;
+
+void machine_init(Machine *machine, const Program *program, Ledger *ledger);
+void machine_free(Machine *machine);
+
+/* Makes `item` current, with its value as `.`. It must last until the next call. */
+void machine_enter(Machine *machine, const Item *item);
+
+void machine_set_subject(Machine *machine, Value value);
+
+/* Runs the handlers of a built-in event. `arguments` are as many as it has parameters. */
+void machine_fire(Machine *machine, BuiltinEvent event, const Value *arguments);
+
+/* Runs those of any event whose parameters are bound. */
+void machine_dispatch(Machine *machine, const Decl *event);
+
+/* Runs the `at end` handlers, those of scoped packs once for each scope. */
+void machine_end(Machine *machine);
+
+/* Checks what state and scratch hold against the limit. False once any limit has been passed. */
+bool machine_is_within_limits(Machine *machine);
+
+/* A list of `count` items in scratch, for the caller to fill and seal; absent over the limit. */
+Value machine_new_list(Machine *machine, size_t count);
+Value machine_seal_list(Machine *machine, Value list);
+
+/* Whether `item` may go into a list. If not, that is a limit passed. */
+bool machine_can_nest(Machine *machine, Value item);
+
+static inline Cell *machine_global(const Machine *machine, const Decl *global) {
+  return &(global->pack->is_scoped ? machine->scoped_globals : machine->globals)[global->slot];
+}
+
+/* The node of the current frame that a value came from, or NULL. */
+static inline const JsonNode *machine_origin(const Machine *machine, Value value) {
+  return value.origin ? machine->root + (value.origin - 1) : NULL;
+}
+
+/* Absent for NULL. */
+Value machine_value_of(Machine *machine, const JsonNode *node);

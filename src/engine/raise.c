@@ -1,0 +1,149 @@
+#include "engine/raise.h"
+
+#include "base/utf8.h"
+#include "engine/eval.h"
+#include "engine/excerpt.h"
+#include "engine/ledger.h"
+#include "engine/spot.h"
+#include "engine/wording.h"
+#include "trace/secrets.h"
+
+static bool is_waived(Machine *machine, const Complaint *complaint) {
+  for (const Decl *waiver = complaint->rule->attached; waiver; waiver = waiver->next_attached) {
+    machine->locals[waiver->parameters->slot] =
+        complaint->at ? eval(machine, complaint->at) : ABSENT;
+    if (eval_test(machine, waiver->expr))
+      return true;
+  }
+  return false;
+}
+
+/* The `is` that made the condition fail, or NULL. Of alternatives, the last is the duty. */
+static const Expr *failed_shape_test(Machine *machine, const Expr *condition) {
+  while (condition && (condition->kind == EXPR_AND || condition->kind == EXPR_OR)) {
+    bool is_left = condition->kind == EXPR_AND
+                       ? eval_verdict(machine, condition->left) == VERDICT_NO
+                       : condition->left->kind == EXPR_IS && condition->right->kind != EXPR_IS;
+    condition = is_left ? condition->left : condition->right;
+  }
+  return condition && condition->kind == EXPR_IS ? condition : NULL;
+}
+
+static Spot choose_spot(Machine *machine, const Complaint *complaint, const Expr *condition,
+                        const Mismatch *mismatch) {
+  const JsonNode *culprit;
+  if (complaint->at) {
+    Spot spot = spot_of(machine, complaint->at);
+    if (spot.place.line)
+      return spot;
+    culprit = spot_culprit(machine, complaint->at);
+  } else {
+    culprit = mismatch->value.origin ? machine_origin(machine, mismatch->value)
+                                     : spot_culprit(machine, condition);
+  }
+  return culprit ? spot_of_node(machine, culprit) : spot_of_subject(machine);
+}
+
+static Side blamed_side(Machine *machine, const Complaint *complaint, Side by_default) {
+  Side side = by_default;
+  if (complaint->blame) {
+    Value name = eval(machine, complaint->blame);
+    side = name.kind == VALUE_STRING ? side_from_name(value_text(name)) : SIDE_NONE;
+  }
+  return side == SIDE_STDERR ? SIDE_BACKEND : side;
+}
+
+static Severity graded(Machine *machine, const Complaint *complaint) {
+  Severity most = complaint->rule->rule.severity;
+  Severity asked = most;
+  Value name = complaint->severity ? eval(machine, complaint->severity) : ABSENT;
+  if (name.kind == VALUE_STRING)
+    severity_from_name(value_text(name), &asked);
+  return MIN_OF(asked, most);
+}
+
+/* A copy for the result, with secrets masked. */
+static Str keep_text(Machine *machine, Str text) {
+  Str copy = arena_str(&machine->ledger->result->arena, text);
+  secrets_mask_all((char *)copy.data, copy.size);
+  return copy;
+}
+
+static Str keep_string(Machine *machine, Value string) {
+  return keep_text(machine, string.kind == VALUE_STRING ? value_text(string) : STR(""));
+}
+
+static void add_evidence(Machine *machine, const Complaint *complaint, Finding *finding) {
+  size_t count = 0;
+  for (const Evidence *evidence = complaint->evidence; evidence; evidence = evidence->next)
+    count++;
+  Related *related = arena_alloc(&machine->ledger->result->arena, count * sizeof *related);
+  finding->related = related;
+  for (const Evidence *evidence = complaint->evidence; evidence; evidence = evidence->next) {
+    Place place = spot_of(machine, evidence->target).place;
+    if (!place.line)
+      continue;
+    machine->is_wording = true;
+    Str label = keep_string(machine, eval(machine, evidence->label));
+    machine->is_wording = false;
+    related[finding->related_count++] = (Related){place, label};
+  }
+}
+
+static void add_node_details(Machine *machine, const JsonNode *node, Finding *finding) {
+  Str masked = ledger_masked_text(machine);
+  Str value = {masked.data + (node->text - machine->root->text), node->size};
+  finding->excerpt = excerpt_cut(masked, value, &machine->ledger->result->arena);
+  if (machine->item->value_is_in_source)
+    finding->end_column = finding->place.column + (uint32_t)utf8_count(excerpt_first_line(value));
+  if (machine->item->kind != ITEM_FRAME)
+    return;
+  Buf pointer = {0};
+  json_add_pointer(&pointer, machine->root, node);
+  finding->pointer = keep_text(machine, buf_str(&pointer));
+  buf_free(&pointer);
+  Description description =
+      describe_frame(machine->ledger->describer, machine->root, machine->item->side);
+  finding->label = keep_text(machine, description.label);
+}
+
+static void add_details(Machine *machine, Spot spot, Finding *finding) {
+  const Item *item = machine->item;
+  finding->end_column = finding->place.column + 1;
+  if (spot.node) {
+    add_node_details(machine, spot.node, finding);
+  } else if (!item->value && item->text.size && spot.place.line == item->start.line) {
+    Str masked = ledger_masked_text(machine);
+    Str focus = {masked.data + machine->ledger->focus, machine->ledger->focus_size};
+    finding->excerpt = excerpt_cut(masked, focus, &machine->ledger->result->arena);
+  }
+}
+
+void raise_finding(Machine *machine, const Complaint *complaint, const Expr *condition) {
+  if (is_waived(machine, complaint))
+    return;
+  const Expr *test = failed_shape_test(machine, condition);
+  Mismatch mismatch =
+      test ? shape_mismatch(machine, test->type, eval(machine, test->left)) : (Mismatch){0};
+  Spot spot = choose_spot(machine, complaint, condition, &mismatch);
+  Finding finding = {
+      .rule = &complaint->rule->rule,
+      .severity = graded(machine, complaint),
+      .side = blamed_side(machine, complaint, spot.place.side),
+      .place = spot.place,
+  };
+  bool is_wanted = ledger_admit(machine->ledger, finding.rule, &finding.severity, finding.side);
+  if (is_wanted) {
+    machine->is_wording = true;
+    finding.message = keep_string(machine, complaint->message ? eval(machine, complaint->message)
+                                           : test ? wording_mismatch(machine, &mismatch, test->left)
+                                                  : value_word(finding.rule->title));
+    machine->is_wording = false;
+    add_evidence(machine, complaint, &finding);
+    add_details(machine, spot, &finding);
+  }
+  if (complaint->is_absorbing)
+    ledger_absorb(machine->ledger, is_wanted ? &finding : NULL);
+  if (is_wanted)
+    ledger_add(machine->ledger, &finding);
+}

@@ -1,0 +1,7 @@
+/* Turns a failed expectation into a finding. */
+#pragma once
+
+#include "engine/machine.h"
+
+/* `condition` is the one that failed, or NULL for a `report`. */
+void raise_finding(Machine *machine, const Complaint *complaint, const Expr *condition);

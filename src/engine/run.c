@@ -1,0 +1,147 @@
+#include "engine/run.h"
+
+#include "engine/eval.h"
+#include "engine/spot.h"
+#include "trace/secrets.h"
+
+/* Searching is the costly part, so it is skipped when nobody could hear of a secret. */
+static bool wants_secrets(const Program *program, const RuleSetting *settings) {
+  const Decl *handler = program->events[EVENT_SECRET]->attached;
+  for (; handler; handler = handler->next_attached)
+    VEC_EACH (rule, &program->rules)
+      if ((*rule)->pack == handler->pack && settings[(*rule)->rule.index].is_enabled)
+        return true;
+  return false;
+}
+
+void run_init(Run *run, const CheckOptions *options, CheckResult *result, const InputFacts *facts) {
+  ledger_init(&run->ledger, options, result, facts);
+  machine_init(&run->machine, result->program, &run->ledger);
+  run->looks_for_secrets = wants_secrets(result->program, run->ledger.settings);
+  run->ledger.is_captured[SIDE_CLIENT] = run->ledger.is_captured[SIDE_BACKEND] =
+      facts->form == FORM_TRACE;
+}
+
+void run_close(Run *run) {
+  machine_free(&run->machine);
+  ledger_close(&run->ledger);
+}
+
+/* The pack that comes last knows best. */
+static Side sender_of_bare_frame(Machine *machine) {
+  for (size_t i = machine->program->senders.count; i-- > 0;) {
+    Value name = eval(machine, machine->program->senders.items[i]);
+    if (name.kind == VALUE_STRING)
+      return side_peer(side_peer(side_from_name(value_text(name))));
+  }
+  return SIDE_NONE;
+}
+
+static void enter(Run *run, Item *item) {
+  Machine *machine = &run->machine;
+  machine_enter(machine, item);
+  run->ledger.masked = NULL;
+  run->ledger.focus = 0;
+  run->ledger.focus_size = item->text.size;
+  if (item->kind != ITEM_FRAME)
+    return;
+  if (item->side == SIDE_NONE) {
+    machine->subject.side = item->side = sender_of_bare_frame(machine);
+    machine->subject.has_place = false;
+  }
+  if (item->side != SIDE_NONE)
+    run->ledger.is_captured[item->side] = true;
+}
+
+void run_foresee(Run *run, Item *item) {
+  Item copy = *item;
+  enter(run, &copy);
+}
+
+/* Fires an event whose `.` is a part of the item, or is absent. */
+static void fire_at(Machine *machine, Value subject, BuiltinEvent event, const Value *arguments) {
+  Subject whole = machine->subject;
+  machine->subject.has_place = false;
+  machine_set_subject(machine, subject);
+  machine_fire(machine, event, arguments);
+  machine->subject = whole;
+}
+
+static void fire_flaw(Machine *machine, const Item *item) {
+  const Flaw *flaw = &item->flaw;
+  Value arguments[] = {value_word(flaw->kind), value_word(flaw->detail),
+                       value_boolean(flaw->lost_frame)};
+  fire_at(machine, machine_value_of(machine, flaw->at ? flaw->at : item->value), EVENT_FLAW,
+          arguments);
+}
+
+/* The nodes are in order of their text, so the last that starts at or before `at` holds it, unless
+ * `at` is in the key of the next. */
+static const JsonNode *node_holding(const JsonNode *root, const char *at) {
+  size_t low = 0;
+  for (size_t high = root->span; high - low > 1;) {
+    size_t middle = low + (high - low) / 2;
+    *(root[middle].text - root[middle].key_gap <= at ? &low : &high) = middle;
+  }
+  return root + low;
+}
+
+static void fire_secrets(Run *run, const Item *item) {
+  Machine *machine = &run->machine;
+  Str text = item->value ? json_text(item->value) : item->text;
+  Secret secret;
+  for (size_t offset = 0; !machine->limit && secret_find(text, offset, &secret);) {
+    run->ledger.focus = (size_t)(secret.text.data - text.data);
+    run->ledger.focus_size = secret.text.size;
+    offset = run->ledger.focus + secret.text.size;
+    Value holder = item->value
+                       ? machine_value_of(machine, node_holding(item->value, secret.text.data))
+                       : value_string(text);
+    fire_at(machine, holder, EVENT_SECRET, (Value[]){value_word(secret.kind)});
+  }
+  if (item->kind != ITEM_FRAME)
+    return;
+
+  /* Raising a finding describes the frame again, so the marks are copied. */
+  Description description = describe_frame(run->ledger.describer, item->value, item->side);
+  const Mark *marks =
+      arena_copy(&machine->scratch, description.marks, description.count * sizeof(Mark));
+  for (const Mark *mark = marks; mark < marks + description.count; mark++)
+    if (mark->kind == MARK_SECRET && mark->node->type == NODE_STRING &&
+        !secret_is_placeholder(json_raw_string(mark->node)) &&
+        !secret_find(json_text(mark->node), 0, &secret))
+      fire_at(machine, machine_value_of(machine, mark->node), EVENT_SECRET,
+              (Value[]){value_word("named")});
+}
+
+const char *run_item(Run *run, Item *item) {
+  Machine *machine = &run->machine;
+  enter(run, item);
+  const Observer *observer = &run->ledger.options->observer;
+  if (observer->on_item)
+    observer->on_item(observer->context, item);
+  if (item->flaw.kind)
+    fire_flaw(machine, item);
+  if (item->kind == ITEM_EVENT)
+    machine_fire(machine, EVENT_RECORDER, NULL);
+  else if (item->kind == ITEM_FRAME)
+    machine_fire(machine, EVENT_FRAME, NULL);
+  if (run->looks_for_secrets && item->kind != ITEM_EVENT)
+    fire_secrets(run, item);
+  machine_is_within_limits(machine);
+  return machine->limit;
+}
+
+const char *run_end(Run *run) {
+  Machine *machine = &run->machine;
+  Ledger *ledger = &run->ledger;
+  Item end = {.kind = ITEM_EVENT, .time = NO_TIME, .start = ledger->facts->last};
+  enter(run, &end);
+  ledger_start_holding(ledger);
+  machine_end(machine);
+  ledger_stop_holding(ledger);
+  machine_fire(machine, EVENT_SETTLE, (Value[]){value_integer((int64_t)ledger->left_open)});
+  ledger_release(ledger);
+  machine->item = NULL;
+  return machine->limit;
+}

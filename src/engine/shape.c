@@ -1,0 +1,208 @@
+#include "engine/shape.h"
+
+#include "engine/compare.h"
+#include "engine/eval.h"
+
+static unsigned bits_of_node(const JsonNode *node) {
+  bool is_integer = node->type == NODE_NUMBER && !(node->flags & NODE_FRACTION);
+  return is_integer ? TYPE_BIT_INTEGER : 1U << node->type;
+}
+
+static unsigned bits_of(Value value) {
+  static const unsigned by_kind[] = {
+      [VALUE_NULL] = 1 << NODE_NULL,      [VALUE_BOOLEAN] = 1 << NODE_TRUE,
+      [VALUE_INTEGER] = TYPE_BIT_INTEGER, [VALUE_HUGE] = TYPE_BIT_INTEGER,
+      [VALUE_REAL] = 1 << NODE_NUMBER,    [VALUE_STRING] = 1 << NODE_STRING,
+      [VALUE_LIST] = 1 << NODE_ARRAY,     [VALUE_ROW] = 1 << NODE_OBJECT,
+  };
+  return value.kind == VALUE_JSON ? bits_of_node(value.node) : by_kind[value.kind];
+}
+
+static bool is_object(Value value) {
+  return value.kind == VALUE_JSON && value.node->type == NODE_OBJECT;
+}
+
+static bool node_matches(Machine *machine, const Type *type, const JsonNode *node) {
+  return type->sure_bits & bits_of_node(node) ||
+         shape_matches(machine, type, machine_value_of(machine, node));
+}
+
+/* The first member of the type that `object` lacks or gets wrong, or NULL. */
+static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object) {
+  for (const TypeMember *member = type->members; member; member = member->next) {
+    const JsonNode *node = json_find(object, member->key);
+    if (node ? !node_matches(machine, member->type, node) : !member->is_optional)
+      return member;
+  }
+  return NULL;
+}
+
+/* The first member of `object` that the type does not list and does not allow, or NULL. */
+static const JsonNode *unwelcome_member(Machine *machine, const Type *type,
+                                        const JsonNode *object) {
+  if (!type->is_closed && !type->inner)
+    return NULL;
+  JSON_EACH (node, object) {
+    Str key = json_decoded_key(node, &machine->scratch);
+    const TypeMember *member = type->members;
+    while (member && !str_equal(member->key.name, key))
+      member = member->next;
+    if (!member && !(type->inner && node_matches(machine, type->inner, node)))
+      return node;
+  }
+  return NULL;
+}
+
+static bool find_unfit_item(Machine *machine, const Type *type, Value sequence, Value *item) {
+  Iterator items = iterate(sequence);
+  while (iterator_next(machine, &items, NULL, item))
+    if (!shape_matches(machine, type, *item))
+      return true;
+  return false;
+}
+
+static bool holds_for(Machine *machine, const Expr *condition, Value value) {
+  Subject outer = machine->subject;
+  machine_set_subject(machine, value);
+  bool holds = eval_test(machine, condition);
+  machine->subject = outer;
+  return holds;
+}
+
+bool shape_matches(Machine *machine, const Type *type, Value value) {
+  if (type->sure_bits & bits_of(value))
+    return true;
+  Value unfit;
+  switch (type->kind) {
+  case TYPE_LITERAL:
+    return values_equal(machine, value, type->expr->constant);
+  case TYPE_NAMED:
+    return shape_matches(machine, type->inner, value);
+  case TYPE_ARRAY:
+    return value_is_sequence(value) && !find_unfit_item(machine, type->inner, value, &unfit);
+  case TYPE_OBJECT:
+    return is_object(value) && !unmet_member(machine, type, value.node) &&
+           !unwelcome_member(machine, type, value.node);
+  case TYPE_UNION:
+    for (const Type *alternative = type->inner; alternative; alternative = alternative->next)
+      if (shape_matches(machine, alternative, value))
+        return true;
+    return false;
+  case TYPE_WHERE:
+    return shape_matches(machine, type->inner, value) && holds_for(machine, type->expr, value);
+  default:
+    return false;
+  }
+}
+
+static bool is_enumeration(const Type *type) {
+  if (type->kind == TYPE_LITERAL)
+    return true;
+  if (type->kind != TYPE_UNION && type->kind != TYPE_NAMED)
+    return false;
+  for (const Type *inner = type->inner; inner; inner = inner->next)
+    if (!is_enumeration(inner))
+      return false;
+  return true;
+}
+
+/* How likely it is that a container was meant to be of this type; 0 when it cannot have been. A
+ * literal member that matches, such as a `kind`, outweighs any number of others. */
+static size_t likeness(Machine *machine, const Type *type, Value value) {
+  enum { DISCRIMINATOR = 1 << 16 };
+  size_t score = 0;
+  if (type->kind == TYPE_ARRAY)
+    return value_is_sequence(value);
+  if (type->kind == TYPE_OBJECT && is_object(value)) {
+    for (const TypeMember *member = type->members; member; member = member->next) {
+      const JsonNode *node = json_find(value.node, member->key);
+      if (node && is_enumeration(member->type))
+        score += node_matches(machine, member->type, node) ? DISCRIMINATOR : 0;
+      else if (node)
+        score++;
+    }
+    return score + 1;
+  }
+  for (const Type *inner = type->inner; inner && type->kind != TYPE_OBJECT; inner = inner->next) {
+    size_t inner_score = likeness(machine, inner, value);
+    score = MAX_OF(score, inner_score);
+  }
+  return score;
+}
+
+static const Type *likeliest(Machine *machine, const Type *alternatives, Value value) {
+  const Type *best = NULL;
+  size_t best_score = 0;
+  for (const Type *type = alternatives; type; type = type->next) {
+    size_t score = likeness(machine, type, value);
+    if (score > best_score) {
+      best = type;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+static Mismatch object_mismatch(Machine *machine, const Type *type, Value object) {
+  const TypeMember *member = unmet_member(machine, type, object.node);
+  if (member) {
+    Value value = machine_value_of(machine, json_find(object.node, member->key));
+    return value_is_absent(value) ? (Mismatch){MISMATCH_MISSING, object, type, member->key.name}
+                                  : shape_mismatch(machine, member->type, value);
+  }
+  const JsonNode *extra = unwelcome_member(machine, type, object.node);
+  Value value = machine_value_of(machine, extra);
+  if (!extra || type->inner)
+    return extra ? shape_mismatch(machine, type->inner, value)
+                 : (Mismatch){MISMATCH_TYPE, object, type};
+  return (Mismatch){MISMATCH_EXTRA, value, type, json_decoded_key(extra, &machine->scratch)};
+}
+
+Mismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
+  Value item;
+  const Type *inner =
+      type->kind == TYPE_UNION ? likeliest(machine, type->inner, value) : type->inner;
+  if (type->kind == TYPE_OBJECT && is_object(value))
+    return object_mismatch(machine, type, value);
+  if (type->kind == TYPE_ARRAY && value_is_sequence(value) &&
+      find_unfit_item(machine, inner, value, &item))
+    return shape_mismatch(machine, inner, item);
+  if (type->kind != TYPE_ARRAY && type->kind != TYPE_OBJECT && inner &&
+      !shape_matches(machine, inner, value))
+    return shape_mismatch(machine, inner, value);
+  return (Mismatch){MISMATCH_TYPE, value, type};
+}
+
+static void add_source_on_one_line(Buf *out, Str source) {
+  for (size_t i = 0; i < source.size; i++) {
+    if (!char_is_space(source.data[i]))
+      buf_add_char(out, source.data[i]);
+    else if (i > 0 && !char_is_space(source.data[i - 1]))
+      buf_add_char(out, ' ');
+  }
+}
+
+void shape_add_words(Buf *out, const Type *type) {
+  Str source = type->span.text;
+  switch (type->kind) {
+  case TYPE_BASIC:
+    buf_printf(out, "%s %.*s", strchr("aio", source.data[0]) ? "an" : "a", STR_ARG(source));
+    break;
+  case TYPE_LITERAL:
+    buf_add(out, source);
+    break;
+  case TYPE_ARRAY:
+  case TYPE_OBJECT:
+    buf_add(out, type->kind == TYPE_ARRAY ? STR("an array") : STR("an object"));
+    break;
+  default:
+    for (const Type *inner = type->inner; inner; inner = inner->next) {
+      buf_add(out, inner == type->inner ? STR("") : inner->next ? STR(", ") : STR(" or "));
+      shape_add_words(out, inner);
+    }
+  }
+  if (type->kind == TYPE_WHERE) {
+    buf_add(out, STR(" where "));
+    add_source_on_one_line(out, type->expr->span.text);
+  }
+}

@@ -1,0 +1,19 @@
+/* Tests values against the types of shapes, and says what is wrong with one that fails. */
+#pragma once
+
+#include "engine/machine.h"
+
+bool shape_matches(Machine *machine, const Type *type, Value value);
+
+typedef struct {
+  enum { MISMATCH_TYPE, MISMATCH_MISSING, MISMATCH_EXTRA } kind;
+  Value value;      /* the innermost one at fault; for a missing member, its object */
+  const Type *type; /* that it should have had */
+  Str member;       /* the missing or the extra one */
+} Mismatch;
+
+/* For a value that does not match. */
+Mismatch shape_mismatch(Machine *machine, const Type *type, Value value);
+
+/* Appends the type in words, as in "a string or null". */
+void shape_add_words(Buf *out, const Type *type);

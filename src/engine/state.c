@@ -1,0 +1,178 @@
+#include "engine/state.h"
+
+/* Comes before the bytes of each string, JSON value, list and array of fields. */
+typedef struct {
+  uint64_t size : 63;
+  uint64_t is_lent : 1;
+} Header;
+
+enum { MALLOC_OVERHEAD = 16, FIELDS_AT_FIRST = 2 };
+
+static Header *header_of(const void *block) {
+  return (Header *)block - 1;
+}
+
+static void *block_new(State *state, size_t size) {
+  Header *header = mem_alloc(sizeof *header + size);
+  *header = (Header){.size = size};
+  state->bytes += size + sizeof *header + MALLOC_OVERHEAD;
+  return header + 1;
+}
+
+static void block_discard(State *state, const void *block) {
+  if (block)
+    VEC_PUSH(&state->garbage, header_of(block));
+}
+
+static size_t entry_bytes(size_t key_size) {
+  return sizeof(MapEntry) + key_size + sizeof(Cell) + sizeof(MapEntry *) + MALLOC_OVERHEAD;
+}
+
+Value state_keep(State *state, Value value) {
+  Value kept = value;
+  kept.origin = 0;
+  kept.is_owned = true;
+  if (value.kind == VALUE_STRING || value.kind == VALUE_HUGE) {
+    char *text = block_new(state, value.size);
+    kept.text = value.size ? memcpy(text, value.text, value.size) : text;
+  } else if (value.kind == VALUE_JSON) {
+    kept.node = json_clone(value.node, block_new(state, json_clone_size(value.node)));
+  } else if (value.kind == VALUE_LIST) {
+    kept.items = block_new(state, value.size * sizeof(Value));
+    for (size_t i = 0; i < value.size; i++)
+      kept.items[i] = state_keep(state, value.items[i]);
+  } else {
+    kept.is_owned = false;
+  }
+  return kept;
+}
+
+Value state_new_row(State *state, Place made) {
+  Row *row;
+  if (state->spare_rows.count) {
+    row = state->spare_rows.items[--state->spare_rows.count];
+  } else {
+    row = ARENA_NEW(&state->rows, Row);
+    state->bytes += sizeof *row;
+  }
+  row->made = made;
+  return (Value){.kind = VALUE_ROW, .is_owned = true, .size = row->generation, .row = row};
+}
+
+/* Rows are only queued, since they can nest to any depth. */
+static void let_go(State *state, Value value) {
+  if (!value.is_owned)
+    return;
+  if (value.kind == VALUE_ROW) {
+    VEC_PUSH(&state->dying_rows, value.row);
+    return;
+  }
+  for (size_t i = 0; value.kind == VALUE_LIST && i < value.size; i++)
+    let_go(state, value.items[i]);
+  block_discard(state, value.text);
+}
+
+static void empty_row(State *state, Row *row) {
+  for (uint32_t i = 0; i < row->field_count; i++)
+    let_go(state, row->fields[i].cell.value);
+  block_discard(state, row->fields);
+  for (MapEntry *entry = row->entries.oldest; entry; entry = entry->newer) {
+    let_go(state, ((Cell *)map_block(entry))->value);
+    state->bytes -= entry_bytes(entry->key_size);
+  }
+  map_free(&row->entries);
+  *row = (Row){.generation = row->generation + 1};
+  VEC_PUSH(&state->spare_rows, row);
+}
+
+void state_release(State *state, Value value) {
+  let_go(state, value);
+  while (state->dying_rows.count)
+    empty_row(state, state->dying_rows.items[--state->dying_rows.count]);
+}
+
+void state_put(State *state, Cell *cell, Value owned, Place place) {
+  Value old = cell->value;
+  *cell = (Cell){owned, place};
+  if (old.is_owned)
+    state_release(state, old);
+}
+
+Cell *state_obtain_field(State *state, Row *row, uint32_t name) {
+  Cell *cell = row_field(row, name);
+  if (cell)
+    return cell;
+  size_t used = row->field_count * sizeof(Field);
+  if (!row->fields || used == header_of(row->fields)->size) {
+    Field *fields = block_new(state, used ? 2 * used : FIELDS_AT_FIRST * sizeof(Field));
+    if (row->fields)
+      memcpy(fields, row->fields, used);
+    block_discard(state, row->fields);
+    row->fields = fields;
+  }
+  row->fields[row->field_count] = (Field){.name = name};
+  return &row->fields[row->field_count++].cell;
+}
+
+Cell *state_obtain_entry(State *state, Row *row, Str key) {
+  uint32_t count = row->entries.count;
+  Cell *cell = MAP_PUT(&row->entries, key, Cell);
+  if (row->entries.count > count)
+    state->bytes += entry_bytes(key.size);
+  return cell;
+}
+
+void state_remove_entry(State *state, Row *row, Str key) {
+  MapEntry *entry = map_find(&row->entries, key);
+  if (!entry)
+    return;
+  Value value = ((Cell *)map_block(entry))->value;
+  state->bytes -= entry_bytes(key.size);
+  map_remove(&row->entries, entry);
+  state_release(state, value);
+}
+
+void state_splice(State *state, Cell *cell, size_t start, size_t count, const Value *owned,
+                  size_t owned_count) {
+  if (cell->value.kind != VALUE_LIST)
+    state_put(state, cell, state_keep(state, (Value){.kind = VALUE_LIST}), cell->place);
+  Value *list = &cell->value;
+  for (size_t i = start; i < start + count; i++)
+    state_release(state, list->items[i]);
+
+  Value *old = list->items;
+  size_t size = list->size - count + owned_count;
+  if (header_of(old)->is_lent || size * sizeof(Value) > header_of(old)->size) {
+    list->items =
+        memcpy(block_new(state, (size + size / 2) * sizeof(Value)), old, start * sizeof(Value));
+    block_discard(state, old);
+  }
+  memmove(list->items + start + owned_count, old + start + count,
+          (list->size - start - count) * sizeof(Value));
+  list->size = (uint32_t)size;
+  for (size_t i = 0; i < owned_count; i++) {
+    list->items[start + i] = owned[i];
+    if (owned[i].kind == VALUE_LIST && owned[i].nesting >= list->nesting)
+      list->nesting = owned[i].nesting + 1;
+  }
+}
+
+void state_lend(Value list) {
+  header_of(list.items)->is_lent = true;
+}
+
+void state_sweep(State *state) {
+  VEC_EACH (header, &state->garbage) {
+    state->bytes -= ((Header *)*header)->size + sizeof(Header) + MALLOC_OVERHEAD;
+    free(*header);
+  }
+  state->garbage.count = 0;
+}
+
+void state_free(State *state) {
+  state_sweep(state);
+  VEC_FREE(&state->garbage);
+  VEC_FREE(&state->dying_rows);
+  VEC_FREE(&state->spare_rows);
+  arena_free(&state->rows);
+}

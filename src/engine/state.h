@@ -1,0 +1,79 @@
+/* What packs remember. State owns copies of its values. What it lets go of is freed only between
+ * frames, so a value that was read from it stays good for the rest of the frame. */
+#pragma once
+
+#include "base/map.h"
+#include "base/vec.h"
+#include "engine/finding.h"
+#include "lang/value.h"
+
+/* A variable, a field or an entry. Empty when the value is absent. */
+typedef struct {
+  Value value;
+  Place place; /* of the frame that last wrote it */
+} Cell;
+
+typedef struct {
+  uint32_t name; /* FieldName.id */
+  Cell cell;
+} Field;
+
+/* A row and a table are one thing: it has fields, entries or both. Its memory is reused but never
+ * freed, and the generation tells a reference that the row it meant is gone. */
+typedef struct Row {
+  uint32_t generation;
+  uint32_t field_count;
+  Field *fields;
+  Map entries; /* an encoded key, to a Cell */
+  Place made;
+} Row;
+
+/* A zeroed one is empty. */
+typedef struct {
+  size_t bytes; /* roughly what is held, for LIMIT_STATE_BYTES */
+  Arena rows;
+  VEC(Row *) spare_rows;
+  VEC(Row *) dying_rows;
+  VEC(void *) garbage;
+} State;
+
+/* Absent in place of a row that is gone. */
+static inline Value state_live(Value value) {
+  return value.kind == VALUE_ROW && value.row->generation != value.size ? ABSENT : value;
+}
+
+/* Each gives a value for state to own. A kept row is only a reference. */
+Value state_keep(State *state, Value value);
+Value state_new_row(State *state, Place made);
+
+/* Lets go of a value that came from one of those. */
+void state_release(State *state, Value value);
+
+/* Puts an owned value in the cell, in place of what it held. */
+void state_put(State *state, Cell *cell, Value owned, Place place);
+
+/* A cell moves when another field is added to its row. */
+static inline Cell *row_field(const Row *row, uint32_t name) {
+  for (uint32_t i = 0; i < row->field_count; i++)
+    if (row->fields[i].name == name)
+      return &row->fields[i].cell;
+  return NULL;
+}
+
+Cell *state_obtain_field(State *state, Row *row, uint32_t name);
+Cell *state_obtain_entry(State *state, Row *row, Str key);
+void state_remove_entry(State *state, Row *row, Str key);
+
+/* Replaces `count` items from `start`, which must exist, with owned ones. A cell that holds no list
+ * is taken to hold an empty one. */
+void state_splice(State *state, Cell *cell, size_t start, size_t count, const Value *owned,
+                  size_t owned_count);
+
+/* A local name or a loop holds on to this list, so the next splice must work on a copy. */
+void state_lend(Value list);
+
+/* Frees what was let go of. */
+void state_sweep(State *state);
+
+/* The caller has released every value first. */
+void state_free(State *state);

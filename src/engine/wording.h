@@ -1,0 +1,16 @@
+/* Values as text. While the machine is wording a finding, secrets are masked and then long values
+ * clipped, in that order, so that no part of a secret is left to show. */
+#pragma once
+
+#include "engine/shape.h"
+
+/* Moves `text` into the machine's scratch, as a string. */
+Value wording_take(Machine *machine, Buf *text);
+
+/* `expr` is an EXPR_TEXT. */
+Value wording_interpolate(Machine *machine, const Expr *expr);
+
+Value wording_json(Machine *machine, Value value);
+
+/* As in "params.run_id must be a string, not 7". `tested` is what stood before `is`. */
+Value wording_mismatch(Machine *machine, const Mismatch *mismatch, const Expr *tested);

@@ -1,0 +1,87 @@
+/* The names that the language itself provides. The engine gives them their meaning. */
+#pragma once
+
+#include "lang/source.h"
+
+typedef enum {
+  FACT_SIDE,
+  FACT_PEER,
+  FACT_TIME,
+  FACT_FRAME_NUMBER,
+  FACT_FRAME_SIZE,
+  FACT_RECORD,
+  FACT_FRAMING,
+  FACT_FRAME_HEADER,
+  FACT_FORM,
+  FACT_CAUSAL,
+  FACT_ENDING,
+  FACT_ERRORS_RAISED,
+} Fact;
+
+typedef enum {
+  FUNCTION_LEN,
+  FUNCTION_BYTES,
+  FUNCTION_DEPTH,
+  FUNCTION_TYPE,
+  FUNCTION_JSON,
+  FUNCTION_NUMBER,
+  FUNCTION_CAPTURED,
+  FUNCTION_STARTS_WITH,
+  FUNCTION_ENDS_WITH,
+  FUNCTION_CONTAINS,
+  FUNCTION_LOWER,
+  FUNCTION_TRIM,
+  FUNCTION_WITHOUT_SPACE,
+  FUNCTION_JOIN,
+  FUNCTION_SPLIT,
+  FUNCTION_SUM,
+  FUNCTION_MIN,
+  FUNCTION_MAX,
+  FUNCTION_RANGE,
+  FUNCTION_INDEX_OF,
+  FUNCTION_DISTINCT,
+  FUNCTION_HASH,
+  FUNCTION_FINGERPRINT,
+} Function;
+
+typedef enum {
+  MARK_LABEL,   /* `text` names the frame; a later label replaces an earlier one */
+  MARK_REQUEST, /* `text` is an opaque key, which the other side's MARK_REPLY will have */
+  MARK_REPLY,
+  MARK_STREAM, /* `text` is an opaque key, shared by the pieces of one stream */
+  MARK_ID,     /* `node` holds an id, and `text` says of which kind */
+  MARK_CLOCK,  /* `node` holds a time or a duration, which differs from run to run */
+  MARK_SECRET, /* `node` holds a secret, whatever its shape */
+  MARK_GAUGE,  /* goes to the observer of a check, never into a description */
+} MarkKind;
+
+/* In the order in which the prelude declares them. */
+typedef enum {
+  EVENT_FRAME,
+  EVENT_FLAW,
+  EVENT_RECORDER,
+  EVENT_SECRET,
+  EVENT_DESCRIBE,
+  EVENT_END,
+  EVENT_SETTLE,
+  EVENT_COUNT,
+} BuiltinEvent;
+
+enum { PARAMETERS_MAX = 12 };
+
+typedef struct {
+  const char *name; /* NULL ends a table */
+  unsigned char least_arguments, most_arguments;
+  bool needs_check; /* it means nothing for one frame alone, as in `detect` */
+} Builtin;
+
+/* Indexed by Fact, Function and MarkKind. */
+extern const Builtin builtin_facts[];
+extern const Builtin builtin_functions[];
+extern const Builtin builtin_marks[];
+
+/* The index of `name` in one of those tables, or -1. */
+int builtin_find(const Builtin *table, Str name);
+
+/* Declares the built-in events and constants, which every pack sees. */
+extern const SourceFile builtin_prelude;

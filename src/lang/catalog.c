@@ -1,0 +1,249 @@
+#include "lang/catalog.h"
+
+#include <pthread.h>
+
+#include "base/embedded.h"
+#include "lang/names.h"
+#include "lang/pack_files.h"
+#include "lang/program.h"
+
+/* Every pack uses this one. It and the other built-in packs with no `detect` are always on. */
+static const char base_pack[] = "trace";
+
+typedef struct {
+  PackFiles files;
+  Program *program, *detector; /* NULL until needed */
+} Entry;
+
+struct Catalog {
+  Arena arena;
+  VEC(Entry) entries;
+  pthread_mutex_t lock; /* held while compiling */
+  Failure broken;       /* a mistake in a built-in pack's heading */
+};
+
+/* The packs of one program, as indexes of entries, each after those that it uses. */
+typedef struct {
+  VEC(size_t) order;
+  enum { LEFT_OUT, ENTERED, INCLUDED } * progress;
+} Lineup;
+
+static Entry *find_entry(const Catalog *catalog, Str name) {
+  VEC_EACH (entry, &catalog->entries)
+    if (str_is(name, entry->files.info.name))
+      return entry;
+  return NULL;
+}
+
+static size_t index_of(const Catalog *catalog, const Entry *entry) {
+  return (size_t)(entry - catalog->entries.items);
+}
+
+static Nearest nearest_pack(const Catalog *catalog, Str name) {
+  Nearest nearest = {.wanted = name};
+  VEC_EACH (entry, &catalog->entries)
+    nearest_offer(&nearest, str_from(entry->files.info.name));
+  return nearest;
+}
+
+Catalog *catalog_new(void) {
+  Catalog *catalog = MEM_NEW(Catalog);
+  pthread_mutex_init(&catalog->lock, NULL);
+  for (size_t next = 0; embedded_files[next].path;) {
+    Entry entry = {0};
+    if (!str_starts_with(str_from(embedded_files[next].path), STR("rules/")))
+      next++;
+    else if (pack_files_embedded(&entry.files, &next, &catalog->arena, &catalog->broken))
+      VEC_PUSH(&catalog->entries, entry);
+  }
+  return catalog;
+}
+
+void catalog_free(Catalog *catalog) {
+  if (!catalog)
+    return;
+  VEC_EACH (entry, &catalog->entries) {
+    program_free(entry->program);
+    program_free(entry->detector);
+  }
+  VEC_FREE(&catalog->entries);
+  failure_clear(&catalog->broken);
+  arena_free(&catalog->arena);
+  pthread_mutex_destroy(&catalog->lock);
+  free(catalog);
+}
+
+/* A user's pack takes the place of a built-in one of its name, so that one can be worked on. */
+static bool add_entry(Catalog *catalog, const PackFiles *files, Failure *failure) {
+  Entry *known = find_entry(catalog, str_from(files->info.name));
+  if (!known)
+    VEC_PUSH(&catalog->entries, (Entry){.files = *files});
+  else if (known->files.info.is_builtin)
+    known->files = *files;
+  else if (!str_equal(known->files.heading->text, files->heading->text))
+    return fail(failure, "%s: pack '%s' was loaded already, from %s", files->heading->name,
+                files->info.name, known->files.heading->name);
+  return true;
+}
+
+bool catalog_add_path(Catalog *catalog, const char *path, Failure *failure) {
+  PackFiles files;
+  return pack_files_read(&files, path, &catalog->arena, failure) &&
+         add_entry(catalog, &files, failure);
+}
+
+bool catalog_add_text(Catalog *catalog, const char *file_name, Str text, Failure *failure) {
+  PackFiles files;
+  return pack_files_from_text(&files, file_name, text, &catalog->arena, failure) &&
+         add_entry(catalog, &files, failure);
+}
+
+size_t catalog_count(const Catalog *catalog) {
+  return catalog->entries.count;
+}
+
+const PackInfo *catalog_pack(const Catalog *catalog, size_t index) {
+  return &catalog->entries.items[index].files.info;
+}
+
+static Lineup lineup_new(const Catalog *catalog) {
+  Lineup lineup = {0};
+  lineup.progress = mem_zeroed(catalog->entries.count, sizeof *lineup.progress);
+  return lineup;
+}
+
+static void lineup_free(Lineup *lineup) {
+  VEC_FREE(&lineup->order);
+  free(lineup->progress);
+}
+
+/* Adds a pack after all that it uses. */
+static bool include(const Catalog *catalog, Lineup *lineup, size_t index, Failure *failure) {
+  if (lineup->progress[index] != LEFT_OUT)
+    return true;
+  lineup->progress[index] = ENTERED;
+  for (const Decl *use = catalog->entries.items[index].files.decls; use; use = use->next) {
+    if (use->kind != DECL_USE)
+      continue;
+    const Entry *used = find_entry(catalog, use->name.text);
+    if (!used) {
+      Nearest nearest = nearest_pack(catalog, use->name.text);
+      return names_fail_unknown(failure, use->name, "pack", &nearest);
+    }
+    if (lineup->progress[index_of(catalog, used)] == ENTERED)
+      return fail_at(failure, use->name, "packs cannot use each other in a circle");
+    if (!include(catalog, lineup, index_of(catalog, used), failure))
+      return false;
+  }
+  lineup->progress[index] = INCLUDED;
+  VEC_PUSH(&lineup->order, index);
+  return true;
+}
+
+bool catalog_uses(const Catalog *catalog, size_t user, size_t used) {
+  Lineup lineup = lineup_new(catalog);
+  Failure left_for_compiling = {0};
+  include(catalog, &lineup, user, &left_for_compiling);
+  failure_clear(&left_for_compiling);
+  bool is_used = user != used && lineup.progress[used] == INCLUDED;
+  lineup_free(&lineup);
+  return is_used;
+}
+
+/* A pack with no `detect` joins every program that has all the protocols which it uses, unless it
+ * uses none and is only there for another pack to use. */
+static bool joins(const Catalog *catalog, const Lineup *lineup, size_t index) {
+  if (catalog_pack(catalog, index)->is_protocol)
+    return false;
+  bool extends = false;
+  bool is_library = false;
+  for (size_t other = 0; other < catalog->entries.count; other++) {
+    if (catalog_pack(catalog, other)->is_protocol && catalog_uses(catalog, index, other)) {
+      if (lineup->progress[other] != INCLUDED)
+        return false;
+      extends = true;
+    }
+    is_library |= catalog_uses(catalog, other, index);
+  }
+  return extends || !is_library;
+}
+
+static bool line_up(const Catalog *catalog, Lineup *lineup, size_t index, Failure *failure) {
+  bool is_sound = include(catalog, lineup,
+                          index_of(catalog, find_entry(catalog, str_from(base_pack))), failure);
+  for (size_t i = 0; i < catalog->entries.count && is_sound; i++)
+    if (catalog_pack(catalog, i)->is_builtin && !catalog_pack(catalog, i)->is_protocol)
+      is_sound = include(catalog, lineup, i, failure);
+  is_sound = is_sound && include(catalog, lineup, index, failure);
+  for (size_t i = 0; i < catalog->entries.count && is_sound; i++)
+    if (lineup->progress[i] == LEFT_OUT && joins(catalog, lineup, i))
+      is_sound = include(catalog, lineup, i, failure);
+  return is_sound;
+}
+
+static Program *compile_lineup(const Catalog *catalog, const Lineup *lineup, const char *name,
+                               Failure *failure) {
+  Arena scratch = {0};
+  const size_t *order = lineup->order.items;
+  PackSource *sources = arena_alloc(&scratch, lineup->order.count * sizeof *sources);
+  for (size_t i = 0; i < lineup->order.count; i++) {
+    bool *uses = arena_alloc(&scratch, i);
+    for (size_t earlier = 0; earlier < i; earlier++)
+      uses[earlier] = earlier == 0 || catalog_uses(catalog, order[i], order[earlier]);
+    const PackFiles *files = &catalog->entries.items[order[i]].files;
+    sources[i] = (PackSource){files->info.name, files->files, files->file_count, uses};
+  }
+  Program *program = program_compile(name, sources, lineup->order.count, false, failure);
+  arena_free(&scratch);
+  return program;
+}
+
+static bool is_whole(const Catalog *catalog, Failure *failure) {
+  if (catalog->broken.message && !failure->message)
+    failure->message = mem_strdup(catalog->broken.message);
+  return !catalog->broken.message;
+}
+
+const Program *catalog_program(Catalog *catalog, const char *name, Failure *failure) {
+  if (!is_whole(catalog, failure))
+    return NULL;
+  Entry *entry = find_entry(catalog, str_from(name));
+  if (!entry) {
+    Str best = nearest_pack(catalog, str_from(name)).best;
+    fail(failure, "unknown pack '%s'%s%.*s%s", name, best.size ? "; did you mean '" : "",
+         STR_ARG(best), best.size ? "'?" : "");
+    return NULL;
+  }
+  pthread_mutex_lock(&catalog->lock);
+  if (!entry->program) {
+    Lineup lineup = lineup_new(catalog);
+    if (line_up(catalog, &lineup, index_of(catalog, entry), failure))
+      entry->program = compile_lineup(catalog, &lineup, entry->files.info.name, failure);
+    lineup_free(&lineup);
+  }
+  const Program *program = entry->program;
+  pthread_mutex_unlock(&catalog->lock);
+  return program;
+}
+
+const Program *catalog_detector(Catalog *catalog, size_t index, Failure *failure) {
+  Entry *entry = &catalog->entries.items[index];
+  pthread_mutex_lock(&catalog->lock);
+  if (!entry->detector) {
+    PackSource heading = {entry->files.info.name, entry->files.heading, 1, NULL};
+    entry->detector = program_compile(heading.name, &heading, 1, true, failure);
+  }
+  const Program *detector = entry->detector;
+  pthread_mutex_unlock(&catalog->lock);
+  return detector;
+}
+
+bool catalog_verify(Catalog *catalog, Failure *failure) {
+  for (size_t i = 0; i < catalog->entries.count; i++) {
+    const PackInfo *info = catalog_pack(catalog, i);
+    if (!info->is_builtin &&
+        !(catalog_program(catalog, info->name, failure) && catalog_detector(catalog, i, failure)))
+      return false;
+  }
+  return is_whole(catalog, failure);
+}

@@ -1,0 +1,79 @@
+#include "lang/lexer.h"
+
+#include "base/mem.h"
+#include "base/utf8.h"
+
+static bool is_name_character(char c) {
+  return c == '_' || char_is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z');
+}
+
+static const char *skip_space_and_comments(const char *at, const char *end) {
+  for (bool in_comment = false; at < end; at++) {
+    in_comment = *at == '#' || (in_comment && *at != '\n');
+    if (!in_comment && !char_is_space(*at))
+      break;
+  }
+  return at;
+}
+
+static size_t word_size(Str rest) {
+  bool is_number = char_is_digit(rest.data[0]);
+  size_t size = 0;
+  while (size < rest.size && (is_name_character(rest.data[size]) ||
+                              (is_number && rest.data[size] == '.' && size + 1 < rest.size &&
+                               char_is_digit(rest.data[size + 1]))))
+    size++;
+  return size;
+}
+
+static size_t symbol_size(Str rest) {
+  static const char *const pairs[] = {"==", "!=", "<=", ">=", "+=", "-=", "??"};
+  for (size_t i = 0; i < COUNT_OF(pairs); i++)
+    if (str_starts_with(rest, (Str){pairs[i], 2}))
+      return 2;
+  return rest.data[0] && strchr("{}[]().,:?|~=<>+-*/%", rest.data[0]) ? 1 : 0;
+}
+
+void lexer_resume(Lexer *lexer, const char *at) {
+  lexer->previous_end = at;
+  Str rest = str_between(skip_space_and_comments(at, lexer_end(lexer)), lexer_end(lexer));
+  lexer->token = (Str){rest.data, 0};
+  lexer->kind = TOKEN_END;
+  if (rest.size == 0 || lexer->failure->message)
+    return;
+
+  char first = rest.data[0];
+  if (is_name_character(first)) {
+    lexer->kind = char_is_digit(first) ? TOKEN_NUMBER : TOKEN_NAME;
+    lexer->token.size = word_size(rest);
+  } else if (first == '"' || first == '\'') {
+    lexer->kind = TOKEN_QUOTE;
+    lexer->token.size = 1;
+  } else if (symbol_size(rest)) {
+    lexer->kind = TOKEN_SYMBOL;
+    lexer->token.size = symbol_size(rest);
+  } else {
+    Str stray = utf8_prefix(rest, 1);
+    fail_at(lexer->failure, (Span){lexer->file, stray}, "unexpected character '%.*s'%s",
+            STR_ARG(stray), first == '!' || first == '&' ? "; write 'not' and 'and'" : "");
+  }
+}
+
+void lexer_advance(Lexer *lexer) {
+  lexer_resume(lexer, lexer->token.data + lexer->token.size);
+}
+
+void lexer_start(Lexer *lexer, const SourceFile *file, Failure *failure) {
+  *lexer = (Lexer){.file = file, .failure = failure};
+  Str byte_order_mark = STR("\xEF\xBB\xBF");
+  lexer_resume(lexer,
+               file->text.data +
+                   (str_starts_with(file->text, byte_order_mark) ? byte_order_mark.size : 0));
+}
+
+void lexer_widen(Lexer *lexer) {
+  const char *at = lexer->token.data;
+  while (at < lexer_end(lexer) && (is_name_character(*at) || *at == '-' || *at == '/'))
+    at++;
+  lexer->token = str_between(lexer->token.data, at);
+}

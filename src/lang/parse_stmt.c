@@ -1,0 +1,186 @@
+/* Statements, and the findings that they raise. */
+#include "lang/parser.h"
+
+#include "base/mem.h"
+
+static Stmt *parse_statement(Parser *parser);
+
+static void parse_evidence(Parser *parser, Complaint *complaint) {
+  Evidence **tail = &complaint->evidence;
+  while (*tail)
+    tail = &(*tail)->next;
+  do {
+    *tail = ARENA_NEW(parser->arena, Evidence);
+    (*tail)->target = parse_expr(parser);
+    (*tail)->label = parse_string(parser);
+    tail = &(*tail)->next;
+  } while (parser_accept(parser, ","));
+}
+
+static bool parse_clause(Parser *parser, const char *word, Expr **clause) {
+  if (!parser_at(parser, word))
+    return false;
+  if (*clause)
+    parser_fail(parser, lexer_span(&parser->lexer), "the finding has this part already");
+  lexer_advance(&parser->lexer);
+  *clause = parse_expr(parser);
+  return true;
+}
+
+static void parse_complaint(Parser *parser, Stmt *stmt) {
+  Complaint *complaint = stmt->complaint = ARENA_NEW(parser->arena, Complaint);
+  complaint->rule_name = parse_rule_name(parser);
+  if (parser->lexer.kind == TOKEN_QUOTE)
+    complaint->message = parse_string(parser);
+  for (;;) {
+    if (parser_accept(parser, "see"))
+      parse_evidence(parser, complaint);
+    else if (parser_accept(parser, "absorbing"))
+      complaint->is_absorbing = true;
+    else if (!parse_clause(parser, "at", &complaint->at) &&
+             !parse_clause(parser, "blame", &complaint->blame) &&
+             !parse_clause(parser, "as", &complaint->severity))
+      return;
+  }
+}
+
+static void parse_expectation(Parser *parser, Stmt *stmt) {
+  stmt->value = parse_expr(parser);
+  if (!parser_accept(parser, "else"))
+    parser_wanted(parser, "'else' and the rule that is broken");
+  parse_complaint(parser, stmt);
+  if (parser_accept(parser, "then"))
+    stmt->body = parse_block(parser);
+}
+
+static void parse_let(Parser *parser, Stmt *stmt) {
+  stmt->local = parse_local(parser);
+  stmt->local->is_assignable = true;
+  parser_expect(parser, "=");
+  stmt->value = parse_expr(parser);
+}
+
+static void parse_delete(Parser *parser, Stmt *stmt) {
+  stmt->target = parse_postfix(parser);
+}
+
+static void parse_if(Parser *parser, Stmt *stmt) {
+  stmt->value = parse_expr(parser);
+  stmt->body = parse_block(parser);
+  if (parser_accept(parser, "else"))
+    stmt->otherwise = parser_at(parser, "if") ? parse_statement(parser) : parse_block(parser);
+}
+
+static void parse_for(Parser *parser, Stmt *stmt) {
+  stmt->loop = parse_loop(parser);
+  stmt->body = parse_block(parser);
+}
+
+static void parse_mark(Parser *parser, Stmt *stmt) {
+  stmt->target = parse_call(parser);
+}
+
+static void parse_emit(Parser *parser, Stmt *stmt) {
+  stmt->target = parse_call(parser);
+  if (parser_accept(parser, "with"))
+    stmt->value = parse_expr(parser);
+}
+
+/* What may be assigned: any expression, or a row. */
+static Expr *parse_assigned(Parser *parser) {
+  Span start = lexer_span(&parser->lexer);
+  if (!parser_accept(parser, "{"))
+    return parse_expr(parser);
+  parser_descend(parser);
+  Expr *row = expr_new(parser, EXPR_ROW, start);
+  for (Expr **tail = &row->items; !parser_closes(parser, "}"); tail = &(*tail)->next) {
+    Expr *field = *tail = expr_new(parser, EXPR_FIELD, parse_word(parser, "a field's name"));
+    field->name = field->span.text;
+    parser_expect(parser, ":");
+    field->left = parse_assigned(parser);
+    parser_separator(parser, "}");
+  }
+  parser->depth--;
+  return row;
+}
+
+static void parse_push(Parser *parser, Stmt *stmt) {
+  stmt->target = parse_postfix(parser);
+  parser_expect(parser, ",");
+  stmt->value = stmt->kind == STMT_PUSH ? parse_assigned(parser) : parse_expr(parser);
+}
+
+static void parse_splice(Parser *parser, Stmt *stmt) {
+  parse_push(parser, stmt);
+  parser_expect(parser, ",");
+  Expr *count = stmt->value->next = parse_expr(parser);
+  if (parser_accept(parser, ","))
+    count->next = parse_expr(parser);
+}
+
+static void parse_assignment_or_call(Parser *parser, Stmt *stmt) {
+  if (parser->lexer.kind != TOKEN_NAME || parser_at_keyword(parser))
+    parser_wanted(parser, "a statement");
+  stmt->target = parse_postfix(parser);
+  if (parser_accept(parser, "=")) {
+    stmt->kind = STMT_ASSIGN;
+    stmt->value = parse_assigned(parser);
+  } else if (parser_accept(parser, "+=")) {
+    stmt->kind = STMT_ADD;
+    stmt->value = parse_expr(parser);
+  } else if (parser_accept(parser, "-=")) {
+    stmt->kind = STMT_ADD;
+    stmt->value = expr_new(parser, EXPR_SUBTRACT, stmt->span);
+    stmt->value->left = expr_constant(parser, value_integer(0), stmt->span);
+    stmt->value->right = parse_expr(parser);
+  } else if (stmt->target->kind == EXPR_CALL) {
+    stmt->kind = STMT_CALL;
+  } else {
+    parser_fail(parser, stmt->target->span, "this is neither a statement nor assigned to");
+  }
+}
+
+static const struct {
+  const char *word;
+  StmtKind kind;
+  void (*parse_rest)(Parser *parser, Stmt *stmt);
+} statements[] = {
+    {"expect", STMT_EXPECT, parse_expectation},
+    {"require", STMT_REQUIRE, parse_expectation},
+    {"report", STMT_REPORT, parse_complaint},
+    {"let", STMT_LET, parse_let},
+    {"delete", STMT_DELETE, parse_delete},
+    {"push", STMT_PUSH, parse_push},
+    {"splice", STMT_SPLICE, parse_splice},
+    {"if", STMT_IF, parse_if},
+    {"for", STMT_FOR, parse_for},
+    {"emit", STMT_EMIT, parse_emit},
+    {"mark", STMT_MARK, parse_mark},
+    {"return", STMT_RETURN, NULL},
+};
+
+static Stmt *parse_statement(Parser *parser) {
+  parser_descend(parser);
+  Stmt *stmt = ARENA_NEW(parser->arena, Stmt);
+  stmt->span = lexer_span(&parser->lexer);
+  size_t i = 0;
+  while (i < COUNT_OF(statements) && !parser_accept(parser, statements[i].word))
+    i++;
+  if (i == COUNT_OF(statements)) {
+    parse_assignment_or_call(parser, stmt);
+  } else {
+    stmt->kind = statements[i].kind;
+    if (statements[i].parse_rest)
+      statements[i].parse_rest(parser, stmt);
+  }
+  parser->depth--;
+  return stmt;
+}
+
+Stmt *parse_block(Parser *parser) {
+  parser_expect(parser, "{");
+  Stmt *block = NULL;
+  for (Stmt **tail = &block; !parser_closes(parser, "}"); tail = &(*tail)->next)
+    *tail = parse_statement(parser);
+  return block;
+}

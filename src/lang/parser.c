@@ -1,0 +1,119 @@
+#include "lang/parser.h"
+
+#include "base/limits.h"
+#include "base/mem.h"
+
+static const char *const keywords[] = {
+    "absent", "absorbing", "and",    "as",   "at",   "blame", "delete", "else",
+    "emit",   "expect",    "false",  "for",  "has",  "if",    "in",     "is",
+    "let",    "mark",      "not",    "null", "or",   "push",  "report", "require",
+    "return", "see",       "splice", "then", "true", "where", "with",
+};
+
+bool parser_at(const Parser *parser, const char *token) {
+  return parser->lexer.kind != TOKEN_END && str_is(parser->lexer.token, token);
+}
+
+bool parser_accept(Parser *parser, const char *token) {
+  if (!parser_at(parser, token))
+    return false;
+  lexer_advance(&parser->lexer);
+  return true;
+}
+
+void parser_fail(Parser *parser, Span span, const char *message) {
+  fail_at(parser->lexer.failure, span, "%s", message);
+  parser->lexer.kind = TOKEN_END;
+}
+
+void parser_wanted(Parser *parser, const char *wanted) {
+  const Lexer *lexer = &parser->lexer;
+  if (lexer->failure->message)
+    return;
+  const char *found = lexer->kind == TOKEN_END ? "the end of the file"
+                      : lexer->kind == TOKEN_QUOTE
+                          ? "a string"
+                          : arena_printf(parser->arena, "'%.*s'", STR_ARG(lexer->token));
+  parser_fail(parser, lexer_span(lexer),
+              arena_printf(parser->arena, "expected %s, found %s", wanted, found));
+}
+
+void parser_expect(Parser *parser, const char *token) {
+  if (!parser_accept(parser, token))
+    parser_wanted(parser, arena_printf(parser->arena, "'%s'", token));
+}
+
+bool parser_closes(Parser *parser, const char *closer) {
+  if (parser->lexer.kind != TOKEN_END)
+    return parser_accept(parser, closer);
+  parser_expect(parser, closer);
+  return true;
+}
+
+void parser_separator(Parser *parser, const char *closer) {
+  if (!parser_at(parser, closer) && !parser_accept(parser, ","))
+    parser_wanted(parser, arena_printf(parser->arena, "',' or '%s'", closer));
+}
+
+Parser parser_ahead(const Parser *parser) {
+  Parser ahead = *parser;
+  if (ahead.lexer.kind != TOKEN_QUOTE)
+    lexer_advance(&ahead.lexer);
+  return ahead;
+}
+
+void parser_descend(Parser *parser) {
+  if (++parser->depth > LIMIT_RULE_NESTING)
+    parser_fail(parser, lexer_span(&parser->lexer), "this is nested too deeply");
+}
+
+Span parser_span_from(const Parser *parser, Span start) {
+  start.text = str_between(start.text.data, MAX_OF(start.text.data, parser->lexer.previous_end));
+  return start;
+}
+
+bool parser_at_keyword(const Parser *parser) {
+  for (size_t i = 0; i < COUNT_OF(keywords); i++)
+    if (parser_at(parser, keywords[i]))
+      return true;
+  return false;
+}
+
+Span parse_word(Parser *parser, const char *wanted) {
+  Span word = lexer_span(&parser->lexer);
+  if (parser->lexer.kind != TOKEN_NAME)
+    parser_wanted(parser, wanted);
+  lexer_advance(&parser->lexer);
+  return word;
+}
+
+Span parse_name(Parser *parser) {
+  if (parser_at_keyword(parser))
+    parser_wanted(parser, "a name that is no keyword");
+  return parse_word(parser, "a name");
+}
+
+Span parse_rule_name(Parser *parser) {
+  if (parser->lexer.kind == TOKEN_NAME)
+    lexer_widen(&parser->lexer);
+  return parse_word(parser, "a name");
+}
+
+Local *parse_local(Parser *parser) {
+  Local *local = ARENA_NEW(parser->arena, Local);
+  local->name = parse_name(parser);
+  return local;
+}
+
+Expr *expr_new(Parser *parser, ExprKind kind, Span span) {
+  Expr *expr = ARENA_NEW(parser->arena, Expr);
+  expr->kind = kind;
+  expr->span = span;
+  return expr;
+}
+
+Expr *expr_constant(Parser *parser, Value value, Span span) {
+  Expr *expr = expr_new(parser, EXPR_CONSTANT, span);
+  expr->constant = value;
+  return expr;
+}

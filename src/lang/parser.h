@@ -1,0 +1,60 @@
+/* A recursive-descent parser. After the first mistake it sees only the end of the file, so every
+ * function still returns a node, and callers check the failure once. */
+#pragma once
+
+#include "lang/lexer.h"
+#include "lang/syntax.h"
+
+/* The file's declarations, allocated in `arena`. They are no use if `failure` gets set. */
+Decl *parse_file(const SourceFile *file, Arena *arena, Failure *failure);
+
+/* The rest is shared among the parser's own files. */
+
+typedef struct {
+  Lexer lexer;
+  Arena *arena;
+  int depth;
+} Parser;
+
+bool parser_at(const Parser *parser, const char *token);
+bool parser_accept(Parser *parser, const char *token);
+void parser_expect(Parser *parser, const char *token);
+
+/* For the loop over a bracketed list: accepts `closer`, and is true at the end of the file too. */
+bool parser_closes(Parser *parser, const char *closer);
+
+/* Between the items of such a list. A comma may trail. */
+void parser_separator(Parser *parser, const char *closer);
+
+/* The parser as it will be one token on. */
+Parser parser_ahead(const Parser *parser);
+
+/* Records "expected WANTED, found TOKEN". */
+void parser_wanted(Parser *parser, const char *wanted);
+void parser_fail(Parser *parser, Span span, const char *message);
+
+/* Counts one more level of recursion. The caller takes it off `depth` again. */
+void parser_descend(Parser *parser);
+
+/* From `start` to the end of the last token taken. */
+Span parser_span_from(const Parser *parser, Span start);
+
+bool parser_at_keyword(const Parser *parser);
+Span parse_word(Parser *parser, const char *wanted); /* any name, keywords too */
+Span parse_name(Parser *parser);                     /* no keyword */
+Span parse_rule_name(Parser *parser);
+Local *parse_local(Parser *parser);
+
+Expr *expr_new(Parser *parser, ExprKind kind, Span span);
+Expr *expr_constant(Parser *parser, Value value, Span span);
+
+Expr *parse_string(Parser *parser);
+Str parse_plain_string(Parser *parser);
+Expr *parse_literal(Parser *parser); /* NULL when none comes next */
+
+Expr *parse_expr(Parser *parser);
+Expr *parse_postfix(Parser *parser);
+Expr *parse_call(Parser *parser); /* a name, with or without arguments */
+Loop *parse_loop(Parser *parser);
+Type *parse_type(Parser *parser, bool allows_where);
+Stmt *parse_block(Parser *parser);

@@ -1,0 +1,35 @@
+/* A compiled program, as the engine sees it. It does not change once it is built. */
+#pragma once
+
+#include "base/vec.h"
+#include "lang/catalog.h"
+#include "lang/syntax.h"
+
+struct Program {
+  Arena arena;
+  const char *name;
+  VEC(Pack *) packs; /* in the order in which they run, the prelude first */
+  VEC(Decl *) rules;
+  VEC(Decl *) globals;
+  VEC(Expr *) detects;
+  VEC(Expr *) senders;
+  Expr *state_key; /* of `state per`, or NULL */
+  Decl *events[EVENT_COUNT];
+  uint32_t local_count;
+  uint32_t path_count; /* slot 0 is `.` */
+  Map field_names;     /* to FieldName */
+  VEC(Pattern *) patterns;
+};
+
+typedef struct {
+  const char *name;
+  const SourceFile *files;
+  size_t file_count;
+  const bool *uses; /* by index among the packs that are compiled together */
+} PackSource;
+
+/* Compiles `packs`, each after those that it uses; the sources must outlast the program. With
+ * `only_detect`, nothing else is compiled or checked. NULL after a mistake. */
+Program *program_compile(const char *name, const PackSource *packs, size_t count, bool only_detect,
+                         Failure *failure);
+void program_free(Program *program);
