@@ -5,6 +5,8 @@
 
 #include "base/str.h"
 
+#define UTF8_BOM "\xEF\xBB\xBF"
+
 enum { UTF8_MAX_BYTES = 4, UTF8_REPLACEMENT = 0xFFFD };
 
 static inline bool utf8_is_continuation(char byte) {

@@ -1,6 +1,7 @@
 #include "trace/item.h"
 
 #include "base/mem.h"
+#include "base/utf8.h"
 
 static const char *const side_names[] = {NULL, "client", "backend", "stderr"};
 static const char *const framing_names[] = {"auto", "lines", "content-length", "u32be"};
@@ -42,6 +43,16 @@ const char *form_name(Form form) {
 const char *ending_name(Ending ending) {
   static const char *const names[] = {"unknown", "whole", "cut"};
   return names[ending];
+}
+
+Position position_after(Position start, Str text) {
+  for (size_t i = 0; i < text.size; i++) {
+    if (text.data[i] == '\n')
+      start = (Position){start.line + 1, 1};
+    else
+      start.column += !utf8_is_continuation(text.data[i]);
+  }
+  return start;
 }
 
 static Str copy_text(Str text, Arena *arena) {

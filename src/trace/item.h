@@ -84,5 +84,8 @@ bool framing_from_name(Str name, Framing *framing);
 const char *form_name(Form form);
 const char *ending_name(Ending ending);
 
+/* Where `text` ends, when it starts at `start`. */
+Position position_after(Position start, Str text);
+
 /* A copy that borrows from `arena` alone. */
 Item item_copy(const Item *item, Arena *arena);

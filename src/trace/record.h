@@ -3,6 +3,9 @@
 
 #include "trace/item.h"
 
+#define OVER_FRAME_LIMIT "over the frame limit of 256 MiB"
+#define OVER_NESTING_LIMIT "over the nesting limit of 1,024 levels"
+
 typedef enum {
   RECORD_HEADER, /* {"magitap":1,...} */
   RECORD_FRAME,  /* `frame`; a bare frame has no side */
@@ -20,6 +23,7 @@ typedef enum {
   EVENT_CLOSE,
   EVENT_GAP,       /* the recorder dropped records here */
   EVENT_UNORDERED, /* the recorder may log a reply ahead of its request */
+  EVENT_ORIGIN,    /* the frames were exported from a container of this `form` */
 } EventKind;
 
 /* Everything that a record points to is borrowed from whoever produced it. */
@@ -45,3 +49,18 @@ typedef struct {
 /* Appends the bytes that the record stands for, framing included: none unless it is a
  * RECORD_FRAME or RECORD_BYTES. */
 void record_add_wire(Buf *out, const Record *record);
+
+/* Whether an input that starts with `node` holds records, rather than bare frames that happen to
+ * have members of the same names. */
+bool record_is_likely(const JsonNode *node);
+
+/* Whether `node` has a direction, a frame and nothing that a record would not have. */
+bool record_is_certain(const JsonNode *node);
+
+/* The frame in {"frame":...,"expect":[...]}, or NULL when `node` is something else. */
+const JsonNode *record_unwrap(const JsonNode *node);
+
+/* Fills in what `record->node` says, decoding any bytes into `scratch`. Returns the value that
+ * makes it no record, with the cause in `scratch`, or NULL. A frame with no direction gets no side.
+ */
+const JsonNode *record_parse(Record *record, Buf *scratch);

@@ -16,4 +16,7 @@ ReadStatus records_next(Records *records, Record *record, Failure *failure);
 
 const InputFacts *records_facts(const Records *records);
 
+/* For the layers that build on this one. */
+struct Container *records_container(Records *records);
+
 void records_close(Records *records);

@@ -1,0 +1,212 @@
+#include "trace/ahead.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "base/mem.h"
+
+enum {
+  BATCH_COUNT = 8,
+  BATCH_ITEMS = 512,
+  KEPT_NODES = 256, /* a larger array is freed after use, or every slot would grow to the largest */
+  STACK_SIZE = 1 << 20,
+};
+
+/* A batch that holds more is waited for, so that large frames are in memory one at a time. */
+#define HEAVY_BATCH (2 * MIB)
+
+typedef struct {
+  Item items[BATCH_ITEMS];
+  JsonDoc docs[BATCH_ITEMS]; /* the nodes of each item, and spares to scan into */
+  size_t count;
+  size_t weight;     /* bytes, roughly */
+  Buf text;          /* what items of this batch or earlier ones point into, or else a spare */
+  Arena arena;       /* for whatever had to be copied */
+  ReadStatus status; /* of the call after the last item */
+  Progress progress;
+} Batch;
+
+struct Ahead {
+  Items *items;
+  pthread_t thread;
+  Batch batches[BATCH_COUNT];
+  Failure failure;
+
+  /* The producer's. */
+  Batch *filling;
+  bool is_text_borrowed;
+  bool is_unwanted;
+
+  pthread_mutex_t lock;
+  pthread_cond_t changed;
+  uint64_t filled, released; /* batches, in all */
+  bool is_stopping;
+
+  /* The consumer's. */
+  const Batch *reading;
+  size_t taken;
+};
+
+Progress progress_of(const Items *items) {
+  const Decoder *decoder = &records_container(items->records)->window.decoder;
+  return (Progress){*records_facts(items->records), decoder->source.offset, decoder->text_bytes};
+}
+
+static void recycle(Batch *batch) {
+  for (size_t i = 0; i < batch->count; i++)
+    if (batch->docs[i].capacity > KEPT_NODES)
+      json_doc_free(&batch->docs[i]);
+  if (batch->text.capacity > HEAVY_BATCH / 2)
+    buf_free(&batch->text);
+  arena_reset(&batch->arena);
+  batch->count = batch->weight = 0;
+}
+
+static void publish(Ahead *ahead, ReadStatus status) {
+  Batch *batch = ahead->filling;
+  batch->status = status;
+  batch->progress = progress_of(ahead->items);
+  bool is_heavy = batch->weight > HEAVY_BATCH;
+
+  pthread_mutex_lock(&ahead->lock);
+  ahead->filled++;
+  pthread_cond_signal(&ahead->changed);
+  while (!ahead->is_stopping && ahead->filled - ahead->released >= (is_heavy ? 1 : BATCH_COUNT))
+    pthread_cond_wait(&ahead->changed, &ahead->lock);
+  ahead->is_unwanted = ahead->is_stopping;
+  pthread_mutex_unlock(&ahead->lock);
+
+  if (is_heavy)
+    recycle(batch);
+  ahead->filling = &ahead->batches[ahead->filled % BATCH_COUNT];
+  recycle(ahead->filling);
+}
+
+/* The window is about to reuse its text, which the current batch therefore takes, and so ends. */
+static void drop_text(void *context, Buf *text, size_t count) {
+  Ahead *ahead = context;
+  if (!ahead->is_text_borrowed) {
+    buf_drop(text, count);
+    return;
+  }
+  Batch *batch = ahead->filling;
+  Buf spare = batch->text;
+  spare.size = 0;
+  buf_add(&spare, str_after(buf_str(text), count));
+  batch->text = *text;
+  batch->weight += text->capacity;
+  *text = spare;
+  ahead->is_text_borrowed = false;
+  publish(ahead, READ_OK);
+}
+
+/* The frames of one foreign record share its nodes, which can have only one owner. */
+static bool can_take_over(const Ahead *ahead, const Item *item) {
+  return item->kind == ITEM_FRAME && item->value_is_in_source && !item->flaw.kind &&
+         !ahead->items->record.is_foreign;
+}
+
+static void add(Ahead *ahead, const Item *item) {
+  Batch *batch = ahead->filling;
+  Container *container = records_container(ahead->items->records);
+  if (can_take_over(ahead, item)) {
+    JsonDoc spare = batch->docs[batch->count];
+    batch->docs[batch->count] = container->doc;
+    batch->weight +=
+        container->doc.capacity > KEPT_NODES ? container->doc.capacity * sizeof(JsonNode) : 0;
+    container->doc = spare;
+    batch->items[batch->count++] = *item;
+    ahead->is_text_borrowed = true;
+  } else {
+    size_t held = batch->arena.held;
+    batch->items[batch->count++] = item_copy(item, &batch->arena);
+    batch->weight += batch->arena.held - held;
+  }
+  if (batch->count == BATCH_ITEMS || batch->weight > HEAVY_BATCH)
+    publish(ahead, READ_OK);
+}
+
+static void *produce(void *context) {
+  Ahead *ahead = context;
+  Item item;
+  ReadStatus status = READ_OK;
+  while (!ahead->is_unwanted &&
+         (status = items_next(ahead->items, &item, &ahead->failure)) == READ_OK)
+    add(ahead, &item);
+  publish(ahead, status);
+  return NULL;
+}
+
+static void discard(Ahead *ahead) {
+  records_container(ahead->items->records)->window.drop_text = NULL;
+  for (Batch *batch = ahead->batches; batch < ahead->batches + BATCH_COUNT; batch++) {
+    for (size_t i = 0; i < BATCH_ITEMS; i++)
+      json_doc_free(&batch->docs[i]);
+    buf_free(&batch->text);
+    arena_free(&batch->arena);
+  }
+  failure_clear(&ahead->failure);
+  pthread_cond_destroy(&ahead->changed);
+  pthread_mutex_destroy(&ahead->lock);
+  free(ahead);
+}
+
+Ahead *ahead_start(Items *items) {
+  Ahead *ahead = MEM_NEW(Ahead);
+  ahead->items = items;
+  ahead->filling = ahead->batches;
+  pthread_mutex_init(&ahead->lock, NULL);
+  pthread_cond_init(&ahead->changed, NULL);
+  Window *window = &records_container(items->records)->window;
+  window->drop_text = drop_text;
+  window->drop_context = ahead;
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_SIZE);
+  int error = pthread_create(&ahead->thread, &attributes, produce, ahead);
+  pthread_attr_destroy(&attributes);
+  if (error == 0)
+    return ahead;
+  discard(ahead);
+  return NULL;
+}
+
+static void take_next_batch(Ahead *ahead) {
+  pthread_mutex_lock(&ahead->lock);
+  ahead->released += ahead->reading != NULL;
+  /* Waking the producer for each batch would cost more than it gains. */
+  if (ahead->filled - ahead->released <= BATCH_COUNT / 2)
+    pthread_cond_signal(&ahead->changed);
+  while (ahead->filled == ahead->released)
+    pthread_cond_wait(&ahead->changed, &ahead->lock);
+  ahead->reading = &ahead->batches[ahead->released % BATCH_COUNT];
+  pthread_mutex_unlock(&ahead->lock);
+  ahead->taken = 0;
+}
+
+ReadStatus ahead_next(Ahead *ahead, Item *item, Progress *progress, Failure *failure) {
+  while (!ahead->reading || ahead->taken == ahead->reading->count) {
+    if (ahead->reading && ahead->reading->status != READ_OK) {
+      if (ahead->failure.message)
+        fail(failure, "%s", ahead->failure.message);
+      return ahead->reading->status;
+    }
+    take_next_batch(ahead);
+    *progress = ahead->reading->progress;
+  }
+  *item = ahead->reading->items[ahead->taken++];
+  return READ_OK;
+}
+
+void ahead_stop(Ahead *ahead) {
+  if (!ahead)
+    return;
+  pthread_mutex_lock(&ahead->lock);
+  ahead->is_stopping = true;
+  pthread_cond_signal(&ahead->changed);
+  pthread_mutex_unlock(&ahead->lock);
+  pthread_join(ahead->thread, NULL);
+  discard(ahead);
+}
