@@ -18,15 +18,16 @@ static Place place_for(Machine *machine, Value value) {
 static Cell *obtain_cell(Machine *machine, const Expr *place);
 
 static Row *obtain_row(Machine *machine, const Expr *place) {
-  if (place->kind == EXPR_LOCAL || place->kind == EXPR_CALL) {
-    Value value = eval(machine, place);
-    return value.kind == VALUE_ROW ? value.row : NULL;
-  }
+  Value value = eval(machine, place);
+  if (value.kind == VALUE_ROW)
+    return value.row;
+  /* Rows are made only where there is nothing, or null: never over a value that a pack stored. */
+  if (value.kind > VALUE_NULL || place->kind == EXPR_LOCAL || place->kind == EXPR_CALL)
+    return NULL;
   Cell *cell = obtain_cell(machine, place);
   if (!cell)
     return NULL;
-  if (state_live(cell->value).kind != VALUE_ROW)
-    state_put(&machine->state, cell, state_new_row(&machine->state, here(machine)), here(machine));
+  state_put(&machine->state, cell, state_new_row(&machine->state, here(machine)), here(machine));
   return cell->value.row;
 }
 
