@@ -28,4 +28,5 @@ include src/report/local.mk
 include src/view/local.mk
 include src/cli/local.mk
 include tests/local.mk
+include tests/live/local.mk
 include .ci/lint.mk

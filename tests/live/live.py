@@ -1,0 +1,33 @@
+"""The real clients and servers, which `make check-live` installs, and how tests run them."""
+import shutil
+from pathlib import Path
+
+from harness import BUILD, MAGITAP, run
+
+PACKAGES = BUILD / "live-packages"
+MODULES = PACKAGES / "node_modules"
+
+EVERYTHING = ["node", MODULES / "@modelcontextprotocol/server-everything/dist/index.js", "stdio"]
+ACP_AGENT = ["node", MODULES / "@agentclientprotocol/sdk/dist/examples/agent.js"]
+
+
+def script(name):
+    """The command that runs a script of this folder.
+
+    Node resolves imports from where a script lies, so a copy is run, beside the packages.
+    """
+    for source in Path(__file__).parent.glob("*.mjs"):
+        shutil.copyfile(source, PACKAGES / source.name)
+    return ["node", PACKAGES / name]
+
+
+def tapped(trace, backend):
+    """The command that runs a backend through the tap."""
+    return [MAGITAP, "-o", trace, "--", *backend]
+
+
+def succeed(*command, **options):
+    """Run a command that has to succeed, and give its output as text."""
+    done = run(*command, **options)
+    assert done.returncode == 0, done.stderr.decode(errors="replace")
+    return done.stdout.decode()
