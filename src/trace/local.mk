@@ -1,8 +1,10 @@
 libmagi_a_SOURCES += \
   src/trace/ahead.c src/trace/ahead.h \
   src/trace/byte_source.c src/trace/byte_source.h \
+  src/trace/compressor.c src/trace/compressor.h \
   src/trace/container.c src/trace/container.h \
   src/trace/decoder.c src/trace/decoder.h \
+  src/trace/encode.c src/trace/encode.h \
   src/trace/extent.c src/trace/extent.h \
   src/trace/flaw.c src/trace/flaw.h \
   src/trace/foreign.c src/trace/foreign.h \
@@ -18,5 +20,7 @@ libmagi_a_SOURCES += \
   src/trace/records.c src/trace/records.h \
   src/trace/secret_mask.c \
   src/trace/secrets.c src/trace/secrets.h \
+  src/trace/redact.c src/trace/redact.h \
   src/trace/stream.c src/trace/stream.h \
+  src/trace/writer.c src/trace/writer.h \
   src/trace/window.c src/trace/window.h
