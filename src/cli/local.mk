@@ -1,3 +1,9 @@
+bin_PROGRAMS += magitap
+magitap_SOURCES = \
+  src/cli/magitap.c \
+  src/cli/magitap_masker.c src/cli/magitap_masker.h \
+  src/cli/magitap_options.c src/cli/magitap_options.h
+
 libmagi_a_SOURCES += \
   src/cli/config.c src/cli/config.h \
   src/cli/config_file.c src/cli/config_file.h \

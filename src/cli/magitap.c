@@ -1,0 +1,39 @@
+/* magitap: records what a client and a backend say to each other. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "cli/magitap_masker.h"
+#include "cli/magitap_options.h"
+#include "tap/fd.h"
+#include "tap/guard.h"
+#include "tap/warn.h"
+
+static int print(const char *text) {
+  if (io_write_all(STDOUT_FILENO, str_from(text)))
+    return 0;
+  tap_say("error: cannot write to standard output: %s", strerror(errno));
+  return EXIT_TAP_FAILED;
+}
+
+int main(int argc, char **argv) {
+  guard_install();
+  if (!fd_fill_standard()) {
+    tap_say("error: cannot open /dev/null: %s", strerror(errno));
+    return EXIT_TAP_FAILED;
+  }
+  /* Static, for a recorder that a stuck disk leaves running as we exit. */
+  static TapArguments arguments;
+  if (!magitap_parse(&arguments, argc, argv))
+    return EXIT_TAP_FAILED;
+  if (arguments.answer)
+    return print(arguments.answer);
+
+  WriterOptions *writer = &arguments.tap.writer;
+  writer->path_masker = &magitap_masker;
+  writer->program =
+      path_name(arguments.command ? arguments.command[0] : arguments.route.connect_path);
+  return arguments.command ? tap_command(&arguments.tap, arguments.command)
+                           : tap_sockets(&arguments.tap, &arguments.route);
+}

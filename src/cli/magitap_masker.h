@@ -1,0 +1,7 @@
+/* For --redact: detects a trace's protocol as its frames pass, and masks the paths which that
+ * protocol's pack marks as secret. */
+#pragma once
+
+#include "trace/redact.h"
+
+extern const PathMasker magitap_masker;

@@ -1,0 +1,88 @@
+#include "tap/connection.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+#include "tap/guard.h"
+#include "tap/unix_socket.h"
+#include "tap/warn.h"
+
+static void stop_receiving(int fd) {
+  shutdown(fd, SHUT_RD);
+}
+
+static void stop_sending(int fd) {
+  shutdown(fd, SHUT_WR);
+}
+
+static void open_trace(void *context) {
+  Connection *connection = context;
+  const TapOptions *options = connection->proxy->options;
+  if (trace_file_open(&connection->file, options->output, options->writer.program))
+    trace_file_announce(&connection->file);
+}
+
+static bool start_session(Connection *connection, int onward) {
+  Side connector = connection->proxy->route->connector;
+  const Stream streams[] = {
+      {{connector, connection->accepted, onward}, stop_receiving, stop_sending},
+      {{side_peer(connector), onward, connection->accepted}, stop_receiving, stop_sending},
+  };
+  return session_start(&connection->session, streams, COUNT_OF(streams), connection->file,
+                       &connection->proxy->options->writer);
+}
+
+static void wind_up(Session *session) {
+  session_drain(session, 0);
+  session_lose_patience(session);
+}
+
+static void relay(Connection *connection, int onward) {
+  Proxy *proxy = connection->proxy;
+  Session *session = &connection->session;
+  if (!start_session(connection, onward)) {
+    tap_say("error: cannot relay a connection: %s", strerror(errno));
+    wind_up(session);
+  }
+  session_set_ending(session, (TapEvent){TAP_CLOSE});
+  for (int stop_fd = proxy->stop_fd; !session_is_over(session);) {
+    if (session_step(session, stop_fd)) {
+      stop_fd = -1;
+      session_note_signal(session, proxy->stop_signal);
+      wind_up(session);
+    }
+  }
+}
+
+static void serve(void *context) {
+  Connection *connection = context;
+  const char *path = connection->proxy->route->connect_path;
+  int onward = unix_socket_connect(path);
+  if (onward < 0) {
+    tap_say("error: cannot connect to %s: %s", path, strerror(errno));
+  } else {
+    /* Without a trace, the traffic still goes through. */
+    if (!guard_run(open_trace, connection))
+      tap_say_not_recording(path, "out of memory");
+    connection->is_relaying = true;
+    relay(connection, onward);
+    close(onward);
+  }
+  close(connection->accepted);
+}
+
+Connection *connection_start(Proxy *proxy, int accepted) {
+  Connection *connection = malloc(sizeof *connection);
+  if (!connection)
+    return NULL;
+  *connection = (Connection){.proxy = proxy, .accepted = accepted, .file.fd = -1};
+  if (worker_start(&connection->worker, serve, connection, proxy->done_bell))
+    return connection;
+  int cause = errno;
+  free(connection);
+  errno = cause;
+  return NULL;
+}

@@ -1,0 +1,28 @@
+/* One connection in socket mode, on a thread of its own: it connects onward, relays and records. */
+#pragma once
+
+#include "tap/session.h"
+#include "tap/tap.h"
+
+/* What all connections share. */
+typedef struct {
+  const TapOptions *options;
+  const SocketRoute *route;
+  int done_bell;          /* each connection's worker rings this */
+  int stop_fd;            /* readable for good once the tap is to end */
+  atomic_int stop_signal; /* set before that */
+} Proxy;
+
+typedef struct Connection {
+  struct Connection *next;
+  Proxy *proxy;
+  int accepted;
+  Worker worker;
+  atomic_bool is_relaying; /* before this, it has nothing to lose and may be waiting for good */
+  TraceFile file;
+  Session session;
+} Connection;
+
+/* Takes over `accepted`, unless it fails: NULL, with the cause in errno. When the worker has been
+ * collected, the caller frees the connection. */
+Connection *connection_start(Proxy *proxy, int accepted);

@@ -1,0 +1,126 @@
+/* The tap between Unix sockets. */
+#include "tap/tap.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+#include "tap/connection.h"
+#include "tap/fd.h"
+#include "tap/guard.h"
+#include "tap/signals.h"
+#include "tap/unix_socket.h"
+#include "tap/warn.h"
+
+/* How long to leave the listener alone when descriptors have run out. */
+enum { ACCEPT_PAUSE_MS = 200 };
+
+typedef struct {
+  Proxy proxy;
+  Listener listener;
+  Connection *connections;
+  int signal_fd, done_bell[2], stop_pipe[2];
+  bool is_accept_failing;
+} Server;
+
+static bool open_listener(Listener *listener, const SocketRoute *route) {
+  if (!unix_socket_path_fits(route->connect_path)) {
+    tap_say("error: cannot connect to %s: %s", route->connect_path, strerror(errno));
+    return false;
+  }
+  if (!listener_open(listener, route->listen_path)) {
+    tap_say("error: cannot listen on %s: %s", route->listen_path,
+            errno == ENOTSOCK     ? "a file that is no socket is there"
+            : errno == EADDRINUSE ? "another program is listening there"
+                                  : strerror(errno));
+    return false;
+  }
+  if (listener_is_at(listener, route->connect_path)) {
+    tap_say("error: --listen and --connect name the same socket");
+    listener_close(listener);
+    return false;
+  }
+  return true;
+}
+
+static void accept_connection(Server *server) {
+  int accepted = fd_own(accept(server->listener.fd, NULL, NULL));
+  if (accepted < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED))
+    return;
+  Connection *connection = accepted < 0 ? NULL : connection_start(&server->proxy, accepted);
+  if (connection) {
+    connection->next = server->connections;
+    server->connections = connection;
+  } else if (!server->is_accept_failing) {
+    tap_say("error: cannot accept a connection: %s", strerror(errno));
+  }
+  if (!connection && accepted >= 0)
+    close(accepted);
+  server->is_accept_failing = !connection;
+}
+
+/* Returns whether any connection is still relaying. */
+static bool collect_connections(Server *server) {
+  worker_hush(server->done_bell[PIPE_READ]);
+  bool is_any_relaying = false;
+  for (Connection **link = &server->connections; *link;) {
+    Connection *connection = *link;
+    if (worker_collect(&connection->worker) &&
+        (!connection->is_relaying || session_close(&connection->session))) {
+      *link = connection->next;
+      free(connection);
+    } else {
+      is_any_relaying |= connection->worker.is_running && connection->is_relaying;
+      link = &connection->next;
+    }
+  }
+  return is_any_relaying;
+}
+
+/* The signal that ends the tap, or 0. */
+static int next_stop_signal(void) {
+  for (SignalNote note; signals_next(&note);)
+    if (signal_asks_to_end(note.number) && !signal_was_ignored(note.number))
+      return note.number;
+  return 0;
+}
+
+static int serve_until_signal(Server *server) {
+  int number;
+  while (!(number = next_stop_signal())) {
+    bool is_paused = server->is_accept_failing;
+    struct pollfd watched[] = {{is_paused ? -1 : server->listener.fd, POLLIN},
+                               {server->signal_fd, POLLIN},
+                               {server->done_bell[PIPE_READ], POLLIN}};
+    poll(watched, COUNT_OF(watched), is_paused ? ACCEPT_PAUSE_MS : -1);
+    collect_connections(server);
+    if (is_paused || watched[0].revents)
+      accept_connection(server);
+  }
+  return number;
+}
+
+int tap_sockets(const TapOptions *options, const SocketRoute *route) {
+  Server server = {.proxy = {options, route}};
+  if (!trace_file_prepare(options->output))
+    return EXIT_TAP_FAILED;
+  server.signal_fd = signals_catch();
+  if (server.signal_fd < 0 || !fd_wake_pipe(server.done_bell) || !fd_pipe(server.stop_pipe)) {
+    tap_say("error: cannot start: %s", strerror(errno));
+    return EXIT_TAP_FAILED;
+  }
+  server.proxy.done_bell = server.done_bell[PIPE_WRITE];
+  server.proxy.stop_fd = server.stop_pipe[PIPE_READ];
+  if (!open_listener(&server.listener, route))
+    return EXIT_TAP_FAILED;
+
+  server.proxy.stop_signal = serve_until_signal(&server);
+  listener_close(&server.listener);
+  close(server.stop_pipe[PIPE_WRITE]);
+  while (collect_connections(&server))
+    poll(&(struct pollfd){server.done_bell[PIPE_READ], POLLIN}, 1, -1);
+  signals_die(server.proxy.stop_signal);
+}

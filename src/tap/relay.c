@@ -1,0 +1,136 @@
+#include "tap/relay.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/mem.h"
+#include "tap/signals.h"
+#include "tap/warn.h"
+
+#define STALL_TIME MILLISECONDS(100)
+
+typedef enum { FLOW_GOES_ON, FLOW_EOF, FLOW_BROKEN, FLOW_STOPPED } Flow;
+
+static size_t unread_bytes(int fd) {
+  int count;
+  return ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
+}
+
+static Flow obey(Relay *relay) {
+  RelayOrder order = relay->order;
+  if (order != RELAY_DRAIN)
+    return order == RELAY_GO_ON ? FLOW_GOES_ON : order == RELAY_STOP ? FLOW_STOPPED : FLOW_BROKEN;
+  /* Counted here, between reads, where no byte can be on its way from the one to the other. */
+  if (!relay->is_draining)
+    relay->owed = relay->taken + unread_bytes(relay->source);
+  relay->is_draining = true;
+  bool is_drained = relay->delivered >= relay->owed && clock_now() >= relay->drain_until;
+  return is_drained ? FLOW_STOPPED : FLOW_GOES_ON;
+}
+
+/* After a failed call: whether to try again. The descriptor may be the caller's, and non-blocking.
+ */
+static bool await_retry(int fd, short events) {
+  if (errno != EAGAIN)
+    return errno == EINTR;
+  poll(&(struct pollfd){.fd = fd, .events = events}, 1, -1);
+  return true;
+}
+
+static Flow write_once(Relay *relay, Str *bytes) {
+  ssize_t written = write(relay->sink, bytes->data, bytes->size);
+  if (written >= 0) {
+    *bytes = str_after(*bytes, (size_t)written);
+    relay->delivered += (size_t)written;
+    worker_note_progress(&relay->worker);
+  } else if (!await_retry(relay->sink, POLLOUT)) {
+    /* The sender will see a broken pipe, which does not tell of a full disk. */
+    if (errno != EPIPE && errno != ECONNRESET)
+      tap_say("warning: cannot pass on the %s's bytes: %s", side_name(relay->side),
+              strerror(errno));
+    return FLOW_BROKEN;
+  }
+  return bytes->size ? obey(relay) : FLOW_GOES_ON;
+}
+
+static Flow deliver(Relay *relay, Str bytes) {
+  int64_t start = clock_now();
+  Flow flow = FLOW_GOES_ON;
+  while (bytes.size && flow == FLOW_GOES_ON)
+    flow = write_once(relay, &bytes);
+  int64_t blocked = clock_now() - start;
+  if (blocked >= STALL_TIME)
+    journal_add_event(relay->journal, (TapEvent){TAP_STALL, relay->side, blocked});
+  return flow;
+}
+
+/* As read(), and logs what came. */
+static ssize_t take(Relay *relay, char *buffer, size_t size) {
+  ssize_t got = read(relay->source, buffer, size);
+  if (got > 0) {
+    relay->taken += (size_t)got;
+    journal_add_bytes(relay->journal, relay->side, (Str){buffer, (size_t)got});
+  }
+  return got;
+}
+
+static Flow pass_on(Relay *relay, char *buffer) {
+  ssize_t got = take(relay, buffer, JOURNAL_READ_BYTES);
+  if (got == 0 || (got < 0 && !await_retry(relay->source, POLLIN)))
+    return FLOW_EOF;
+  Flow flow = got > 0 ? deliver(relay, (Str){buffer, (size_t)got}) : FLOW_GOES_ON;
+  return flow == FLOW_GOES_ON ? obey(relay) : flow;
+}
+
+/* What was sent belongs in the trace, even though it will not arrive. */
+static void log_undelivered(Relay *relay, char *buffer) {
+  size_t left = unread_bytes(relay->source);
+  while (left) {
+    ssize_t got = take(relay, buffer, MIN_OF(left, JOURNAL_READ_BYTES));
+    if (got > 0)
+      left -= (size_t)got;
+    else if (got == 0 || errno != EINTR)
+      return;
+  }
+}
+
+static bool is_at_eof(int fd) {
+  return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 0) > 0 && unread_bytes(fd) == 0;
+}
+
+static void run(void *context) {
+  Relay *relay = context;
+  char buffer[JOURNAL_READ_BYTES];
+  Flow flow = FLOW_GOES_ON;
+  while (flow == FLOW_GOES_ON)
+    flow = pass_on(relay, buffer);
+  if (flow != FLOW_EOF && !relay->is_source_shared) {
+    log_undelivered(relay, buffer);
+    /* A receiver that leaves when all has been said breaks nothing. */
+    if (relay->delivered == relay->taken && is_at_eof(relay->source))
+      flow = FLOW_EOF;
+  }
+  /* Each backend that exits stops reading its input, which is no news. */
+  if (flow == FLOW_EOF || (flow == FLOW_BROKEN && !relay->is_source_shared))
+    journal_add_event(relay->journal,
+                      (TapEvent){flow == FLOW_EOF ? TAP_EOF : TAP_BROKEN, relay->side});
+}
+
+bool relay_start(Relay *relay, int bell) {
+  return worker_start(&relay->worker, run, relay, bell);
+}
+
+void relay_order(Relay *relay, RelayOrder order) {
+  if (order > relay->order)
+    relay->order = order;
+}
+
+bool relay_remind(Relay *relay) {
+  if (!relay->worker.is_running || relay->order == RELAY_GO_ON)
+    return false;
+  signals_interrupt(relay->worker.thread);
+  return true;
+}

@@ -1,0 +1,81 @@
+#include "tap/unix_socket.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "tap/fd.h"
+
+bool unix_socket_path_fits(const char *path) {
+  errno = ENAMETOOLONG;
+  return strlen(path) < sizeof(struct sockaddr_un){0}.sun_path;
+}
+
+static int open_at(const char *path, int type, bool is_listener) {
+  if (!unix_socket_path_fits(path))
+    return -1;
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  memcpy(address.sun_path, path, strlen(path) + 1);
+  const struct sockaddr *generic = (const struct sockaddr *)&address;
+  int fd = fd_own(socket(AF_UNIX, type, 0));
+  if (fd < 0)
+    return -1;
+  if (is_listener ? bind(fd, generic, sizeof address) == 0 && listen(fd, SOMAXCONN) == 0
+                  : connect(fd, generic, sizeof address) == 0)
+    return fd;
+  int cause = errno;
+  close(fd);
+  errno = cause;
+  return -1;
+}
+
+int unix_socket_connect(const char *path) {
+  return open_at(path, SOCK_STREAM, false);
+}
+
+static int listen_privately(const char *path) {
+  mode_t given = umask(0177);
+  int fd = open_at(path, SOCK_STREAM, true);
+  umask(given);
+  return fd;
+}
+
+/* The probe is of the wrong type on purpose: a live listener then gives EPROTOTYPE, and is spared a
+ * connection that it would take for a peer. */
+static bool remove_if_stale(const char *path) {
+  struct stat file;
+  if (lstat(path, &file) == 0 && !S_ISSOCK(file.st_mode)) {
+    errno = ENOTSOCK;
+    return false;
+  }
+  int probe = open_at(path, SOCK_DGRAM, false);
+  if (probe < 0 && errno == ECONNREFUSED)
+    return unlink(path) == 0;
+  if (probe >= 0)
+    close(probe);
+  errno = EADDRINUSE;
+  return false;
+}
+
+bool listener_open(Listener *listener, const char *path) {
+  int fd = listen_privately(path);
+  if (fd < 0 && errno == EADDRINUSE && remove_if_stale(path))
+    fd = listen_privately(path);
+  *listener = (Listener){fd, path};
+  return fd >= 0 && fcntl(fd, F_SETFL, O_NONBLOCK) == 0 && stat(path, &listener->file) == 0;
+}
+
+bool listener_is_at(const Listener *listener, const char *path) {
+  struct stat file;
+  return stat(path, &file) == 0 && file.st_dev == listener->file.st_dev &&
+         file.st_ino == listener->file.st_ino;
+}
+
+void listener_close(Listener *listener) {
+  if (listener_is_at(listener, listener->path))
+    unlink(listener->path);
+  close(listener->fd);
+}

@@ -1,0 +1,32 @@
+#include "tap/warn.h"
+
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/io.h"
+
+enum { LINE_BYTES = 2048, PATIENCE_MS = 1000 };
+
+void tap_say(const char *format, ...) {
+  char line[LINE_BYTES] = "magitap: ";
+  size_t size = strlen(line);
+  va_list args;
+  va_start(args, format);
+  vsnprintf(line + size, sizeof line - size, format, args);
+  va_end(args);
+
+  for (; line[size]; size++)
+    if ((unsigned char)line[size] < ' ' || line[size] == '\x7f')
+      line[size] = '?';
+  line[size++] = '\n';
+
+  /* There is nowhere left to report that this failed. */
+  if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, PATIENCE_MS) != 0)
+    io_write_all(STDERR_FILENO, (Str){line, size});
+}
+
+void tap_say_not_recording(const char *trace, const char *cause) {
+  tap_say("warning: %s: %s; the rest is not recorded", trace, cause);
+}
