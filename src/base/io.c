@@ -20,18 +20,21 @@ bool io_write_all(int fd, Str bytes) {
   return true;
 }
 
-bool io_read_file(const char *path, Buf *out, Failure *failure) {
-  int fd = open(path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0)
-    return fail(failure, "%s: %s", path, strerror(errno));
+bool io_read_fd(int fd, const char *name, Buf *out, Failure *failure) {
   ssize_t got;
   do {
     got = read(fd, buf_reserve(out, READ_SIZE), READ_SIZE);
     if (got > 0)
       out->size += (size_t)got;
   } while (got > 0 || (got < 0 && errno == EINTR));
-  if (got < 0)
-    fail(failure, "%s: %s", path, strerror(errno));
+  return got == 0 || fail(failure, "%s: %s", name, strerror(errno));
+}
+
+bool io_read_file(const char *path, Buf *out, Failure *failure) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return fail(failure, "%s: %s", path, strerror(errno));
+  bool is_read = io_read_fd(fd, path, out, failure);
   close(fd);
-  return got == 0;
+  return is_read;
 }

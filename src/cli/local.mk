@@ -4,6 +4,12 @@ magitap_SOURCES = \
   src/cli/magitap_masker.c src/cli/magitap_masker.h \
   src/cli/magitap_options.c src/cli/magitap_options.h
 
+bin_PROGRAMS += magitrace
+magitrace_SOURCES = \
+  src/cli/magitrace.c \
+  src/cli/magitrace_help.c src/cli/magitrace_help.h \
+  src/cli/magitrace_options.c src/cli/magitrace_options.h
+
 libmagi_a_SOURCES += \
   src/cli/config.c src/cli/config.h \
   src/cli/config_file.c src/cli/config_file.h \

@@ -1,0 +1,61 @@
+/* magitrace: shows, measures, exports and replays a trace. */
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "cli/magitrace_options.h"
+#include "view/cat.h"
+#include "view/output.h"
+
+enum { EXIT_TROUBLE = 2 };
+
+static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end,
+                       Failure *failure) {
+  switch (options->action) {
+  case ACTION_CAT:
+    return cat_run(input, options->direction, failure);
+  default:
+    return replay_run(input, &options->replay, end, failure);
+  }
+}
+
+static bool run(const TraceOptions *options, ReplayEnd *end, Failure *failure) {
+  Configs *configs = configs_new(&options->config);
+  Settings settings = {0};
+  Input input = {0};
+  bool is_done = configs_resolve(configs, options->path, &settings, failure) &&
+                 configs_verify_flags(configs, failure) &&
+                 input_open(&input, options->path, settings_check_options(&settings), failure) &&
+                 run_action(options, &input, end, failure);
+  input_close(&input);
+  settings_free(&settings);
+  configs_free(configs);
+  return is_done;
+}
+
+/* Ends as the recorded backend did, less the core dump. */
+static int die_of(int number) {
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+  signal(number, SIG_DFL);
+  raise(number);
+  return 128 + number;
+}
+
+int main(int argc, char **argv) {
+  TraceOptions options;
+  ReplayEnd end = {0};
+  Failure failure = {0};
+  signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is cleaned up after */
+  if (trace_options_parse(&options, argc, argv, &failure)) {
+    if (options.answer.size)
+      output_flush(&options.answer, &failure);
+    else
+      run(&options, &end, &failure);
+  }
+  if (failure.message) {
+    output_report(&failure);
+    end = (ReplayEnd){.code = EXIT_TROUBLE};
+  }
+  failure_clear(&failure);
+  trace_options_free(&options);
+  return end.signal ? die_of(end.signal) : end.code;
+}

@@ -1,0 +1,4 @@
+/* What magitrace --help prints. */
+#pragma once
+
+extern const char trace_help[];

@@ -1,0 +1,52 @@
+#include "view/marks.h"
+
+#include <fnmatch.h>
+
+bool marks_label_matches(const LabelGlobs *globs, Str label) {
+  bool is_match = false;
+  Buf name = {0};
+  if (globs->count)
+    buf_add(&name, label);
+  for (size_t i = 0; i < globs->count && !is_match; i++)
+    is_match = fnmatch(globs->items[i], buf_cstr(&name), 0) == 0;
+  buf_free(&name);
+  return is_match;
+}
+
+bool marks_include(Description description, MarkKind kind) {
+  for (size_t i = 0; i < description.count; i++)
+    if (description.marks[i].kind == kind)
+      return true;
+  return false;
+}
+
+const Mark **marks_by_node(Description description, const JsonNode *frame, Arena *arena) {
+  const Mark **marks = arena_zeroed(arena, frame->span * sizeof(const Mark *));
+  for (size_t i = 0; i < description.count; i++) {
+    const Mark *mark = &description.marks[i];
+    if (json_is(mark->node, NODE_STRING) || json_is(mark->node, NODE_NUMBER))
+      marks[mark->node - frame] = mark;
+  }
+  return marks;
+}
+
+Str marks_id_key(const Mark *id, Arena *arena) {
+  bool is_string = id->node->type == NODE_STRING;
+  Str value = is_string ? json_decoded(id->node, arena) : json_text(id->node);
+  Buf key = {0};
+  buf_add(&key, id->text);
+  buf_add(&key, is_string ? STR("\0\"") : STR("\0"));
+  buf_add(&key, value);
+  Str kept = arena_str(arena, buf_str(&key));
+  buf_free(&key);
+  return kept;
+}
+
+const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, Side side,
+                                  Buf *memory) {
+  char *room = buf_reserve(memory, json_clone_size(frame));
+  const JsonNode *copy = json_clone(frame, room);
+  /* A mask has its secret's size and escapes, so the nodes stay true. */
+  describe_mask_secrets(describer, frame, side, room + (copy->text - room));
+  return copy;
+}

@@ -1,0 +1,22 @@
+/* Ways to use what a pack says of a frame. */
+#pragma once
+
+#include "base/vec.h"
+#include "engine/describe.h"
+
+typedef VEC(const char *) LabelGlobs;
+
+/* Whether any of the shell patterns matches the whole label. */
+bool marks_label_matches(const LabelGlobs *globs, Str label);
+
+bool marks_include(Description description, MarkKind kind);
+
+/* For each node of the frame, the last mark on it, or NULL. Only strings and numbers have one. */
+const Mark **marks_by_node(Description description, const JsonNode *frame, Arena *arena);
+
+/* Equal for two ids of one kind and one value, however they are escaped. */
+Str marks_id_key(const Mark *id, Arena *arena);
+
+/* The frame with its secrets masked, held in `memory`. This ends the describer's description. */
+const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, Side side,
+                                  Buf *memory);
