@@ -15,3 +15,15 @@ libmagi_a_SOURCES += \
   src/cli/config_file.c src/cli/config_file.h \
   src/cli/rule_names.c src/cli/rule_names.h \
   src/cli/settings.c src/cli/settings.h
+
+bin_PROGRAMS += magilint
+magilint_SOURCES = \
+  src/cli/expected.c src/cli/expected.h \
+  src/cli/inputs.c src/cli/inputs.h \
+  src/cli/job.c src/cli/job.h \
+  src/cli/lint_options.c src/cli/lint_options.h \
+  src/cli/lint_output.c src/cli/lint_output.h \
+  src/cli/lint_run.c src/cli/lint_run.h \
+  src/cli/magilint.c \
+  src/cli/pool.c src/cli/pool.h \
+  src/cli/progress.c src/cli/progress.h

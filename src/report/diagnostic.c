@@ -29,27 +29,29 @@ void diagnostic_add_headline(Page *page, const Finding *finding) {
   page_printf(page, STYLE_DIM, " [%s]", finding->rule->id);
 }
 
-bool diagnostic_add_context(Page *page, const Finding *finding) {
+/* "frame 9, backend, event message.reconcile" between two texts, unless none of it is known. */
+static void add_context(Page *page, const Finding *finding, const char *before, const char *after) {
   const Place *place = &finding->place;
   Side sender = place->side != SIDE_NONE || place->frame ? place->side : finding->side;
-  const char *separator = "";
-  if (place->frame) {
+  if (!place->frame && sender == SIDE_NONE)
+    return;
+  buf_add(&page->text, str_from(before));
+  if (place->frame)
     page_printf(page, STYLE_PLAIN, "frame %" PRIu64, place->frame);
-    separator = ", ";
-  }
-  if (sender != SIDE_NONE) {
-    page_printf(page, STYLE_PLAIN, "%s%s", separator, side_name(sender));
-    separator = ", ";
-  }
-  if (!*separator)
-    return false;
+  if (sender != SIDE_NONE)
+    page_printf(page, STYLE_PLAIN, "%s%s", place->frame ? ", " : "", side_name(sender));
   if (finding->label.size) {
     page_add(page, STYLE_PLAIN, STR(", "));
     page_add(page, STYLE_PLAIN, finding->label);
   }
   if (finding->side != SIDE_NONE && finding->side != sender)
     page_printf(page, STYLE_PLAIN, "; the %s is at fault", side_name(finding->side));
-  return true;
+  buf_add(&page->text, str_from(after));
+}
+
+void diagnostic_add_sentence(Page *page, const Finding *finding) {
+  page_add(page, STYLE_PLAIN, finding->message);
+  add_context(page, finding, " (", ")");
 }
 
 void diagnostic_add_related(Page *page, const Related *related) {
@@ -96,11 +98,8 @@ static void add_excerpt(Page *page, const Finding *finding) {
 void diagnostic_add(Page *page, const char *path, const Finding *finding) {
   diagnostic_add_place(page, path, finding->place);
   diagnostic_add_headline(page, finding);
-  size_t headline_end = page->text.size;
-  buf_add(&page->text, STR("\n  "));
-  if (!diagnostic_add_context(page, finding))
-    page->text.size = headline_end;
   page_end_line(page);
+  add_context(page, finding, "  ", "\n");
   if (finding->excerpt.text.size)
     add_excerpt(page, finding);
   for (size_t i = 0; i < finding->related_count; i++) {

@@ -12,11 +12,11 @@ void diagnostic_add_place(Page *page, const char *path, Place place);
 /* "error: seq 7 follows 5 [magi/seq-order]" */
 void diagnostic_add_headline(Page *page, const Finding *finding);
 
-/* "frame 9, backend, event message.reconcile". Returns false when none of that is known. */
-bool diagnostic_add_context(Page *page, const Finding *finding);
+/* "seq 7 follows 5 (frame 9, backend, event message.reconcile)" */
+void diagnostic_add_sentence(Page *page, const Finding *finding);
 
 /* "previous seq at line 133 (frame 8)" */
 void diagnostic_add_related(Page *page, const Related *related);
 
-/* All of these and the excerpt, as whole lines. */
+/* The whole finding with its excerpt, as whole lines. */
 void diagnostic_add(Page *page, const char *path, const Finding *finding);

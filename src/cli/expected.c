@@ -1,0 +1,169 @@
+#include "cli/expected.h"
+
+#include <inttypes.h>
+
+#include "base/nearest.h"
+
+#define UNMET_RULE "trace/expectation-unmet"
+
+static int compare_positions(Position a, Position b) {
+  if (a.line != b.line)
+    return a.line < b.line ? -1 : 1;
+  return (a.column > b.column) - (a.column < b.column);
+}
+
+static void add_mark(Marks *marks, const Item *item, const JsonNode *rule) {
+  Str id = json_is(rule, NODE_STRING) ? json_decoded(rule, &marks->arena) : json_text(rule);
+  Mark mark = {.rule = arena_str(&marks->arena, id),
+               .place = {item->frame, item->start.line, item->start.column, item->side},
+               .end = position_after(item->start, item->source)};
+  VEC_PUSH(&marks->list, mark);
+}
+
+void marks_read(Marks *marks, const Item *item) {
+  const JsonNode *rules = item->record ? json_member(item->record, "expect") : NULL;
+  if (!rules || compare_positions(item->start, marks->last_read) <= 0)
+    return;
+  marks->last_read = item->start;
+  if (rules->type != NODE_ARRAY) {
+    add_mark(marks, item, rules);
+    return;
+  }
+  JSON_EACH (rule, rules)
+    add_mark(marks, item, rule);
+}
+
+void marks_free(Marks *marks) {
+  VEC_FREE(&marks->list);
+  arena_free(&marks->arena);
+}
+
+static bool lies_at_mark(const Mark *mark, Place place) {
+  Position at = {place.line, place.column};
+  return (place.frame && place.frame == mark->place.frame) ||
+         (compare_positions(at, (Position){mark->place.line, mark->place.column}) >= 0 &&
+          compare_positions(at, mark->end) < 0);
+}
+
+/* A mark stands for one finding. */
+static bool meet_mark(Marks *marks, const Finding *finding) {
+  VEC_EACH (mark, &marks->list) {
+    if (!mark->is_met && lies_at_mark(mark, finding->place) &&
+        str_is(mark->rule, finding->rule->id)) {
+      mark->is_met = true;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool covers(const Expectation *expectation, const Finding *finding) {
+  return (!expectation->frame || expectation->frame == finding->place.frame) &&
+         strcmp(expectation->rule, finding->rule->id) == 0;
+}
+
+bool expected_by_config(const Settings *settings, const Finding *finding) {
+  VEC_EACH (expectation, &settings->expectations) {
+    if (covers(expectation, finding))
+      return true;
+  }
+  return false;
+}
+
+static bool is_met(const Expectation *expectation, const CheckResult *result) {
+  VEC_EACH (finding, &result->findings) {
+    if (covers(expectation, finding))
+      return true;
+  }
+  return false;
+}
+
+static const Rule *find_rule(const Program *program, Str id) {
+  for (size_t i = 0; i < program_rule_count(program); i++) {
+    if (str_is(id, program_rule(program, i)->id))
+      return program_rule(program, i);
+  }
+  return NULL;
+}
+
+static const char *word_unmet_mark(CheckResult *result, const Mark *mark) {
+  Nearest nearest = {.wanted = mark->rule};
+  if (find_rule(result->program, mark->rule))
+    return arena_printf(&result->arena, "%s is marked here, but was not found", mark->rule.data);
+  for (size_t i = 0; i < program_rule_count(result->program); i++)
+    nearest_offer(&nearest, str_from(program_rule(result->program, i)->id));
+  const char *complaint = arena_printf(&result->arena, "%s is marked here, but is no rule for %s",
+                                       mark->rule.data, program_name(result->program));
+  return nearest.best.size
+             ? arena_printf(&result->arena, "%s; did you mean %s?", complaint, nearest.best.data)
+             : complaint;
+}
+
+static const char *word_unmet_expectation(CheckResult *result, const Expectation *expectation) {
+  Arena *arena = &result->arena;
+  const char *where =
+      expectation->frame ? arena_printf(arena, " at frame %" PRIu64, expectation->frame) : "";
+  return arena_printf(arena, "%s was not found%s, although %s expects it", expectation->rule, where,
+                      expectation->origin);
+}
+
+/* Drops what the limit on findings left uncounted, where any number of them is expected. */
+static void expect_omitted(CheckedFile *file, const Expectation *expectation) {
+  const Rule *rule = find_rule(file->result.program, str_from(expectation->rule));
+  if (!rule || expectation->frame)
+    return;
+  file->expected += report_omitted(file, rule, SEVERITY_NOTE);
+  RuleTally *tally = &file->result.tallies[rule->index];
+  memset(tally->omitted, 0, sizeof tally->omitted);
+}
+
+static void add_unmet(CheckResult *result, const Settings *settings, Place place,
+                      const char *message) {
+  const Rule *rule = find_rule(result->program, STR(UNMET_RULE));
+  RuleSetting setting = rule ? settings_for_rule(settings, rule) : (RuleSetting){0};
+  if (!setting.is_enabled)
+    return;
+  result->tallies[rule->index].found++;
+  VEC_PUSH(&result->findings,
+           (Finding){.rule = rule,
+                     .severity = setting.has_severity ? setting.severity : rule->severity,
+                     .place = place,
+                     .message = str_from(message)});
+}
+
+static void remove_expected(CheckedFile *file, const Settings *settings, Marks *marks) {
+  CheckResult *result = &file->result;
+  size_t kept = 0;
+  VEC_EACH (finding, &result->findings) {
+    if (meet_mark(marks, finding) || expected_by_config(settings, finding))
+      file->expected++;
+    else if (settings_for_rule(settings, finding->rule).is_enabled)
+      result->findings.items[kept++] = *finding;
+  }
+  result->findings.count = kept;
+}
+
+size_t expected_settle(CheckedFile *file, const Settings *settings, Marks *marks,
+                       bool is_complete) {
+  CheckResult *result = &file->result;
+  size_t found = result->findings.count;
+  VEC_EACH (expectation, &settings->expectations) {
+    expect_omitted(file, expectation);
+    if (is_complete && !is_met(expectation, result))
+      add_unmet(result, settings, (Place){0}, word_unmet_expectation(result, expectation));
+  }
+  size_t unmet = result->findings.count - found;
+
+  remove_expected(file, settings, marks);
+  found = result->findings.count;
+  VEC_EACH (mark, &marks->list) {
+    if (is_complete && !mark->is_met)
+      add_unmet(result, settings, mark->place, word_unmet_mark(result, mark));
+  }
+  unmet += result->findings.count - found;
+
+  const Rule *rule = find_rule(result->program, STR(UNMET_RULE));
+  if (rule)
+    result->tallies[rule->index].exercised = settings->expectations.count + marks->list.count;
+  return MIN_OF(unmet, result->findings.count);
+}

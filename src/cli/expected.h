@@ -1,0 +1,31 @@
+/* Findings that an input has on purpose: those that its config expects, and under --test those
+ * that its records mark. */
+#pragma once
+
+#include "cli/settings.h"
+#include "report/report.h"
+
+/* One rule in a record's "expect". */
+typedef struct {
+  Str rule;
+  Place place;  /* where the record starts */
+  Position end; /* and where it ends */
+  bool is_met;
+} Mark;
+
+/* A zeroed one is empty. */
+typedef struct {
+  VEC(Mark) list;
+  Position last_read; /* one record may give several items */
+  Arena arena;
+} Marks;
+
+void marks_read(Marks *marks, const Item *item);
+void marks_free(Marks *marks);
+
+bool expected_by_config(const Settings *settings, const Finding *finding);
+
+/* Takes the expected findings out of the file's result, and those of rules that `settings` leave
+ * off. If `is_complete`, appends a finding for each expectation that is unmet, and returns how
+ * many. */
+size_t expected_settle(CheckedFile *file, const Settings *settings, Marks *marks, bool is_complete);

@@ -1,0 +1,115 @@
+#include "cli/job.h"
+
+#include "cli/expected.h"
+
+/* Stands between the engine and all who want to observe it. */
+typedef struct {
+  Job *job;
+  Observer format;
+  Marks marks;
+} Relay;
+
+static void relay_start(void *context, const Program *program) {
+  const Observer *format = &((Relay *)context)->format;
+  format->on_start(format->context, program);
+}
+
+static void relay_item(void *context, const Item *item) {
+  Relay *relay = context;
+  if (relay->job->frames_seen && item->kind == ITEM_FRAME)
+    atomic_fetch_add_explicit(relay->job->frames_seen, 1, memory_order_relaxed);
+  if (relay->job->options->is_test)
+    marks_read(&relay->marks, item);
+  if (relay->format.on_item)
+    relay->format.on_item(relay->format.context, item);
+}
+
+static void relay_finding(void *context, const Finding *finding) {
+  const Relay *relay = context;
+  const Job *job = relay->job;
+  if (relay->format.on_finding)
+    relay->format.on_finding(relay->format.context, finding);
+  if (job->on_finding && !expected_by_config(&job->input->settings, finding))
+    job->on_finding(job->context, finding);
+}
+
+static void relay_gauge(void *context, Str name, int64_t value, int64_t limit, uint64_t frame) {
+  const Observer *format = &((Relay *)context)->format;
+  format->on_gauge(format->context, name, value, limit, frame);
+}
+
+static Observer relay_observer(Relay *relay) {
+  const Job *job = relay->job;
+  bool wants_items = job->frames_seen || job->options->is_test || relay->format.on_item;
+  return (Observer){.context = relay,
+                    .on_start = relay->format.on_start ? relay_start : NULL,
+                    .on_item = wants_items ? relay_item : NULL,
+                    .on_finding = relay_finding,
+                    .on_gauge = relay->format.on_gauge ? relay_gauge : NULL};
+}
+
+/* An example may mark a rule that is off. Its unmarked findings are dropped afterwards. */
+static RuleSetting setting_for_test(void *settings, const Rule *rule) {
+  RuleSetting setting = settings_for_rule(settings, rule);
+  setting.is_enabled = true;
+  return setting;
+}
+
+static bool is_named_as_json(const char *path) {
+  return str_ends_with(str_from(path), STR(".json")) ||
+         str_ends_with(str_from(path), STR(".jsonl"));
+}
+
+static bool is_no_trace(const Job *job) {
+  const CheckResult *result = &job->file.result;
+  return result->status == CHECK_UNRECOGNISED ||
+         (result->status == CHECK_NOT_JSON && !is_named_as_json(job->input->path));
+}
+
+static void settle(Job *job, Marks *marks) {
+  CheckResult *result = &job->file.result;
+  /* With one side left out, a finding that is not there may only be hidden. */
+  bool is_complete = result->status == CHECK_DONE && job->options->only_side == SIDE_NONE;
+  size_t unmet = expected_settle(&job->file, &job->input->settings, marks, is_complete);
+  for (; unmet && job->on_finding; unmet--)
+    job->on_finding(job->context, &result->findings.items[result->findings.count - unmet]);
+}
+
+void job_run(Job *job) {
+  const LintOptions *options = job->options;
+  Input *input = job->input;
+  CheckedFile *file = &job->file;
+  Relay relay = {.job = job};
+  if (options->format->observer_new)
+    relay.format = options->format->observer_new();
+  *file = (CheckedFile){
+      .path = input->path,
+      .fail_on = options->is_test ? SEVERITY_NOTE : settings_fail_on(&input->settings),
+      .observed = relay.format.context,
+  };
+  if (input->failure.message) {
+    file->result = (CheckResult){CHECK_FAILED, {mem_strdup(input->failure.message)}};
+    return;
+  }
+
+  CheckOptions check = settings_check_options(&input->settings);
+  check.only_side = options->only_side;
+  check.reader = job->reader;
+  check.observer = relay_observer(&relay);
+  if (options->is_test)
+    check.setting_for = setting_for_test;
+  check_path(input->path, &check, &file->result);
+
+  job->is_skipped = (!input->is_named || options->skips_unknown) && is_no_trace(job);
+  if (file->result.program)
+    settle(job, &relay.marks);
+  marks_free(&relay.marks);
+}
+
+void job_clear(Job *job) {
+  if (job->file.observed)
+    job->options->format->observer_free(job->file.observed);
+  check_result_free(&job->file.result);
+  job->file = (CheckedFile){0};
+  job->is_skipped = false;
+}

@@ -1,0 +1,25 @@
+/* magilint's command line. */
+#pragma once
+
+#include "cli/config.h"
+#include "report/report.h"
+
+typedef enum { LINT_CHECK, LINT_LIST_RULES, LINT_EXPLAIN, LINT_HELP, LINT_VERSION } LintAction;
+
+/* Its texts are borrowed from the arguments. */
+typedef struct {
+  LintAction action;
+  VEC(const char *) operands; /* paths; or rules, for LINT_LIST_RULES and LINT_EXPLAIN */
+  ConfigFlags config;
+  const ReportFormat *format;
+  const char *output; /* NULL for standard output */
+  Side only_side;
+  size_t jobs; /* 0 for one a core */
+  bool skips_unknown, wants_coverage, follows, is_test;
+} LintOptions;
+
+extern const char lint_help[];
+
+/* Free the options whatever the outcome. */
+bool lint_options_parse(LintOptions *options, int argc, char **argv, Failure *failure);
+void lint_options_free(LintOptions *options);

@@ -1,0 +1,224 @@
+#include "cli/lint_run.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/io.h"
+#include "cli/job.h"
+#include "cli/lint_output.h"
+#include "cli/pool.h"
+#include "cli/progress.h"
+
+typedef struct {
+  const LintOptions *options;
+  Failure *failure;
+  Inputs inputs;
+  Report report;
+  Output output;
+  Progress progress;
+  Map complaints; /* a broken config or pack is the failure of many inputs, and is told once */
+} LintRun;
+
+static volatile sig_atomic_t is_interrupted;
+
+static void send_page(LintRun *run) {
+  if (!run->report.page.text.size)
+    return;
+  progress_hide(&run->progress);
+  output_send(&run->output, &run->report.page, run->failure);
+}
+
+static void complain_once(LintRun *run, const char *message) {
+  if (map_find(&run->complaints, str_from(message)))
+    return;
+  map_obtain(&run->complaints, str_from(message), 0);
+  progress_hide(&run->progress);
+  output_complain(message);
+}
+
+static void report_job(LintRun *run, const Job *job) {
+  if (job->is_skipped) {
+    run->report.summary.skipped++;
+    return;
+  }
+  report_add_file(&run->report, &job->file);
+  send_page(run);
+  if (job->file.result.failure.message)
+    complain_once(run, job->file.result.failure.message);
+}
+
+static void run_job_at(void *jobs, size_t index) {
+  job_run((Job *)jobs + index);
+}
+
+static void check_all(LintRun *run) {
+  size_t count = run->inputs.list.count;
+  size_t threads = run->options->jobs ? run->options->jobs : pool_core_count();
+  Progress *progress = &run->progress;
+  progress_start(progress);
+  Job *jobs = mem_zeroed(count + 1, sizeof *jobs);
+  for (size_t i = 0; i < count; i++)
+    jobs[i] = (Job){.options = run->options,
+                    .input = &run->inputs.list.items[i],
+                    .reader = {.read_ahead = threads > count},
+                    .frames_seen = progress->is_wanted ? &progress->frames : NULL};
+
+  /* This thread does the work itself, unless there is some to share or progress to draw. */
+  threads = MIN_OF(threads, count);
+  Pool *pool =
+      pool_start(threads > 1 || progress->is_wanted ? threads : 0, count, run_job_at, jobs);
+  for (size_t i = 0; i < count && !run->failure->message;) {
+    if (pool_await(pool, i, PROGRESS_INTERVAL_MS)) {
+      report_job(run, &jobs[i]);
+      job_clear(&jobs[i++]);
+    }
+    progress_show(progress, pool_done_count(pool), count);
+  }
+  pool_stop(pool);
+  progress_hide(progress);
+  for (size_t i = 0; i < count; i++)
+    job_clear(&jobs[i]);
+  free(jobs);
+}
+
+static void interrupt(int signal_number) {
+  (void)signal_number;
+  is_interrupted = true;
+}
+
+static void report_live(void *context, const Finding *finding) {
+  LintRun *run = context;
+  report_add_finding(&run->report, run->inputs.list.items[0].path, finding);
+  send_page(run);
+  if (run->failure->message)
+    is_interrupted = true;
+}
+
+static void follow(LintRun *run) {
+  struct sigaction action = {.sa_handler = interrupt};
+  sigaction(SIGINT, &action, NULL);
+  sigaction(SIGTERM, &action, NULL);
+  Job job = {.options = run->options,
+             .input = &run->inputs.list.items[0],
+             .reader = {.follow = true, .stop = &is_interrupted},
+             .on_finding = report_live,
+             .context = run};
+  for (bool is_replaced = true; is_replaced;) {
+    job_run(&job);
+    is_replaced = job.file.result.facts.is_replaced && !is_interrupted;
+    report_job(run, &job);
+    job_clear(&job);
+  }
+}
+
+static bool is_file(const char *path, const struct stat *file) {
+  struct stat status;
+  return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
+         status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
+/* A folder may hold the report of an earlier run, or the empty file that the shell made for it. */
+static bool is_old_report(const LintRun *run, Input *input, const struct stat *file) {
+  if (input->is_named || file->st_size == 0)
+    return !input->is_named;
+  Job job = {.options = run->options, .input = input};
+  job_run(&job);
+  bool is_skipped = job.is_skipped;
+  job_clear(&job);
+  return is_skipped;
+}
+
+/* Refuses a report that would be written over an input. */
+static bool set_report_apart(LintRun *run) {
+  const char *path = run->options->output;
+  struct stat file;
+  if (path && configs_is_config(run->inputs.configs, path))
+    return fail(run->failure, "%s is a config, and the report would overwrite it", path);
+  if ((path ? stat(path, &file) : fstat(STDOUT_FILENO, &file)) != 0 || !S_ISREG(file.st_mode))
+    return true;
+  for (size_t i = run->inputs.list.count; i-- > 0;) {
+    Input *input = &run->inputs.list.items[i];
+    if (!is_file(input->path, &file))
+      continue;
+    if (!is_old_report(run, input, &file))
+      return fail(run->failure, "%s is an input, and the report would overwrite it", input->path);
+    inputs_remove(&run->inputs, i);
+  }
+  return true;
+}
+
+static bool prepare(LintRun *run) {
+  const LintOptions *options = run->options;
+  VEC_EACH (path, &options->operands) {
+    if (options->follows)
+      inputs_add_file(&run->inputs, *path, true);
+    else
+      inputs_add(&run->inputs, *path);
+  }
+  return configs_verify_flags(run->inputs.configs, run->failure) && set_report_apart(run) &&
+         output_open(&run->output, options->output, run->failure);
+}
+
+static void report_unused_overrides(LintRun *run) {
+  Messages messages = {0};
+  VEC_EACH (folder, &run->inputs.folders)
+    configs_unused_overrides(run->inputs.configs, *folder, &messages);
+  VEC_EACH (message, &messages) {
+    Failure warning = {0};
+    fail(&warning, "warning: %s", *message);
+    output_complain(warning.message);
+    failure_clear(&warning);
+  }
+  VEC_FREE(&messages);
+}
+
+static int exit_status(const LintRun *run) {
+  const Summary *summary = &run->report.summary;
+  if (summary->unchecked)
+    return EXIT_TROUBLE;
+  if (summary->files == 0 && !run->options->skips_unknown) {
+    output_complain(run->inputs.excluded ? "nothing was checked: the config excludes it"
+                                         : "nothing was checked: no trace was found");
+    return EXIT_TROUBLE;
+  }
+  return summary->failing ? EXIT_FINDINGS : EXIT_PASSED;
+}
+
+/* When the report goes to a file, a person at the terminal or the log of a failed run would
+ * otherwise see nothing at all. */
+static void echo_summary(const LintRun *run, int status) {
+  if (!run->options->output || (status == EXIT_PASSED && !isatty(STDERR_FILENO)))
+    return;
+  Report echo = run->report;
+  echo.page = (Page){.is_coloured = style_wanted(STDERR_FILENO)};
+  report_add_summary(&echo);
+  (void)io_write_all(STDERR_FILENO, buf_str(&echo.page.text));
+  buf_free(&echo.page.text);
+}
+
+static int check_and_report(LintRun *run) {
+  const LintOptions *options = run->options;
+  run->report = (Report){.format = options->format,
+                         .wants_coverage = options->wants_coverage,
+                         .is_live = options->follows,
+                         .is_test = options->is_test};
+  run->report.page.is_coloured = options->format == &report_text && style_wanted(run->output.fd);
+  report_start(&run->report);
+  (options->follows ? follow : check_all)(run);
+  report_unused_overrides(run);
+  int status = run->failure->message ? EXIT_TROUBLE : exit_status(run);
+  echo_summary(run, status);
+  report_finish(&run->report);
+  send_page(run);
+  output_close(&run->output, run->failure);
+  buf_free(&run->report.page.text);
+  return status;
+}
+
+int lint_run(const LintOptions *options, Configs *configs, Failure *failure) {
+  LintRun run = {.options = options, .failure = failure, .inputs = {.configs = configs}};
+  int status = prepare(&run) ? check_and_report(&run) : EXIT_TROUBLE;
+  map_free(&run.complaints);
+  inputs_free(&run.inputs);
+  return failure->message ? EXIT_TROUBLE : status;
+}

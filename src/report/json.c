@@ -1,0 +1,122 @@
+/* The report for scripts. doc/reports.md describes each member. */
+#include "report/json_value.h"
+#include "report/report.h"
+
+typedef struct {
+  json_t *files;
+} JsonState;
+
+static json_t *related_of(const Finding *finding) {
+  json_t *list = json_array();
+  for (size_t i = 0; i < finding->related_count; i++) {
+    const Related *related = &finding->related[i];
+    json_t *object = json_object();
+    json_object_set_new(object, "frame", json_of_ordinal(related->place.frame));
+    json_object_set_new(object, "line", json_of_ordinal(related->place.line));
+    json_object_set_new(object, "column", json_of_ordinal(related->place.column));
+    json_object_set_new(object, "message", json_of_str(related->message));
+    json_array_append_new(list, object);
+  }
+  return list;
+}
+
+static json_t *finding_of(const Finding *finding) {
+  json_t *object = json_object();
+  json_object_set_new(object, "rule", json_of_text(finding->rule->id));
+  json_object_set_new(object, "severity", json_string(severity_name(finding->severity)));
+  json_object_set_new(object, "side", json_of_text(side_name(finding->side)));
+  json_object_set_new(object, "frame", json_of_ordinal(finding->place.frame));
+  json_object_set_new(object, "line", json_of_ordinal(MAX_OF(finding->place.line, 1)));
+  json_object_set_new(object, "column", json_of_ordinal(MAX_OF(finding->place.column, 1)));
+  json_object_set_new(object, "pointer",
+                      finding->pointer.data ? json_of_str(finding->pointer) : json_null());
+  json_object_set_new(object, "label",
+                      finding->label.size ? json_of_str(finding->label) : json_null());
+  json_object_set_new(object, "message", json_of_str(finding->message));
+  json_object_set_new(object, "related", related_of(finding));
+  return object;
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count) {
+  json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static json_t *omitted_by_rule(const CheckedFile *file) {
+  const Program *program = file->result.program;
+  json_t *counts = json_object();
+  for (size_t i = 0; program && i < program_rule_count(program); i++) {
+    const Rule *rule = program_rule(program, i);
+    uint64_t count = report_omitted(file, rule, SEVERITY_NOTE);
+    if (count)
+      set_count(counts, rule->id, count);
+  }
+  return counts;
+}
+
+static json_t *files_of(Report *report) {
+  JsonState *state = report->state;
+  if (!state->files)
+    state->files = json_array();
+  return state->files;
+}
+
+static void add_file(Report *report, const CheckedFile *file) {
+  const CheckResult *result = &file->result;
+  json_t *findings = json_array();
+  for (size_t i = 0; i < result->findings.count; i++)
+    json_array_append_new(findings, finding_of(&result->findings.items[i]));
+
+  json_t *object = json_object();
+  json_object_set_new(object, "path", json_of_text(file->path));
+  json_object_set_new(object, "protocol",
+                      json_of_text(result->program ? program_name(result->program) : NULL));
+  set_count(object, "frames", result->frames);
+  json_object_set_new(object, "end", json_string(ending_name(result->facts.ending)));
+  json_object_set_new(object, "error", json_of_text(result->failure.message));
+  json_object_set_new(object, "findings", findings);
+  set_count(object, "expected", file->expected);
+  set_count(object, "omitted", report_omitted(file, NULL, SEVERITY_NOTE));
+  json_object_set_new(object, "omitted_by_rule", omitted_by_rule(file));
+  json_array_append_new(files_of(report), object);
+}
+
+static json_t *coverage_of(const Map *rules) {
+  json_t *list = json_array();
+  for (MapEntry *entry = rules->oldest; entry; entry = entry->newer) {
+    const RuleCoverage *coverage = map_block(entry);
+    json_t *object = json_pack("{s:s}", "rule", coverage->rule->id);
+    set_count(object, "exercised", coverage->exercised);
+    set_count(object, "found", coverage->found);
+    set_count(object, "files", coverage->files);
+    json_array_append_new(list, object);
+  }
+  return list;
+}
+
+static json_t *summary_of(const Summary *summary) {
+  json_t *object = json_object();
+  set_count(object, "errors", summary->findings[SEVERITY_ERROR]);
+  set_count(object, "warnings", summary->findings[SEVERITY_WARNING]);
+  set_count(object, "notes", summary->findings[SEVERITY_NOTE]);
+  set_count(object, "omitted", summary->omitted);
+  set_count(object, "expected", summary->expected);
+  set_count(object, "files", summary->files);
+  set_count(object, "frames", summary->frames);
+  set_count(object, "unchecked", summary->unchecked);
+  set_count(object, "skipped", summary->skipped);
+  return object;
+}
+
+static void finish(Report *report) {
+  json_t *document = json_pack("{s:i, s:o}", "version", 1, "files", files_of(report));
+  if (report->wants_coverage)
+    json_object_set_new(document, "coverage", coverage_of(&report->coverage));
+  json_object_set_new(document, "summary", summary_of(&report->summary));
+  json_add_document(&report->page.text, document);
+}
+
+const ReportFormat report_json = {.name = "json",
+                                  .shows_coverage = true,
+                                  .state_size = sizeof(JsonState),
+                                  .add_file = add_file,
+                                  .finish = finish};

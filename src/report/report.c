@@ -1,0 +1,142 @@
+#include "report/report.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "report/diagnostic.h"
+
+const ReportFormat *const report_formats[] = {
+    &report_text, &report_json, &report_sarif, &report_junit, &report_github, NULL,
+};
+
+void report_start(Report *report) {
+  report->state = mem_zeroed(1, MAX_OF(report->format->state_size, 1));
+}
+
+void report_add_finding(Report *report, const char *path, const Finding *finding) {
+  if (report->format->add_finding)
+    report->format->add_finding(report, path, finding);
+}
+
+uint64_t report_omitted(const CheckedFile *file, const Rule *rule, Severity least) {
+  const CheckResult *result = &file->result;
+  size_t end = rule ? rule->index + 1 : result->program ? program_rule_count(result->program) : 0;
+  uint64_t count = 0;
+  for (size_t i = rule ? rule->index : 0; i < end; i++) {
+    for (Severity severity = least; severity <= SEVERITY_ERROR; severity++)
+      count += result->tallies[i].omitted[severity];
+  }
+  return count;
+}
+
+static void count_rules(Report *report, const CheckResult *result) {
+  for (size_t i = 0; i < program_rule_count(result->program); i++) {
+    const RuleTally *tally = &result->tallies[i];
+    if (!tally->is_enabled)
+      continue;
+    const Rule *rule = program_rule(result->program, i);
+    RuleCoverage *coverage = MAP_PUT(&report->coverage, str_from(rule->id), RuleCoverage);
+    coverage->rule = rule;
+    coverage->exercised += MAX_OF(tally->exercised, tally->found);
+    coverage->found += tally->found;
+    coverage->files += tally->exercised || tally->found;
+    for (Severity severity = SEVERITY_NOTE; severity <= SEVERITY_ERROR; severity++) {
+      report->summary.findings[severity] += tally->omitted[severity];
+      report->summary.omitted += tally->omitted[severity];
+    }
+  }
+}
+
+void report_add_file(Report *report, const CheckedFile *file) {
+  const CheckResult *result = &file->result;
+  Summary *summary = &report->summary;
+  bool is_failing = report_omitted(file, NULL, file->fail_on) > 0;
+  for (size_t i = 0; i < result->findings.count; i++) {
+    summary->findings[result->findings.items[i].severity]++;
+    is_failing |= result->findings.items[i].severity >= file->fail_on;
+  }
+  summary->files++;
+  summary->failing += is_failing;
+  summary->unchecked += result->status != CHECK_DONE;
+  summary->cut += result->status == CHECK_DONE && result->facts.ending == ENDING_CUT;
+  summary->frames += result->frames;
+  summary->expected += file->expected;
+  if (result->program) {
+    ++*MAP_PUT(&summary->protocols, str_from(program_name(result->program)), uint64_t);
+    count_rules(report, result);
+  }
+  if (report->format->add_file)
+    report->format->add_file(report, file);
+}
+
+void report_finish(Report *report) {
+  report->format->finish(report);
+  map_free(&report->summary.protocols);
+  map_free(&report->coverage);
+  free(report->state);
+}
+
+static void add_count(Page *page, Style style, uint64_t count, const char *noun) {
+  page_printf(page, style, "%" PRIu64 " %s%s", count, noun, text_plural(count));
+}
+
+static void add_protocols(Page *page, const Map *protocols) {
+  for (MapEntry *entry = protocols->oldest; entry; entry = entry->newer) {
+    page_add(page, STYLE_PLAIN, entry->older ? STR(", ") : STR(" ("));
+    if (protocols->count > 1)
+      page_printf(page, STYLE_PLAIN, "%" PRIu64 " ", *(uint64_t *)map_block(entry));
+    page_add(page, STYLE_PLAIN, map_key(entry));
+  }
+  page_add(page, STYLE_PLAIN, protocols->count ? STR("): ") : STR(": "));
+}
+
+static void add_verdict(Page *page, const Summary *summary) {
+  bool has_any = false;
+  for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
+    if (!summary->findings[severity])
+      continue;
+    page_add(page, STYLE_PLAIN, has_any ? STR(", ") : STR(""));
+    add_count(page, severity_style(severity), summary->findings[severity], severity_name(severity));
+    has_any = true;
+  }
+  if (!has_any)
+    page_add(page, summary->unchecked ? STYLE_PLAIN : STYLE_GREEN, STR("no findings"));
+}
+
+static void add_test_verdict(Page *page, const Summary *summary) {
+  if (summary->failing) {
+    add_count(page, STYLE_RED, summary->failing, "example");
+    page_add(page, STYLE_RED, STR(" failed"));
+  } else {
+    page_add(page, summary->unchecked ? STYLE_PLAIN : STYLE_GREEN, STR("no example failed"));
+  }
+}
+
+static void add_remark(Page *page, Style style, uint64_t count, const char *noun,
+                       const char *remark) {
+  if (!count)
+    return;
+  page_add(page, STYLE_PLAIN, STR("; "));
+  add_count(page, style, count, noun);
+  page_printf(page, style, " %s", remark);
+}
+
+void report_add_summary(Report *report) {
+  const Summary *summary = &report->summary;
+  Page *page = &report->page;
+  if (summary->files == summary->unchecked && !summary->frames) {
+    page_add(page, STYLE_PLAIN, STR("Checked nothing"));
+  } else {
+    page_add(page, STYLE_PLAIN, STR("Checked "));
+    add_count(page, STYLE_PLAIN, summary->files, "file");
+    page_add(page, STYLE_PLAIN, STR(", "));
+    add_count(page, STYLE_PLAIN, summary->frames, "frame");
+    add_protocols(page, &summary->protocols);
+    (report->is_test ? add_test_verdict : add_verdict)(page, summary);
+  }
+  add_remark(page, STYLE_PLAIN, summary->expected, "finding", "as expected");
+  add_remark(page, STYLE_PLAIN, report->is_test ? 0 : summary->cut, "trace", "cut short");
+  add_remark(page, STYLE_PLAIN, summary->skipped, "file", "skipped");
+  add_remark(page, STYLE_RED, summary->unchecked, "file", "could not be checked");
+  page_end_line(page);
+}

@@ -1,0 +1,82 @@
+/* The report of one run. Files are added in order, and its format writes to `page` as early as it
+ * can; the caller sends the page on and empties it. */
+#pragma once
+
+#include "base/map.h"
+#include "base/style.h"
+#include "engine/check.h"
+
+typedef struct {
+  const char *path;
+  CheckResult result; /* its failure is set when it could not be checked to its end */
+  Severity fail_on;
+  uint64_t expected; /* findings that were taken out of the result, being there on purpose */
+  void *observed;    /* the context of the format's observer */
+} CheckedFile;
+
+typedef struct {
+  uint64_t files; /* the unchecked ones included, the skipped ones not */
+  uint64_t unchecked, failing, cut, skipped;
+  uint64_t frames;
+  uint64_t findings[SEVERITY_ERROR + 1]; /* the omitted ones included */
+  uint64_t omitted, expected;
+  Map protocols; /* a uint64_t count of files, by name */
+} Summary;
+
+typedef struct {
+  const Rule *rule;
+  uint64_t exercised, found;
+  uint64_t files; /* that exercised it */
+} RuleCoverage;
+
+typedef struct Report Report;
+
+/* Only `name` and `finish` are required. */
+typedef struct {
+  const char *name;
+  bool shows_coverage;
+  size_t state_size; /* Report.state starts as this many zeroed bytes */
+
+  /* For a format that needs more than findings. Any thread may call these two. */
+  Observer (*observer_new)(void);
+  void (*observer_free)(void *context);
+
+  /* In a live report, each finding as it is made, ahead of add_file. */
+  void (*add_finding)(Report *report, const char *path, const Finding *finding);
+  /* The file lasts only for this call, and its rules and program until `finish`. */
+  void (*add_file)(Report *report, const CheckedFile *file);
+  /* Also frees what the state holds. */
+  void (*finish)(Report *report);
+} ReportFormat;
+
+/* Zero it, then set the members down to `page`. */
+struct Report {
+  const ReportFormat *format;
+  bool wants_coverage;
+  bool is_live; /* --follow */
+  bool is_test; /* --test */
+  Page page;
+
+  Summary summary;
+  Map coverage; /* RuleCoverage of each rule that was enabled for some file, by id */
+  void *state;  /* the format's own */
+};
+
+extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_github;
+
+/* Ended by NULL. */
+extern const ReportFormat *const report_formats[];
+
+void report_start(Report *report);
+void report_add_finding(Report *report, const char *path, const Finding *finding);
+void report_add_file(Report *report, const CheckedFile *file);
+
+/* Completes the page, and frees all else but the summary's counts. */
+void report_finish(Report *report);
+
+/* How many findings of a rule, or of any when `rule` is NULL, were past the limit and are at least
+ * as grave as `least`. */
+uint64_t report_omitted(const CheckedFile *file, const Rule *rule, Severity least);
+
+/* The line that closes a report for people. */
+void report_add_summary(Report *report);
