@@ -107,22 +107,25 @@ static const char *word_unmet_expectation(CheckResult *result, const Expectation
                       expectation->origin);
 }
 
-/* Drops what the limit on findings left uncounted, where any number of them is expected. */
-static void expect_omitted(CheckedFile *file, const Expectation *expectation) {
+/* The findings past the limit are expected too, where no frame is named. Returns whether there
+ * were any: the expected one may be among them. */
+static bool expect_omitted(CheckedFile *file, const Expectation *expectation) {
   const Rule *rule = find_rule(file->result.program, str_from(expectation->rule));
-  if (!rule || expectation->frame)
-    return;
-  file->expected += report_omitted(file, rule, SEVERITY_NOTE);
-  RuleTally *tally = &file->result.tallies[rule->index];
-  memset(tally->omitted, 0, sizeof tally->omitted);
+  uint64_t count = rule ? report_omitted(file, rule, SEVERITY_NOTE) : 0;
+  if (count && !expectation->frame) {
+    RuleTally *tally = &file->result.tallies[rule->index];
+    memset(tally->omitted, 0, sizeof tally->omitted);
+    file->expected += count;
+  }
+  return count;
 }
 
 static void add_unmet(CheckResult *result, const Settings *settings, Place place,
                       const char *message) {
   const Rule *rule = find_rule(result->program, STR(UNMET_RULE));
-  RuleSetting setting = rule ? settings_for_rule(settings, rule) : (RuleSetting){0};
-  if (!setting.is_enabled)
+  if (!rule || !settings_for_rule(settings, rule).is_enabled)
     return;
+  RuleSetting setting = settings_for_rule(settings, rule);
   result->tallies[rule->index].found++;
   VEC_PUSH(&result->findings,
            (Finding){.rule = rule,
@@ -131,10 +134,12 @@ static void add_unmet(CheckResult *result, const Settings *settings, Place place
                      .message = str_from(message)});
 }
 
-static void remove_expected(CheckedFile *file, const Settings *settings, Marks *marks) {
+static void remove_expected(CheckedFile *file, const Settings *settings, Marks *marks,
+                            size_t from) {
   CheckResult *result = &file->result;
-  size_t kept = 0;
-  VEC_EACH (finding, &result->findings) {
+  size_t kept = from;
+  for (size_t i = from; i < result->findings.count; i++) {
+    const Finding *finding = &result->findings.items[i];
     if (meet_mark(marks, finding) || expected_by_config(settings, finding))
       file->expected++;
     else if (settings_for_rule(settings, finding->rule).is_enabled)
@@ -146,24 +151,39 @@ static void remove_expected(CheckedFile *file, const Settings *settings, Marks *
 size_t expected_settle(CheckedFile *file, const Settings *settings, Marks *marks,
                        bool is_complete) {
   CheckResult *result = &file->result;
-  size_t found = result->findings.count;
+  VEC(const Expectation *) unmet = {0};
   VEC_EACH (expectation, &settings->expectations) {
-    expect_omitted(file, expectation);
-    if (is_complete && !is_met(expectation, result))
-      add_unmet(result, settings, (Place){0}, word_unmet_expectation(result, expectation));
+    if (!expect_omitted(file, expectation) && is_complete && !is_met(expectation, result))
+      VEC_PUSH(&unmet, expectation);
   }
-  size_t unmet = result->findings.count - found;
+  remove_expected(file, settings, marks, 0);
 
-  remove_expected(file, settings, marks);
-  found = result->findings.count;
+  size_t kept = result->findings.count;
+  VEC_EACH (expectation, &unmet)
+    add_unmet(result, settings, (Place){0}, word_unmet_expectation(result, *expectation));
+  VEC_FREE(&unmet);
   VEC_EACH (mark, &marks->list) {
-    if (is_complete && !mark->is_met)
+    if (is_complete && !mark->is_met && !str_is(mark->rule, UNMET_RULE))
       add_unmet(result, settings, mark->place, word_unmet_mark(result, mark));
   }
-  unmet += result->findings.count - found;
-
+  /* The rule for unmet marks has examples too, so its own marks are settled last. */
+  remove_expected(file, settings, marks, kept);
+  VEC_EACH (mark, &marks->list) {
+    if (is_complete && !mark->is_met && str_is(mark->rule, UNMET_RULE))
+      add_unmet(result, settings, mark->place, word_unmet_mark(result, mark));
+  }
   const Rule *rule = find_rule(result->program, STR(UNMET_RULE));
   if (rule)
     result->tallies[rule->index].exercised = settings->expectations.count + marks->list.count;
-  return MIN_OF(unmet, result->findings.count);
+  return result->findings.count - kept;
+}
+
+void expected_call_unmarked(CheckResult *result, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    Buf message = {0};
+    buf_add(&message, STR("not marked: "));
+    buf_add(&message, result->findings.items[i].message);
+    result->findings.items[i].message = arena_str(&result->arena, buf_str(&message));
+    buf_free(&message);
+  }
 }

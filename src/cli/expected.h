@@ -29,3 +29,6 @@ bool expected_by_config(const Settings *settings, const Finding *finding);
  * off. If `is_complete`, appends a finding for each expectation that is unmet, and returns how
  * many. */
 size_t expected_settle(CheckedFile *file, const Settings *settings, Marks *marks, bool is_complete);
+
+/* Rewords the first `count` findings, to say that the example should have marked them. */
+void expected_call_unmarked(CheckResult *result, size_t count);

@@ -23,11 +23,9 @@ void inputs_add_file(Inputs *inputs, const char *path, bool is_named) {
 }
 
 static bool is_left_out(Inputs *inputs, const char *path) {
-  if (configs_is_config(inputs->configs, path))
-    return true;
   bool is_excluded = configs_exclude(inputs->configs, path);
   inputs->excluded += is_excluded;
-  return is_excluded;
+  return is_excluded || configs_is_config(inputs->configs, path);
 }
 
 static int is_worth_a_look(const struct dirent *entry) {

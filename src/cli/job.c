@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "cli/expected.h"
+#include "cli/unknown.h"
 
 /* Stands between the engine and all who want to observe it. */
 typedef struct {
@@ -55,22 +56,13 @@ static RuleSetting setting_for_test(void *settings, const Rule *rule) {
   return setting;
 }
 
-static bool is_named_as_json(const char *path) {
-  return str_ends_with(str_from(path), STR(".json")) ||
-         str_ends_with(str_from(path), STR(".jsonl"));
-}
-
-static bool is_no_trace(const Job *job) {
-  const CheckResult *result = &job->file.result;
-  return result->status == CHECK_UNRECOGNISED ||
-         (result->status == CHECK_NOT_JSON && !is_named_as_json(job->input->path));
-}
-
 static void settle(Job *job, Marks *marks) {
   CheckResult *result = &job->file.result;
   /* With one side left out, a finding that is not there may only be hidden. */
   bool is_complete = result->status == CHECK_DONE && job->options->only_side == SIDE_NONE;
   size_t unmet = expected_settle(&job->file, &job->input->settings, marks, is_complete);
+  if (job->options->is_test)
+    expected_call_unmarked(result, result->findings.count - unmet);
   for (; unmet && job->on_finding; unmet--)
     job->on_finding(job->context, &result->findings.items[result->findings.count - unmet]);
 }
@@ -100,7 +92,7 @@ void job_run(Job *job) {
     check.setting_for = setting_for_test;
   check_path(input->path, &check, &file->result);
 
-  job->is_skipped = (!input->is_named || options->skips_unknown) && is_no_trace(job);
+  job->is_skipped = unknown_may_skip(input, &file->result, options->skips_unknown);
   if (file->result.program)
     settle(job, &relay.marks);
   marks_free(&relay.marks);

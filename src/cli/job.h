@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "cli/inputs.h"
-#include "cli/lint_options.h"
+#include "cli/magilint_options.h"
 
 /* Zero it, then set what is wanted of the members above `file`. */
 typedef struct {

@@ -21,9 +21,10 @@ magilint_SOURCES = \
   src/cli/expected.c src/cli/expected.h \
   src/cli/inputs.c src/cli/inputs.h \
   src/cli/job.c src/cli/job.h \
-  src/cli/lint_options.c src/cli/lint_options.h \
-  src/cli/lint_output.c src/cli/lint_output.h \
-  src/cli/lint_run.c src/cli/lint_run.h \
+  src/cli/magilint_options.c src/cli/magilint_options.h \
+  src/cli/magilint_output.c src/cli/magilint_output.h \
+  src/cli/magilint_run.c src/cli/magilint_run.h \
   src/cli/magilint.c \
   src/cli/pool.c src/cli/pool.h \
-  src/cli/progress.c src/cli/progress.h
+  src/cli/progress.c src/cli/progress.h \
+  src/cli/unknown.c src/cli/unknown.h

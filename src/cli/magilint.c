@@ -2,8 +2,8 @@
 #include <jansson.h>
 #include <unistd.h>
 
-#include "cli/lint_output.h"
-#include "cli/lint_run.h"
+#include "cli/magilint_output.h"
+#include "cli/magilint_run.h"
 #include "cli/rule_names.h"
 #include "report/rule_list.h"
 

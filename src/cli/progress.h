@@ -12,7 +12,7 @@ typedef struct {
   atomic_uint_least64_t frames; /* any thread may add to it */
   bool is_wanted;               /* standard error is a terminal */
   bool is_shown;
-  int64_t next_due; /* in milliseconds */
+  int64_t next_due; /* by clock_now */
 } Progress;
 
 void progress_start(Progress *progress);

@@ -3,7 +3,7 @@
 #include "report/report.h"
 
 typedef struct {
-  json_t *files;
+  json_t *files, *skipped;
 } JsonState;
 
 static json_t *related_of(const Finding *finding) {
@@ -53,14 +53,19 @@ static json_t *omitted_by_rule(const CheckedFile *file) {
   return counts;
 }
 
-static json_t *files_of(Report *report) {
+static json_t *list_in(json_t **slot) {
+  if (!*slot)
+    *slot = json_array();
+  return *slot;
+}
+
+static void add_skipped(Report *report, const char *path) {
   JsonState *state = report->state;
-  if (!state->files)
-    state->files = json_array();
-  return state->files;
+  json_array_append_new(list_in(&state->skipped), json_of_text(path));
 }
 
 static void add_file(Report *report, const CheckedFile *file) {
+  JsonState *state = report->state;
   const CheckResult *result = &file->result;
   json_t *findings = json_array();
   for (size_t i = 0; i < result->findings.count; i++)
@@ -77,7 +82,7 @@ static void add_file(Report *report, const CheckedFile *file) {
   set_count(object, "expected", file->expected);
   set_count(object, "omitted", report_omitted(file, NULL, SEVERITY_NOTE));
   json_object_set_new(object, "omitted_by_rule", omitted_by_rule(file));
-  json_array_append_new(files_of(report), object);
+  json_array_append_new(list_in(&state->files), object);
 }
 
 static json_t *coverage_of(const Map *rules) {
@@ -108,7 +113,9 @@ static json_t *summary_of(const Summary *summary) {
 }
 
 static void finish(Report *report) {
-  json_t *document = json_pack("{s:i, s:o}", "version", 1, "files", files_of(report));
+  JsonState *state = report->state;
+  json_t *document = json_pack("{s:i, s:o, s:o}", "version", 1, "files", list_in(&state->files),
+                               "skipped", list_in(&state->skipped));
   if (report->wants_coverage)
     json_object_set_new(document, "coverage", coverage_of(&report->coverage));
   json_object_set_new(document, "summary", summary_of(&report->summary));
@@ -119,4 +126,5 @@ const ReportFormat report_json = {.name = "json",
                                   .shows_coverage = true,
                                   .state_size = sizeof(JsonState),
                                   .add_file = add_file,
+                                  .add_skipped = add_skipped,
                                   .finish = finish};

@@ -69,6 +69,12 @@ void report_add_file(Report *report, const CheckedFile *file) {
     report->format->add_file(report, file);
 }
 
+void report_add_skipped(Report *report, const char *path) {
+  report->summary.skipped++;
+  if (report->format->add_skipped)
+    report->format->add_skipped(report, path);
+}
+
 void report_finish(Report *report) {
   report->format->finish(report);
   map_free(&report->summary.protocols);
@@ -87,7 +93,7 @@ static void add_protocols(Page *page, const Map *protocols) {
       page_printf(page, STYLE_PLAIN, "%" PRIu64 " ", *(uint64_t *)map_block(entry));
     page_add(page, STYLE_PLAIN, map_key(entry));
   }
-  page_add(page, STYLE_PLAIN, protocols->count ? STR("): ") : STR(": "));
+  page_add(page, STYLE_PLAIN, STR("): "));
 }
 
 static void add_verdict(Page *page, const Summary *summary) {
@@ -124,11 +130,14 @@ static void add_remark(Page *page, Style style, uint64_t count, const char *noun
 void report_add_summary(Report *report) {
   const Summary *summary = &report->summary;
   Page *page = &report->page;
-  if (summary->files == summary->unchecked && !summary->frames) {
+  uint64_t checked = 0;
+  for (MapEntry *entry = summary->protocols.oldest; entry; entry = entry->newer)
+    checked += *(uint64_t *)map_block(entry);
+  if (!checked) {
     page_add(page, STYLE_PLAIN, STR("Checked nothing"));
   } else {
     page_add(page, STYLE_PLAIN, STR("Checked "));
-    add_count(page, STYLE_PLAIN, summary->files, "file");
+    add_count(page, STYLE_PLAIN, checked, "file");
     page_add(page, STYLE_PLAIN, STR(", "));
     add_count(page, STYLE_PLAIN, summary->frames, "frame");
     add_protocols(page, &summary->protocols);
@@ -137,6 +146,8 @@ void report_add_summary(Report *report) {
   add_remark(page, STYLE_PLAIN, summary->expected, "finding", "as expected");
   add_remark(page, STYLE_PLAIN, report->is_test ? 0 : summary->cut, "trace", "cut short");
   add_remark(page, STYLE_PLAIN, summary->skipped, "file", "skipped");
-  add_remark(page, STYLE_RED, summary->unchecked, "file", "could not be checked");
+  uint64_t unread = summary->files - checked;
+  add_remark(page, STYLE_RED, summary->unchecked - unread, "file", "checked only in part");
+  add_remark(page, STYLE_RED, unread, "file", "could not be checked");
   page_end_line(page);
 }

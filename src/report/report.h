@@ -45,6 +45,8 @@ typedef struct {
   void (*add_finding)(Report *report, const char *path, const Finding *finding);
   /* The file lasts only for this call, and its rules and program until `finish`. */
   void (*add_file)(Report *report, const CheckedFile *file);
+  /* A file that was passed over, being no trace. */
+  void (*add_skipped)(Report *report, const char *path);
   /* Also frees what the state holds. */
   void (*finish)(Report *report);
 } ReportFormat;
@@ -70,6 +72,7 @@ extern const ReportFormat *const report_formats[];
 void report_start(Report *report);
 void report_add_finding(Report *report, const char *path, const Finding *finding);
 void report_add_file(Report *report, const CheckedFile *file);
+void report_add_skipped(Report *report, const char *path);
 
 /* Completes the page, and frees all else but the summary's counts. */
 void report_finish(Report *report);

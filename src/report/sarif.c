@@ -138,20 +138,33 @@ static json_t *rule_of(const Rule *rule) {
   buf_printf(&help, "%s\n\n%s", rule->title, why);
   if (rule->source)
     buf_printf(&help, "\n\nSource: %s", rule->source);
-  json_t *object = json_pack(
-      "{s:s, s:{s:o}, s:{s:o}, s:{s:o}, s:{s:s}}", "id", rule->id, "shortDescription", "text",
-      json_of_text(rule->title), "fullDescription", "text", json_of_str(buf_str(&description)),
-      "help", "text", json_of_str(buf_str(&help)), "defaultConfiguration", "level",
-      severity_name(rule->severity));
+  json_t *object =
+      json_pack("{s:s, s:{s:o}, s:{s:o}, s:{s:o}, s:{s:s}}", "id", rule->id, "shortDescription",
+                "text", json_of_text(rule->title), "fullDescription", "text",
+                json_of_str(buf_str(&description)), "help", "text", json_of_str(buf_str(&help)),
+                "defaultConfiguration", "level", severity_name(rule->severity));
   buf_free(&description);
   buf_free(&help);
   return object;
+}
+
+/* GitHub wants rules even from a run that checked nothing. These apply to every input. */
+static void add_basic_rules(json_t *rules) {
+  Catalog *catalog = catalog_new();
+  Failure failure = {0};
+  const Program *program = catalog_program(catalog, "trace", &failure);
+  for (size_t i = 0; program && i < program_rule_count(program); i++)
+    json_array_append_new(rules, rule_of(program_rule(program, i)));
+  failure_clear(&failure);
+  catalog_free(catalog);
 }
 
 static json_t *tool_of(const Map *coverage) {
   json_t *rules = json_array();
   for (MapEntry *entry = coverage->oldest; entry; entry = entry->newer)
     json_array_append_new(rules, rule_of(((RuleCoverage *)map_block(entry))->rule));
+  if (coverage->count == 0)
+    add_basic_rules(rules);
   return json_pack("{s:{s:s, s:s, s:o}}", "driver", "name", "magilint", "version", PACKAGE_VERSION,
                    "rules", rules);
 }
@@ -185,9 +198,9 @@ static void finish(Report *report) {
   json_t *invocation =
       json_pack("{s:b, s:o}", "executionSuccessful", report->summary.unchecked == 0,
                 "toolExecutionNotifications", notifications);
-  json_t *run = json_pack("{s:o, s:[o], s:s, s:o}", "tool", tool_of(&report->coverage),
-                          "invocations", invocation, "columnKind", "unicodeCodePoints", "results",
-                          results);
+  json_t *run =
+      json_pack("{s:o, s:[o], s:s, s:o}", "tool", tool_of(&report->coverage), "invocations",
+                invocation, "columnKind", "unicodeCodePoints", "results", results);
   json_add_document(&report->page.text, json_pack("{s:s, s:s, s:[o]}", "$schema", SCHEMA, "version",
                                                   "2.1.0", "runs", run));
 }

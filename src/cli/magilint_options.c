@@ -1,4 +1,4 @@
-#include "cli/lint_options.h"
+#include "cli/magilint_options.h"
 
 #include <getopt.h>
 

@@ -21,3 +21,6 @@ bool output_close(Output *output, Failure *failure);
 
 /* "magilint: MESSAGE", on standard error. The message must be safe for a terminal. */
 void output_complain(const char *message);
+
+/* The same, for one line that is made safe here. */
+void output_remark(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,11 +1,11 @@
-#include "cli/lint_run.h"
+#include "cli/magilint_run.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/io.h"
 #include "cli/job.h"
-#include "cli/lint_output.h"
+#include "cli/magilint_output.h"
 #include "cli/pool.h"
 #include "cli/progress.h"
 
@@ -38,7 +38,7 @@ static void complain_once(LintRun *run, const char *message) {
 
 static void report_job(LintRun *run, const Job *job) {
   if (job->is_skipped) {
-    run->report.summary.skipped++;
+    report_add_skipped(&run->report, job->file.path);
     return;
   }
   report_add_file(&run->report, &job->file);
@@ -103,6 +103,10 @@ static void follow(LintRun *run) {
              .reader = {.follow = true, .stop = &is_interrupted},
              .on_finding = report_live,
              .context = run};
+  if (isatty(STDERR_FILENO) && strcmp(job.input->path, "-") != 0)
+    output_remark("%s %s; Ctrl-C stops",
+                  access(job.input->path, F_OK) == 0 ? "following" : "waiting for",
+                  job.input->path);
   for (bool is_replaced = true; is_replaced;) {
     job_run(&job);
     is_replaced = job.file.result.facts.is_replaced && !is_interrupted;
@@ -163,12 +167,8 @@ static void report_unused_overrides(LintRun *run) {
   Messages messages = {0};
   VEC_EACH (folder, &run->inputs.folders)
     configs_unused_overrides(run->inputs.configs, *folder, &messages);
-  VEC_EACH (message, &messages) {
-    Failure warning = {0};
-    fail(&warning, "warning: %s", *message);
-    output_complain(warning.message);
-    failure_clear(&warning);
-  }
+  VEC_EACH (message, &messages)
+    output_remark("warning: %s", *message);
   VEC_FREE(&messages);
 }
 
@@ -177,8 +177,9 @@ static int exit_status(const LintRun *run) {
   if (summary->unchecked)
     return EXIT_TROUBLE;
   if (summary->files == 0 && !run->options->skips_unknown) {
-    output_complain(run->inputs.excluded ? "nothing was checked: the config excludes it"
-                                         : "nothing was checked: no trace was found");
+    output_complain(run->inputs.excluded
+                        ? "nothing was checked: no trace is left by the config's exclude"
+                        : "nothing was checked: no trace was found");
     return EXIT_TROUBLE;
   }
   return summary->failing ? EXIT_FINDINGS : EXIT_PASSED;

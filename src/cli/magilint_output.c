@@ -1,4 +1,4 @@
-#include "cli/lint_output.h"
+#include "cli/magilint_output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/text.h"
 
 static bool fail_to_write(const Output *output, Failure *failure) {
   return fail(failure, "cannot write to %s: %s", output->path ? output->path : "standard output",
@@ -39,4 +40,17 @@ bool output_close(Output *output, Failure *failure) {
 
 void output_complain(const char *message) {
   (void)fprintf(stderr, "magilint: %s\n", message);
+}
+
+void output_remark(const char *format, ...) {
+  Buf raw = {0};
+  Buf safe = {0};
+  va_list args;
+  va_start(args, format);
+  buf_vprintf(&raw, format, args);
+  va_end(args);
+  text_add_safe(&safe, buf_str(&raw));
+  output_complain(buf_cstr(&safe));
+  buf_free(&raw);
+  buf_free(&safe);
 }

@@ -1,0 +1,68 @@
+#include "cli/unknown.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "engine/detect.h"
+
+static bool has_suffix(const char *path, const char *suffix) {
+  size_t size = strlen(path);
+  return size >= strlen(suffix) && strcasecmp(path + size - strlen(suffix), suffix) == 0;
+}
+
+static bool is_named_as_json(const char *path) {
+  return has_suffix(path, ".json") || has_suffix(path, ".jsonl");
+}
+
+static bool is_named_as_trace(const char *path) {
+  return is_named_as_json(path) || has_suffix(path, ".zst") || has_suffix(path, ".zstd") ||
+         has_suffix(path, ".json.gz") || has_suffix(path, ".jsonl.gz");
+}
+
+/* Whether the file can be read again, and no pack recognises the frames that it starts with. */
+static bool is_foreign(const Input *input) {
+  struct stat status;
+  if (strcmp(input->path, "-") == 0 || stat(input->path, &status) != 0 || !S_ISREG(status.st_mode))
+    return false;
+  Failure failure = {0};
+  Reader *reader = reader_open(input->path, &(ReaderOptions){0}, &failure);
+  bool is_foreign = false;
+  if (reader) {
+    Detector *detector = detector_new(input->settings.catalog);
+    for (Item item; reader_next(reader, &item, &failure) == READ_OK && item.frame <= DETECT_FRAMES;)
+      if (item.kind == ITEM_FRAME)
+        detector_offer(detector, &item);
+    const char *rival;
+    is_foreign = !detector_verdict(detector, &rival);
+    detector_free(detector);
+    reader_close(reader);
+  }
+  failure_clear(&failure);
+  return is_foreign;
+}
+
+/* A protocol that was named does not make a package.json into a conversation of one frame. */
+static bool is_stray_document(const Input *input, const CheckResult *result) {
+  return input->settings.protocol && result->facts.form == FORM_DOCUMENT &&
+         !has_suffix(input->path, ".jsonl") && is_foreign(input);
+}
+
+bool unknown_may_skip(const Input *input, const CheckResult *result, bool skips_unknown) {
+  const char *path = input->path;
+  bool is_expected = input->settings.expectations.count && is_named_as_trace(path);
+  if ((input->is_named && !skips_unknown) || is_expected)
+    return false;
+  bool has_records = result->facts.form <= FORM_FIXTURE;
+  switch (result->status) {
+  case CHECK_DONE:
+    return is_stray_document(input, result);
+  case CHECK_NOT_JSON:
+    return !is_named_as_json(path);
+  case CHECK_UNRECOGNISED:
+    if (result->text_bytes == 0)
+      return !has_suffix(path, ".json");
+    return !has_records || skips_unknown;
+  default:
+    return !has_records && !is_named_as_trace(path) && is_foreign(input);
+  }
+}

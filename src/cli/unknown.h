@@ -1,0 +1,8 @@
+/* Tells a file that is no trace, which may be passed over, from a trace that could not be checked,
+ * which never is. */
+#pragma once
+
+#include "cli/inputs.h"
+
+/* `skips_unknown` is the flag, which also passes over a sound trace of an unknown protocol. */
+bool unknown_may_skip(const Input *input, const CheckResult *result, bool skips_unknown);
