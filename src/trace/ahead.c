@@ -6,23 +6,17 @@
 #include "base/limits.h"
 #include "base/mem.h"
 
-enum {
-  BATCH_COUNT = 8,
-  BATCH_ITEMS = 512,
-  KEPT_NODES = 256, /* a larger array is freed after use, or every slot would grow to the largest */
-  STACK_SIZE = 1 << 20,
-};
+enum { BATCH_COUNT = 8, BATCH_ITEMS = 512, STACK_SIZE = 1 << 20 };
 
-/* A batch that holds more is waited for, so that large frames are in memory one at a time. */
+/* A batch that holds more bytes is waited for, so that large frames are in memory one at a time. */
 #define HEAVY_BATCH (2 * MIB)
 
 typedef struct {
   Item items[BATCH_ITEMS];
-  JsonDoc docs[BATCH_ITEMS]; /* the nodes of each item, and spares to scan into */
   size_t count;
   size_t weight;     /* bytes, roughly */
   Buf text;          /* what items of this batch or earlier ones point into, or else a spare */
-  Arena arena;       /* for whatever had to be copied */
+  Arena arena;       /* for nodes, and whatever else had to be copied */
   ReadStatus status; /* of the call after the last item */
   Progress progress;
 } Batch;
@@ -54,9 +48,6 @@ Progress progress_of(const Items *items) {
 }
 
 static void recycle(Batch *batch) {
-  for (size_t i = 0; i < batch->count; i++)
-    if (batch->docs[i].capacity > KEPT_NODES)
-      json_doc_free(&batch->docs[i]);
   if (batch->text.capacity > HEAVY_BATCH / 2)
     buf_free(&batch->text);
   arena_reset(&batch->arena);
@@ -101,27 +92,33 @@ static void drop_text(void *context, Buf *text, size_t count) {
   publish(ahead, READ_OK);
 }
 
-/* The frames of one foreign record share its nodes, which can have only one owner. */
-static bool can_take_over(const Ahead *ahead, const Item *item) {
-  return item->kind == ITEM_FRAME && item->value_is_in_source && !item->flaw.kind &&
-         !ahead->items->record.is_foreign;
+static size_t weight_of_nodes(const JsonNode *node) {
+  return node ? node->span * sizeof *node : 0;
+}
+
+/* For a frame in the file's own text, which stays where it is until drop_text. */
+static void copy_nodes(Item *item, Arena *arena) {
+  const JsonNode *outer = item->record ? item->record : item->value;
+  const JsonNode *copy = arena_copy(arena, outer, weight_of_nodes(outer));
+  item->value = copy + (item->value - outer);
+  item->record = item->record ? copy : NULL;
 }
 
 static void add(Ahead *ahead, const Item *item) {
   Batch *batch = ahead->filling;
-  Container *container = records_container(ahead->items->records);
-  if (can_take_over(ahead, item)) {
-    JsonDoc spare = batch->docs[batch->count];
-    batch->docs[batch->count] = container->doc;
-    batch->weight +=
-        container->doc.capacity > KEPT_NODES ? container->doc.capacity * sizeof(JsonNode) : 0;
-    container->doc = spare;
-    batch->items[batch->count++] = *item;
+  Item *added = &batch->items[batch->count++];
+  *added = *item;
+  bool is_plain = item->kind == ITEM_FRAME && item->value_is_in_source && !item->flaw.kind;
+  batch->weight += weight_of_nodes(item->record ? item->record : item->value);
+  if (!is_plain)
+    batch->weight += item->source.size + item->size + weight_of_nodes(item->value);
+
+  /* The last item of a heavy batch needs no copy: nothing moves until the batch is released. */
+  if (batch->weight <= HEAVY_BATCH && is_plain) {
+    copy_nodes(added, &batch->arena);
     ahead->is_text_borrowed = true;
-  } else {
-    size_t held = batch->arena.held;
-    batch->items[batch->count++] = item_copy(item, &batch->arena);
-    batch->weight += batch->arena.held - held;
+  } else if (batch->weight <= HEAVY_BATCH) {
+    *added = item_copy(item, &batch->arena);
   }
   if (batch->count == BATCH_ITEMS || batch->weight > HEAVY_BATCH)
     publish(ahead, READ_OK);
@@ -141,8 +138,6 @@ static void *produce(void *context) {
 static void discard(Ahead *ahead) {
   records_container(ahead->items->records)->window.drop_text = NULL;
   for (Batch *batch = ahead->batches; batch < ahead->batches + BATCH_COUNT; batch++) {
-    for (size_t i = 0; i < BATCH_ITEMS; i++)
-      json_doc_free(&batch->docs[i]);
     buf_free(&batch->text);
     arena_free(&batch->arena);
   }

@@ -1,5 +1,5 @@
-/* Produces items on a thread of its own, and hands them over in batches. Frames are not copied: a
- * batch takes over the buffers that they were read and scanned into. */
+/* Produces items on a thread of its own, and hands them over in batches. A frame's text is not
+ * copied: a batch takes over the buffer that it was read into. */
 #pragma once
 
 #include "trace/items.h"
