@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/mem.h"
 #include "base/text.h"
+#include "trace/extent.h"
 
 enum { SMALLEST_BUFFER = 4096, MOST_KEY_CHARACTERS = 256 };
 
@@ -47,8 +49,12 @@ Flaw flaw_of_frame(Buf *detail, const JsonNode *frame, const char *bad_utf8,
   return flaw;
 }
 
+static bool is_buffer_size(size_t size) {
+  return size && size % SMALLEST_BUFFER == 0;
+}
+
 Flaw flaw_of_cut(Buf *detail, const char *kind, size_t size) {
-  Flaw flaw = size && size % SMALLEST_BUFFER == 0
+  Flaw flaw = is_buffer_size(size)
                   ? flaw_new(detail, kind,
                              "the message is cut at exactly %zu KiB: probably a short write, or an "
                              "exit before output was flushed",
@@ -57,6 +63,41 @@ Flaw flaw_of_cut(Buf *detail, const char *kind, size_t size) {
                              size, text_plural(size));
   flaw.lost_frame = true;
   return flaw;
+}
+
+Flaw flaw_of_splice(Buf *detail, size_t size) {
+  Flaw flaw = is_buffer_size(size)
+                  ? flaw_new(detail, FLAW_SPLICED,
+                             "a message is cut at exactly %zu KiB, and another starts there: a "
+                             "short write, or two writes were spliced",
+                             size / 1024)
+                  : flaw_new(detail, FLAW_SPLICED,
+                             "a message starts inside an unfinished one: two writes were spliced, "
+                             "or the first was cut short");
+  flaw.lost_frame = true;
+  return flaw;
+}
+
+Flaw flaw_of_short_line(Buf *detail, Str text) {
+  Extent extent = {0};
+  extent_follow(&extent, text);
+  if (!extent.is_in_string || is_buffer_size(text.size))
+    return flaw_of_cut(detail, FLAW_TRUNCATED, text.size);
+  return (Flaw){FLAW_TRUNCATED,
+                "the line ends inside a string: a newline was not escaped, or the message was cut "
+                "short",
+                .lost_frame = true};
+}
+
+Flaw flaw_of_encoding(Str bytes) {
+  Str start = {bytes.data, MIN_OF(bytes.size, (size_t)8)};
+  if (str_find(start, STR("{\0\"\0")))
+    return (Flaw){FLAW_UTF8, "the stream is UTF-16, as PowerShell writes it: write UTF-8",
+                  .lost_frame = true};
+  if (start.size == 8 && str_starts_with(str_after(start, 2), STR("\0\0{\"")))
+    return (Flaw){FLAW_LENGTH, "the length prefix is little-endian: write its high byte first",
+                  .lost_frame = true};
+  return (Flaw){0};
 }
 
 Flaw flaw_of_syntax(Buf *detail, const JsonDoc *doc, Str text) {

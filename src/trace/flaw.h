@@ -39,6 +39,15 @@ Flaw flaw_of_header(Buf *detail, Str header);
 /* Of a message whose JSON stops after `size` bytes. */
 Flaw flaw_of_cut(Buf *detail, const char *kind, size_t size);
 
+/* Of a message that another starts in, after `size` bytes. */
+Flaw flaw_of_splice(Buf *detail, size_t size);
+
+/* Of a line that ends before its JSON does. */
+Flaw flaw_of_short_line(Buf *detail, Str text);
+
+/* Of bytes that are JSON in a form that nobody reads, such as UTF-16; otherwise none. */
+Flaw flaw_of_encoding(Str bytes);
+
 /* Of `text`, which `doc` found to be invalid. */
 Flaw flaw_of_syntax(Buf *detail, const JsonDoc *doc, Str text);
 

@@ -23,6 +23,9 @@ Piece judge_frame(Stream *stream, size_t size, Flaw flaw) {
 }
 
 Piece judge_unfinished(Stream *stream, Pressure pressure, size_t sent) {
+  /* In UTF-16, a NUL follows the last LF. */
+  if (stream->is_after_loss && str_equal(stream_pending(stream), STR("\0")))
+    return (Piece){1, .flaw = {FLAW_MORE_NOISE, "the text goes on"}};
   Flaw flaw = flaw_of_cut(&stream->detail,
                           pressure == PRESSURE_EXITED ? FLAW_TRUNCATED : FLAW_UNFINISHED, sent);
   if (pressure == PRESSURE_KILLED)

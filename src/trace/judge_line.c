@@ -26,6 +26,9 @@ static Piece blank_line(Stream *stream, Str line) {
   if (stream->has_told_blank_line || stream->is_after_flaw || !str_ends_with(line, STR("\n")))
     return more_noise(line.size);
   stream->has_told_blank_line = true;
+  if (stream->framing == FRAMING_CONTENT_LENGTH || stream->framing == FRAMING_U32BE)
+    return noise(line.size,
+                 (Flaw){FLAW_HEADER, "a line end follows a message, and its length leaves it out"});
   return noise(line.size, (Flaw){FLAW_BLANK_LINE, "an empty line lies between messages"});
 }
 
@@ -72,19 +75,48 @@ static const char *trailing_frame(Stream *stream, Str text) {
                                                                                         : NULL;
 }
 
-static Piece broken_frame(Stream *stream, Str line, Str text, ScanStatus status) {
-  if (status == SCAN_INCOMPLETE)
-    return noise(line.size, flaw_of_cut(&stream->detail, FLAW_TRUNCATED, text.size));
+/* Whether another message seems to start at `at`: it opens with the same key as `text`. */
+static bool opens_alike(Str text, const char *at) {
+  const char *colon = memchr(text.data, ':', text.size);
+  return colon && at > text.data &&
+         str_starts_with(str_between(at, text.data + text.size), str_between(text.data, colon));
+}
+
+/* The part of `line` before `second`, where the second message starts. */
+static Piece interrupted_frame(Stream *stream, Str line, Str text, const char *second) {
+  Str first = str_between(text.data, second);
+  stream->interrupted = (Extent){0};
+  extent_follow(&stream->interrupted, first);
+  return noise((size_t)(second - line.data), flaw_of_splice(&stream->detail, first.size));
+}
+
+static bool ends_interrupted_frame(Stream *stream, Str text) {
+  Extent extent = stream->interrupted;
+  extent.size = 0;
+  if (extent.depth == 0 || extent_follow(&extent, text) != EXTENT_CLOSED || extent.size < text.size)
+    return false;
+  stream->interrupted = (Extent){0};
+  return true;
+}
+
+static Piece short_line(Stream *stream, Str line, Str text) {
+  const char *second = trailing_frame(stream, text);
+  return second && opens_alike(text, second)
+             ? interrupted_frame(stream, line, text, second)
+             : noise(line.size, flaw_of_short_line(&stream->detail, text));
+}
+
+static Piece invalid_line(Stream *stream, Str line, Str text) {
   const char *problem_at = stream->doc.problem_at;
   Flaw flaw = flaw_of_syntax(&stream->detail, &stream->doc, text);
   const char *second = trailing_frame(stream, text);
-  if (!second || second > problem_at)
-    return noise(line.size, flaw);
-  return noise((size_t)(second - line.data),
-               (Flaw){FLAW_SPLICED,
-                      "a message starts inside an unfinished one: two writes were spliced, or the "
-                      "first was cut short",
-                      .lost_frame = true});
+  if (second && second <= problem_at)
+    return interrupted_frame(stream, line, text, second);
+  /* Neither message is whole. The scanner stops at the second's brace, or after its first quote. */
+  second = *problem_at == '{' || problem_at - text.data < 2 ? problem_at : problem_at - 2;
+  if (opens_alike(text, second))
+    flaw = flaw_of_splice(&stream->detail, (size_t)(second - text.data));
+  return noise(line.size, flaw);
 }
 
 /* A log line may quote a message, as in `got {"id":1}`, so only one that is run into counts. */
@@ -188,6 +220,14 @@ static Piece judge_text(Stream *stream, Str line, Pressure pressure) {
   /* The inner lines of a lost pretty-printed message may be JSON too. */
   if (stream->is_after_loss && char_is_space(text.data[0]))
     return more_noise(line.size);
+  if (ends_interrupted_frame(stream, text))
+    return more_noise(line.size);
+
+  Flaw encoding = flaw_of_encoding(text);
+  if (encoding.kind) {
+    encoding.kind = stream->is_after_loss ? FLAW_MORE_NOISE : encoding.kind;
+    return noise(line.size, encoding);
+  }
 
   ScanStatus status = judge_scan(stream, text);
   const JsonDoc *doc = &stream->doc;
@@ -209,8 +249,10 @@ static Piece judge_text(Stream *stream, Str line, Pressure pressure) {
   bool is_meant = judge_is_meant_as_frame(text);
   if (is_last && (is_meant ? status == SCAN_INCOMPLETE : is_start_of_header(text)))
     return judge_unfinished(stream, pressure, text.size);
-  return is_meant ? broken_frame(stream, line, text, status)
-                  : other_text(stream, line, str_trim(text));
+  if (!is_meant)
+    return other_text(stream, line, str_trim(text));
+  return status == SCAN_INCOMPLETE ? short_line(stream, line, text)
+                                   : invalid_line(stream, line, text);
 }
 
 Piece judge_line(Stream *stream, Pressure pressure) {

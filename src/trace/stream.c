@@ -59,8 +59,9 @@ static bool starts_large_prefix(const Stream *stream, Str bytes) {
 /* A NUL in a log line would otherwise swallow megabytes of good messages. */
 static bool is_false_prefix(const Stream *stream, Str bytes) {
   const Pending *pending = &stream->pending;
-  if (pending->framer.message.framing != FRAMING_U32BE || stream->framing == FRAMING_U32BE ||
-      pending->is_whole || bytes.size <= PREFIX_SIZE)
+  bool is_as_before = stream->framing == FRAMING_U32BE && bytes.data[0] == '\0';
+  if (pending->framer.message.framing != FRAMING_U32BE || is_as_before || pending->is_whole ||
+      bytes.size <= PREFIX_SIZE)
     return false;
   char first = bytes.data[PREFIX_SIZE];
   return stream->framing != FRAMING_AUTO ? first != '{' : first != '{' && first != '[';

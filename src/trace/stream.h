@@ -48,7 +48,8 @@ typedef struct {
   Buf detail;
   const char *limit; /* which one, after STREAM_OVER_LIMIT */
 
-  Framing framing; /* of the latest frame */
+  Framing framing;    /* of the latest frame */
+  Extent interrupted; /* of a message that another was spliced into, whose end may still come */
   bool is_after_flaw, is_after_noise, is_after_loss;
   bool has_told_crlf, has_told_blank_line;
 } Stream;
