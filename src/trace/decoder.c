@@ -39,7 +39,9 @@ static bool give_up_on_zstd(Decoder *decoder, size_t error) {
     mem_exhausted();
   if (code == ZSTD_error_frameParameter_windowTooLarge)
     return give_up(decoder, "over the zstd window limit of 128 MiB", "");
-  return give_up(decoder, "the zstd data is damaged: ", ZSTD_getErrorName(error));
+  return give_up(decoder, "the zstd data is damaged: ",
+                 code == ZSTD_error_prefix_unknown ? "a frame does not start as one should"
+                                                   : ZSTD_getErrorName(error));
 }
 
 /* A call that fails gives no output, so none gets a block together with what follows it. */
@@ -82,10 +84,19 @@ static bool unpack(Decoder *decoder, Buf *out) {
   return out->size > before || read_source(decoder, out);
 }
 
+static bool is_skippable_frame(Str start) {
+  return start.size >= MAGIC_SIZE && (start.data[0] & 0xF0) == 0x50 &&
+         str_starts_with(str_after(start, 1), STR("\x2A\x4D\x18"));
+}
+
+/* A magic number with one wrong byte counts, so that such a file is reported as damaged instead
+ * of being skipped as no JSON. No UTF-8 text comes that close. */
 static bool is_zstd(Str start) {
-  bool is_skippable = start.size >= MAGIC_SIZE && (start.data[0] & 0xF0) == 0x50 &&
-                      str_starts_with(str_after(start, 1), STR("\x2A\x4D\x18"));
-  return is_skippable || str_starts_with(start, STR("\x28\xB5\x2F\xFD"));
+  Str magic = STR("\x28\xB5\x2F\xFD");
+  size_t matches = 0;
+  for (size_t i = 0; i < MIN_OF(start.size, magic.size); i++)
+    matches += start.data[i] == magic.data[i];
+  return matches >= magic.size - 1 || is_skippable_frame(start);
 }
 
 static const char *other_compression(Str start) {

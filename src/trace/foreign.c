@@ -118,7 +118,7 @@ static const JsonNode *convert_snoop(Foreign *foreign, Record entry) {
   int64_t seq = 0;
   json_int64(json_member(entry.node, "seq"), &seq);
   bool is_clipped = json_is(json_member(entry.node, "truncated"), NODE_TRUE);
-  if (is_clipped || (seq > 0 && seq - 1 > foreign->last_seq))
+  if ((is_clipped && entry.side != SIDE_STDERR) || (seq > 0 && seq - 1 > foreign->last_seq))
     add_event(foreign, &entry, EVENT_GAP);
   foreign->last_seq = MAX_OF(foreign->last_seq, seq);
   foreign->is_redacted |= json_is(json_member(entry.node, "redacted"), NODE_TRUE);

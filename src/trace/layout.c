@@ -5,7 +5,7 @@
 
 enum { MOST_TITLE_LINES = 32, MOST_TITLE_BYTES = 4096 };
 
-/* A first value up to this size is looked at whole. A larger one is judged by its start. */
+/* An array larger than this is taken for a list, without a look at what follows it. */
 #define SMALL_VALUE MIB
 
 bool layout_has_fence(Window *window, size_t offset) {
@@ -41,6 +41,8 @@ static bool starts_json(Window *window, size_t offset, JsonDoc *scratch) {
 }
 
 static const char *why_no_title(Str line, size_t lines_before) {
+  if (str_starts_with(line, STR("Content-Length: ")) && str_ends_with(line, STR("\r")))
+    return "this is a raw stream with headers: record it with magitap instead";
   if (line.size == 0 || line.size == MOST_TITLE_BYTES || lines_before == MOST_TITLE_LINES ||
       memchr(line.data, '\0', line.size))
     return "this is not JSON";
@@ -91,9 +93,9 @@ static bool is_last(Window *window, size_t offset) {
   return window_peek(window, offset) == WINDOW_END || layout_has_fence(window, offset);
 }
 
-static bool is_large_list_of_records(Window *window, size_t offset, JsonDoc *scratch) {
-  return window_scan(window, offset, SMALL_VALUE, scratch) == SCAN_INCOMPLETE &&
-         window_scan(window, window_token(window, offset + 1), SIZE_MAX, scratch) == SCAN_OK &&
+static bool is_list_of_records(Window *window, size_t offset, JsonDoc *scratch) {
+  return window_scan(window, window_token(window, offset + 1), SIZE_MAX, scratch) <=
+             SCAN_BAD_UTF8 &&
          record_is_likely(scratch->nodes);
 }
 
@@ -109,8 +111,7 @@ static Layout object_layout(Window *window, JsonDoc *scratch) {
       break;
     is_frames &= window_peek(window, offset) == '[';
     has_frames |= is_frames;
-    if ((has_frames && has_version) ||
-        (is_frames && is_large_list_of_records(window, offset, scratch)))
+    if ((has_frames && has_version) || (is_frames && is_list_of_records(window, offset, scratch)))
       return LAYOUT_FIXTURE;
     if (!step_over_value(window, &offset, SIZE_MAX, scratch) || !step_over(window, &offset, ','))
       break;
