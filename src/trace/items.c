@@ -106,6 +106,9 @@ static void press_for_event(Items *items) {
     if (record->side == SIDE_CLIENT)
       press(&items->client, items->was_signalled ? PRESSURE_KILLED : PRESSURE_END);
     break;
+  case EVENT_BROKEN:
+    press(direction_of(items, record->side), PRESSURE_KILLED);
+    break;
   case EVENT_EXIT:
     json_int64(json_member(record->node, "code"), &code);
     press(&items->client, PRESSURE_KILLED);

@@ -18,6 +18,7 @@ typedef enum {
   EVENT_UNKNOWN,
   EVENT_STALL,
   EVENT_EOF,
+  EVENT_BROKEN, /* the receiver of this direction takes no more */
   EVENT_SIGNAL,
   EVENT_EXIT,
   EVENT_CLOSE,
