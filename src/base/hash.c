@@ -53,3 +53,16 @@ uint64_t hash_bytes(Str bytes) {
   return hash_pair(hash_pair(word_at(at < last_word ? at : last_word), word_at(last_word) ^ state),
                    state);
 }
+
+/* The bytes are the digits of a number in base B, modulo 2^64. Four at a time keep the chain of
+ * multiplications short. */
+uint64_t hash_running(uint64_t hash, Str bytes) {
+  const uint64_t b = 0x9e3779b97f4a7c15U;
+  const unsigned char *at = (const unsigned char *)bytes.data;
+  size_t left = bytes.size;
+  for (; left >= 4; left -= 4, at += 4)
+    hash = hash * (b * b * b * b) + (at[0] * (b * b * b) + at[1] * (b * b) + at[2] * b + at[3]);
+  for (; left > 0; left--)
+    hash = hash * b + *at++;
+  return hash;
+}

@@ -28,8 +28,24 @@ static inline Str str_after(Str text, size_t count) {
   return count ? (Str){text.data + count, text.size - count} : text;
 }
 
-static inline bool str_equal(Str a, Str b) {
-  return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+/* Whether the first and the last `width` bytes agree, which is all of up to twice as many. */
+static inline bool str_ends_agree(const char *a, const char *b, size_t size, size_t width) {
+  return memcmp(a, b, width) == 0 && memcmp(a + size - width, b + size - width, width) == 0;
+}
+
+/* Most strings are short, and comparing those in place is quicker than calling memcmp. */
+static inline __attribute__((always_inline)) bool str_equal(Str a, Str b) {
+  if (a.size != b.size)
+    return false;
+  if (a.size >= 8) {
+    for (size_t i = 0; i < a.size - 8; i += 8)
+      if (memcmp(a.data + i, b.data + i, 8) != 0)
+        return false;
+    return memcmp(a.data + a.size - 8, b.data + a.size - 8, 8) == 0;
+  }
+  if (a.size >= 4)
+    return str_ends_agree(a.data, b.data, a.size, 4);
+  return a.size >= 2 ? str_ends_agree(a.data, b.data, a.size, 2) : !a.size || *a.data == *b.data;
 }
 
 static inline bool str_is(Str text, const char *other) {

@@ -33,8 +33,22 @@ size_t utf8_encode(uint32_t code_point, char *out) {
   return size;
 }
 
+#define EACH_BYTE 0x0101010101010101U
+
+size_t utf8_ascii_size(Str text) {
+  size_t size = 0;
+  for (uint64_t word; text.size - size >= sizeof word; size += sizeof word) {
+    memcpy(&word, text.data + size, sizeof word);
+    if (word >> 7 & EACH_BYTE)
+      break;
+  }
+  while (size < text.size && !(text.data[size] & 0x80))
+    size++;
+  return size;
+}
+
 size_t utf8_valid_size(Str text) {
-  size_t valid = 0;
+  size_t valid = utf8_ascii_size(text);
   while (valid < text.size) {
     uint32_t ignored;
     size_t size = text.data[valid] & 0x80 ? utf8_decode(str_after(text, valid), &ignored) : 1;
@@ -46,9 +60,15 @@ size_t utf8_valid_size(Str text) {
 }
 
 size_t utf8_count(Str text) {
-  size_t count = 0;
-  for (size_t i = 0; i < text.size; i++)
-    count += !utf8_is_continuation(text.data[i]);
+  size_t count = text.size;
+  size_t i = 0;
+  for (uint64_t word; text.size - i >= sizeof word; i += sizeof word) {
+    memcpy(&word, text.data + i, sizeof word);
+    uint64_t continuations = (word & ~(word << 1)) >> 7 & EACH_BYTE;
+    count -= continuations * EACH_BYTE >> 56;
+  }
+  for (; i < text.size; i++)
+    count -= utf8_is_continuation(text.data[i]);
   return count;
 }
 

@@ -22,6 +22,9 @@ size_t utf8_encode(uint32_t code_point, char *out);
 /* The size of the longest prefix that is valid. */
 size_t utf8_valid_size(Str text);
 
+/* How many bytes at the start are ASCII. */
+size_t utf8_ascii_size(Str text);
+
 /* The number of characters, taking each byte that is no continuation as the start of one. */
 size_t utf8_count(Str text);
 

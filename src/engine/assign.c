@@ -5,14 +5,14 @@
 #include "engine/spot.h"
 
 static Place here(Machine *machine) {
-  return machine->subject.has_place ? machine->subject.place : spot_of_subject(machine).place;
+  if (!machine->subject.has_place)
+    spot_of_subject(machine);
+  return machine->subject.place;
 }
 
 /* Where a frame is spread over lines, evidence is of more use at the value's own line. */
-static Place place_for(Machine *machine, Value value) {
-  if (!value.origin || !(machine->root->flags & NODE_SPACED))
-    return here(machine);
-  return spot_of_node(machine, machine_origin(machine, value)).place;
+static bool has_own_place(const Machine *machine, Value value) {
+  return value.origin && machine->root->flags & NODE_SPACED;
 }
 
 static Cell *obtain_cell(Machine *machine, const Expr *place);
@@ -34,7 +34,7 @@ static Row *obtain_row(Machine *machine, const Expr *place) {
 /* Makes the rows on the way. NULL, with nothing made, when a key or a local name is absent. */
 static Cell *obtain_cell(Machine *machine, const Expr *place) {
   if (place->kind == EXPR_GLOBAL)
-    return machine_global(machine, place->decl);
+    return machine_global(machine, place);
   Str key = {0};
   if (place->kind == EXPR_INDEX && !key_encode(machine, eval(machine, place->right), &key))
     return NULL;
@@ -49,7 +49,7 @@ static void clear(Machine *machine, const Expr *place) {
   State *state = &machine->state;
   if (place->kind == EXPR_GLOBAL) {
     Value empty = place->decl->kind == DECL_TABLE ? state_new_row(state, (Place){0}) : ABSENT;
-    state_put(state, machine_global(machine, place->decl), empty, (Place){0});
+    state_put(state, machine_global(machine, place), empty, (Place){0});
     return;
   }
   Value base = eval(machine, place->left);
@@ -65,29 +65,32 @@ static void clear(Machine *machine, const Expr *place) {
   }
 }
 
+static Cell keep(Machine *machine, Value value) {
+  Place place = has_own_place(machine, value)
+                    ? spot_of_node(machine, machine_origin(machine, value)).place
+                    : here(machine);
+  return (Cell){state_keep(&machine->state, value), place};
+}
+
 /* Evaluates `expr` into a value that state owns, and gives its place. */
 static Cell make(Machine *machine, const Expr *expr) {
-  if (expr->kind != EXPR_ROW) {
-    Value value = eval(machine, expr);
-    return (Cell){state_keep(&machine->state, value), place_for(machine, value)};
-  }
+  if (expr->kind != EXPR_ROW)
+    return keep(machine, eval(machine, expr));
   Value row = state_new_row(&machine->state, here(machine));
   for (const Expr *field = expr->items; field; field = field->next) {
     Cell made = make(machine, field->left);
     if (!value_is_absent(made.value))
-      state_put(&machine->state, state_obtain_field(&machine->state, row.row, field->field->id),
-                made.value, made.place);
+      *state_obtain_field(&machine->state, row.row, field->field->id) = made;
   }
   return (Cell){row, here(machine)};
 }
 
-static void store(Machine *machine, const Stmt *stmt) {
-  Cell made = make(machine, stmt->value);
+static void store(Machine *machine, const Expr *place, Cell made) {
   if (value_is_absent(made.value)) {
-    clear(machine, stmt->target);
+    clear(machine, place);
     return;
   }
-  Cell *cell = obtain_cell(machine, stmt->target);
+  Cell *cell = obtain_cell(machine, place);
   if (!cell)
     state_release(&machine->state, made.value);
   else if (made.value.kind == VALUE_ROW && cell->value.kind == VALUE_ROW &&
@@ -97,14 +100,56 @@ static void store(Machine *machine, const Stmt *stmt) {
     state_put(&machine->state, cell, made.value, made.place);
 }
 
-static void add(Machine *machine, const Stmt *stmt) {
+/* A variable, or a field of a named row, that is there already. NULL says nothing. */
+static Cell *cell_at_hand(const Machine *machine, const Expr *place) {
+  if (place->kind == EXPR_GLOBAL)
+    return machine_global(machine, place);
+  const Row *row = place->kind == EXPR_MEMBER ? eval_named_row(machine, place->left) : NULL;
+  return row ? row_field(row, place->slot) : NULL;
+}
+
+/* Most stores move a counter or a flag on, where nothing is copied, made or let go of. */
+static bool store_in_place(Machine *machine, const Expr *place, Value value) {
+  if (value.kind < VALUE_NULL || value.kind > VALUE_REAL || !machine->subject.has_place ||
+      has_own_place(machine, value))
+    return false;
+  Cell *cell = cell_at_hand(machine, place);
+  if (!cell || cell->value.is_owned)
+    return false;
+  *cell = (Cell){{.kind = value.kind, .integer = value.integer}, machine->subject.place};
+  return true;
+}
+
+__attribute__((noinline)) static void store_value(Machine *machine, const Expr *place,
+                                                  Value value) {
+  store(machine, place, keep(machine, value));
+}
+
+bool assign_store(Machine *machine, const Stmt *stmt) {
+  if (stmt->value->kind == EXPR_ROW) {
+    store(machine, stmt->target, make(machine, stmt->value));
+    return true;
+  }
+  Value value = eval(machine, stmt->value);
+  if (!store_in_place(machine, stmt->target, value))
+    store_value(machine, stmt->target, value);
+  return true;
+}
+
+bool assign_add(Machine *machine, const Stmt *stmt) {
   Value amount = eval(machine, stmt->value);
   Cell *cell = value_is_number(amount) ? obtain_cell(machine, stmt->target) : NULL;
   if (!cell)
-    return;
+    return true;
   Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
   state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),
             here(machine));
+  return true;
+}
+
+bool assign_delete(Machine *machine, const Stmt *stmt) {
+  clear(machine, stmt->target);
+  return true;
 }
 
 static size_t length_in(const Cell *cell) {
@@ -124,7 +169,7 @@ static Cell *obtain_list(Machine *machine, const Expr *place) {
   return cell;
 }
 
-static void push(Machine *machine, const Stmt *stmt) {
+bool assign_push(Machine *machine, const Stmt *stmt) {
   Value item = make(machine, stmt->value).value;
   Cell *cell = !value_is_absent(item) && machine_can_nest(machine, item)
                    ? obtain_list(machine, stmt->target)
@@ -133,13 +178,14 @@ static void push(Machine *machine, const Stmt *stmt) {
     state_splice(&machine->state, cell, length_in(cell), 0, &item, 1);
   else
     state_release(&machine->state, item);
+  return true;
 }
 
 static size_t clamp(int64_t value, size_t most) {
   return value < 0 ? 0 : (size_t)MIN_OF((uint64_t)value, (uint64_t)most);
 }
 
-static void splice(Machine *machine, const Stmt *stmt) {
+bool assign_splice(Machine *machine, const Stmt *stmt) {
   Value start = eval(machine, stmt->value);
   Value count = eval(machine, stmt->value->next);
   const Expr *inserted = stmt->value->next->next;
@@ -148,23 +194,11 @@ static void splice(Machine *machine, const Stmt *stmt) {
                    ? obtain_list(machine, stmt->target)
                    : NULL;
   if (!cell)
-    return;
+    return true;
   for (size_t i = 0; i < items.size; i++)
     items.items[i] = state_keep(&machine->state, items.items[i]);
   size_t from = clamp(start.integer, length_in(cell));
   state_splice(&machine->state, cell, from, clamp(count.integer, length_in(cell) - from),
                items.items, items.size);
-}
-
-void assign(Machine *machine, const Stmt *stmt) {
-  if (stmt->kind == STMT_ASSIGN)
-    store(machine, stmt);
-  else if (stmt->kind == STMT_ADD)
-    add(machine, stmt);
-  else if (stmt->kind == STMT_DELETE)
-    clear(machine, stmt->target);
-  else if (stmt->kind == STMT_PUSH)
-    push(machine, stmt);
-  else
-    splice(machine, stmt);
+  return true;
 }

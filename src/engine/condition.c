@@ -22,7 +22,7 @@ static bool contains(Machine *machine, Value container, Value item) {
   if (container.kind != VALUE_JSON)
     return false;
   if (container.node->type == NODE_OBJECT)
-    return item.kind == VALUE_STRING && json_find(container.node, json_key(value_text(item)));
+    return item.kind == VALUE_STRING && json_named(container.node, value_text(item));
   JSON_EACH (element, container.node)
     if (values_equal(machine, item, machine_value_of(machine, element)))
       return true;
@@ -38,30 +38,51 @@ static bool matches(Machine *machine, const Pattern *pattern, Str text) {
   return outcome == PATTERN_MATCH;
 }
 
-static Verdict compare(Machine *machine, const Expr *expr) {
+/* For a comparison with absent, or an ordering of two types. */
+static Verdict undecided(const Expr *comparison) {
+  return comparison->is_duty ? VERDICT_UNKNOWN : comparison->kind == EXPR_NOT_EQUAL;
+}
+
+static Value right_operand(Machine *machine, const Expr *expr) {
+  return expr->right->kind == EXPR_CONSTANT ? expr->right->constant : eval(machine, expr->right);
+}
+
+static Verdict judge_equality(Machine *machine, const Expr *expr) {
   Value a = eval(machine, expr->left);
   if (value_is_absent(a))
-    return VERDICT_UNKNOWN;
-  Value b = eval(machine, expr->right);
+    return undecided(expr);
+  Value b = right_operand(machine, expr);
   if (value_is_absent(b))
-    return VERDICT_UNKNOWN;
-  if (expr->kind == EXPR_EQUAL || expr->kind == EXPR_NOT_EQUAL)
-    return values_equal(machine, a, b) == (expr->kind == EXPR_EQUAL);
-  if (expr->kind == EXPR_IN)
-    return contains(machine, b, a);
-  if (expr->kind == EXPR_MATCH)
-    return a.kind == VALUE_STRING ? matches(machine, expr->pattern, value_text(a))
-                                  : VERDICT_UNKNOWN;
+    return undecided(expr);
+  return values_equal(machine, a, b) == (expr->kind == EXPR_EQUAL);
+}
 
+static Verdict judge_order(Machine *machine, const Expr *expr) {
+  Value a = eval(machine, expr->left);
+  if (value_is_absent(a))
+    return undecided(expr);
+  Value b = right_operand(machine, expr);
   int order;
   if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER)
     order = (a.integer > b.integer) - (a.integer < b.integer);
   else if (!values_order(a, b, &order))
-    return VERDICT_UNKNOWN;
+    return undecided(expr);
   return expr->kind == EXPR_LESS         ? order < 0
          : expr->kind == EXPR_LESS_EQUAL ? order <= 0
          : expr->kind == EXPR_GREATER    ? order > 0
                                          : order >= 0;
+}
+
+static Verdict judge_in(Machine *machine, const Expr *expr) {
+  Value item = eval(machine, expr->left);
+  Value container = value_is_absent(item) ? item : right_operand(machine, expr);
+  return value_is_absent(container) ? undecided(expr) : contains(machine, container, item);
+}
+
+static Verdict judge_match(Machine *machine, const Expr *expr) {
+  Value text = eval(machine, expr->left);
+  return text.kind == VALUE_STRING ? matches(machine, expr->pattern, value_text(text))
+                                   : undecided(expr);
 }
 
 /* Whether the loop has an item for which the condition is `wanted`. */
@@ -73,41 +94,70 @@ static bool finds(Machine *machine, const Expr *quantifier, bool wanted) {
   return false;
 }
 
-bool eval_test(Machine *machine, const Expr *expr) {
-  switch (expr->kind) {
-  case EXPR_AND:
-    return eval_test(machine, expr->left) && eval_test(machine, expr->right);
-  case EXPR_OR:
-    return eval_test(machine, expr->left) || eval_test(machine, expr->right);
-  case EXPR_NOT:
-    return !eval_test(machine, expr->left);
-  case EXPR_HAS:
-    return !value_is_absent(eval(machine, expr->left));
-  case EXPR_IS:
-    return shape_matches(machine, expr->type, eval(machine, expr->left));
-  case EXPR_ANY:
-    return finds(machine, expr, true);
-  case EXPR_ALL:
-    return !finds(machine, expr, false);
-  case EXPR_NOT_EQUAL:
-    return compare(machine, expr) != VERDICT_NO;
-  default:
-    return expr_is_comparison(expr) ? compare(machine, expr) == VERDICT_YES
-                                    : value_is_true(eval(machine, expr));
-  }
+static Verdict judge_any(Machine *machine, const Expr *expr) {
+  return finds(machine, expr, true);
 }
 
-Verdict eval_verdict(Machine *machine, const Expr *expr) {
-  if (expr_is_comparison(expr))
-    return compare(machine, expr);
-  if (expr->kind != EXPR_AND && expr->kind != EXPR_OR && expr->kind != EXPR_NOT)
-    return eval_test(machine, expr);
+static Verdict judge_all(Machine *machine, const Expr *expr) {
+  return !finds(machine, expr, false);
+}
+
+/* `decisive` is the verdict that settles it from either side. */
+static inline Verdict connect(Machine *machine, const Expr *expr, Verdict decisive) {
   Verdict left = eval_verdict(machine, expr->left);
-  if (expr->kind == EXPR_NOT)
-    return left == VERDICT_UNKNOWN ? left : left == VERDICT_NO;
-  Verdict decisive = expr->kind == EXPR_OR ? VERDICT_YES : VERDICT_NO;
   if (left == decisive)
     return left;
-  Verdict right = eval_verdict(machine, expr->right);
-  return right == decisive || left != VERDICT_UNKNOWN ? right : VERDICT_UNKNOWN;
+  if (left != VERDICT_UNKNOWN)
+    return eval_verdict(machine, expr->right);
+  return eval_verdict(machine, expr->right) == decisive ? decisive : VERDICT_UNKNOWN;
 }
+
+static Verdict judge_and(Machine *machine, const Expr *expr) {
+  return connect(machine, expr, VERDICT_NO);
+}
+
+static Verdict judge_or(Machine *machine, const Expr *expr) {
+  return connect(machine, expr, VERDICT_YES);
+}
+
+static Verdict judge_not(Machine *machine, const Expr *expr) {
+  Verdict verdict = eval_verdict(machine, expr->left);
+  return verdict == VERDICT_UNKNOWN ? verdict : verdict == VERDICT_NO;
+}
+
+static Verdict judge_has(Machine *machine, const Expr *expr) {
+  return !value_is_absent(eval(machine, expr->left));
+}
+
+static Verdict judge_is(Machine *machine, const Expr *expr) {
+  return shape_matches(machine, expr->type, eval(machine, expr->left));
+}
+
+static Verdict judge_value(Machine *machine, const Expr *expr) {
+  return value_is_true(eval(machine, expr));
+}
+
+/* Most fields that are tested are flags that were never set. */
+static Verdict judge_member(Machine *machine, const Expr *expr) {
+  const Row *row = eval_named_row(machine, expr->left);
+  return row && !row_field(row, expr->slot) ? VERDICT_NO : judge_value(machine, expr);
+}
+
+Verdict (*const judges[])(Machine *machine, const Expr *expr) = {
+    [EXPR_CONSTANT ... EXPR_PATH] = judge_value,
+    [EXPR_MEMBER] = judge_member,
+    [EXPR_INDEX ... EXPR_MAP] = judge_value,
+    [EXPR_ANY] = judge_any,
+    [EXPR_ALL] = judge_all,
+    [EXPR_FIRST] = judge_value,
+    [EXPR_OR] = judge_or,
+    [EXPR_AND] = judge_and,
+    [EXPR_NOT] = judge_not,
+    [EXPR_HAS] = judge_has,
+    [EXPR_IS] = judge_is,
+    [EXPR_EQUAL ... EXPR_NOT_EQUAL] = judge_equality,
+    [EXPR_LESS ... EXPR_GREATER_EQUAL] = judge_order,
+    [EXPR_IN] = judge_in,
+    [EXPR_MATCH] = judge_match,
+    [EXPR_DEFAULT ... EXPR_REMAINDER] = judge_value,
+};

@@ -8,30 +8,74 @@
 #include "engine/spot.h"
 #include "engine/wording.h"
 
-static Value look_up_path(Machine *machine, const Expr *path) {
-  Value value = machine->subject.value;
-  if (path->left) {
-    Value parent = eval(machine, path->left);
-    value = parent.kind == VALUE_JSON
-                ? machine_value_of(machine, json_find(parent.node, path->field->key))
-                : ABSENT;
-  }
+#define RARELY __attribute__((noinline)) /* keeps its caller free of a stack frame */
+
+static Value eval_constant(Machine *machine, const Expr *expr) {
+  (void)machine;
+  return expr->constant;
+}
+
+static Value eval_local(Machine *machine, const Expr *expr) {
+  return state_live(machine->locals[expr->slot]);
+}
+
+static Value eval_global(Machine *machine, const Expr *expr) {
+  return state_live(machine_global(machine, expr)->value);
+}
+
+static Value eval_fact(Machine *machine, const Expr *expr) {
+  return fact_value(machine, expr->slot);
+}
+
+static Value json_member_of(Machine *machine, Value base, const FieldName *field) {
+  return base.kind == VALUE_JSON ? machine_value_of(machine, json_find(base.node, &field->key))
+                                 : ABSENT;
+}
+
+static Value eval_path(Machine *machine, const Expr *path);
+
+RARELY static Value look_up_path(Machine *machine, const Expr *path) {
+  Value value = path->left ? json_member_of(machine, eval_path(machine, path->left), path->field)
+                           : machine->subject.value;
   machine->paths[path->slot] = (KnownPath){machine->subject.stamp, value};
   return value;
 }
 
-Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access) {
-  if (access->kind == EXPR_MEMBER)
-    return row_field(row, access->field->id);
+static Value eval_path(Machine *machine, const Expr *path) {
+  const KnownPath *known = &machine->paths[path->slot];
+  return known->stamp == machine->subject.stamp ? known->value : look_up_path(machine, path);
+}
+
+static Value value_in(const Cell *cell) {
+  return cell ? state_live(cell->value) : ABSENT;
+}
+
+RARELY static Value eval_any_member(Machine *machine, const Expr *access) {
+  Value base = eval(machine, access->left);
+  return base.kind == VALUE_ROW ? value_in(row_field(base.row, access->slot))
+                                : json_member_of(machine, base, access->field);
+}
+
+static Value eval_member(Machine *machine, const Expr *access) {
+  const Row *row = eval_named_row(machine, access->left);
+  return row ? value_in(row_field(row, access->slot)) : eval_any_member(machine, access);
+}
+
+static Cell *entry_in(Machine *machine, const Row *row, const Expr *index) {
   Str key;
-  if (row->entries.count == 0 || !key_encode(machine, eval(machine, access->right), &key))
+  if (row->entries.count == 0 || !key_encode(machine, eval(machine, index), &key))
     return NULL;
   return map_get(&row->entries, key);
 }
 
-static Value element_of(Machine *machine, Value base, Value index) {
+Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access) {
+  return access->kind == EXPR_MEMBER ? row_field(row, access->slot)
+                                     : entry_in(machine, row, access->right);
+}
+
+RARELY static Value element_of(Machine *machine, Value base, Value index) {
   if (base.kind == VALUE_JSON && index.kind == VALUE_STRING)
-    return machine_value_of(machine, json_find(base.node, json_key(value_text(index))));
+    return machine_value_of(machine, json_named(base.node, value_text(index)));
   if (!value_is_sequence(base) || index.kind != VALUE_INTEGER)
     return ABSENT;
   int64_t count = (int64_t)value_count(base);
@@ -43,17 +87,11 @@ static Value element_of(Machine *machine, Value base, Value index) {
              : machine_value_of(machine, json_element(base.node, (size_t)position));
 }
 
-static Value eval_access(Machine *machine, const Expr *access) {
+static Value eval_index(Machine *machine, const Expr *access) {
   Value base = eval(machine, access->left);
-  if (base.kind == VALUE_ROW) {
-    const Cell *cell = eval_cell_in(machine, base.row, access);
-    return cell ? state_live(cell->value) : ABSENT;
-  }
-  if (access->kind == EXPR_INDEX)
-    return value_is_absent(base) ? base : element_of(machine, base, eval(machine, access->right));
-  return base.kind == VALUE_JSON
-             ? machine_value_of(machine, json_find(base.node, access->field->key))
-             : ABSENT;
+  if (base.kind == VALUE_ROW)
+    return value_in(entry_in(machine, base.row, access->right));
+  return value_is_absent(base) ? base : element_of(machine, base, eval(machine, access->right));
 }
 
 /* Leaves `*end` alone when there is no expression for it. */
@@ -102,7 +140,8 @@ static void bind_value(Machine *machine, const Local *local, Value value) {
 
 void eval_bind(Machine *machine, const Local *local, const Expr *source) {
   Value value = eval(machine, source);
-  if (local->is_cited)
+  /* A row and a value of the frame know their own places. */
+  if (local->is_cited && !value.origin && value.kind != VALUE_ROW)
     machine->local_places[local->slot] = spot_remembered(machine, source, value);
   bind_value(machine, local, value);
 }
@@ -118,9 +157,11 @@ static void bind_from(Machine *machine, const Local *parameter, const Expr *argu
   bind_value(machine, parameter, value);
 }
 
-void eval_bind_arguments(Machine *machine, const Expr *call) {
-  if (call->items)
+void eval_bind_parameters(Machine *machine, const Expr *call) {
+  if (call->items->next)
     bind_from(machine, call->decl->parameters, call->items);
+  else
+    eval_bind(machine, call->decl->parameters, call->items);
 }
 
 Iterator eval_loop_source(Machine *machine, const Loop *loop) {
@@ -215,46 +256,60 @@ Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b) {
   return isfinite(real) ? value_number(real) : ABSENT;
 }
 
-Value eval_slowly(Machine *machine, const Expr *expr) {
-  Value left;
-  switch (expr->kind) {
-  case EXPR_PATH:
-    return look_up_path(machine, expr);
-  case EXPR_GLOBAL:
-    return state_live(machine_global(machine, expr->decl)->value);
-  case EXPR_FACT:
-    return fact_value(machine, expr->slot);
-  case EXPR_MEMBER:
-  case EXPR_INDEX:
-    return eval_access(machine, expr);
-  case EXPR_SLICE:
-    return eval_slice(machine, expr);
-  case EXPR_CALL:
-    eval_bind_arguments(machine, expr);
-    return eval(machine, expr->decl->expr);
-  case EXPR_FUNCTION:
-    return function_call(machine, expr);
-  case EXPR_TEXT:
-    return wording_interpolate(machine, expr);
-  case EXPR_LIST:
-    return eval_list(machine, expr);
-  case EXPR_IF:
-    return eval(machine, eval_test(machine, expr->left) ? expr->right : expr->third);
-  case EXPR_MAP:
-    return eval_comprehension(machine, expr);
-  case EXPR_FIRST:
-    return eval_first(machine, expr);
-  case EXPR_DEFAULT:
-    left = eval(machine, expr->left);
-    return value_is_absent(left) ? eval(machine, expr->right) : left;
-  case EXPR_ADD:
-  case EXPR_SUBTRACT:
-  case EXPR_MULTIPLY:
-  case EXPR_DIVIDE:
-  case EXPR_REMAINDER:
-    left = eval(machine, expr->left);
-    return eval_arithmetic(machine, expr->kind, left, eval(machine, expr->right));
-  default:
-    return value_boolean(eval_test(machine, expr));
-  }
+static Value eval_operation(Machine *machine, const Expr *expr) {
+  Value a = eval(machine, expr->left);
+  Value b = eval(machine, expr->right);
+  int64_t sum;
+  if (expr->kind == EXPR_ADD && a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER &&
+      !__builtin_add_overflow(a.integer, b.integer, &sum))
+    return value_integer(sum);
+  return eval_arithmetic(machine, expr->kind, a, b);
 }
+
+static Value eval_call(Machine *machine, const Expr *call) {
+  eval_bind_arguments(machine, call);
+  return eval(machine, call->decl->expr);
+}
+
+static Value eval_if(Machine *machine, const Expr *expr) {
+  return eval(machine, eval_test(machine, expr->left) ? expr->right : expr->third);
+}
+
+static Value eval_default(Machine *machine, const Expr *expr) {
+  Value left = eval(machine, expr->left);
+  return value_is_absent(left) ? eval(machine, expr->right) : left;
+}
+
+static Value eval_condition(Machine *machine, const Expr *expr) {
+  return value_boolean(eval_test(machine, expr));
+}
+
+/* A row is made by a statement. Looked at in any other way, it is nothing. */
+static Value eval_nothing(Machine *machine, const Expr *expr) {
+  (void)machine;
+  (void)expr;
+  return ABSENT;
+}
+
+Value (*const evaluators[])(Machine *machine, const Expr *expr) = {
+    [EXPR_CONSTANT] = eval_constant,
+    [EXPR_LOCAL] = eval_local,
+    [EXPR_GLOBAL] = eval_global,
+    [EXPR_FACT] = eval_fact,
+    [EXPR_PATH] = eval_path,
+    [EXPR_MEMBER] = eval_member,
+    [EXPR_INDEX] = eval_index,
+    [EXPR_SLICE] = eval_slice,
+    [EXPR_CALL] = eval_call,
+    [EXPR_FUNCTION] = function_call,
+    [EXPR_TEXT] = wording_interpolate,
+    [EXPR_LIST] = eval_list,
+    [EXPR_ROW ... EXPR_FIELD] = eval_nothing,
+    [EXPR_IF] = eval_if,
+    [EXPR_MAP] = eval_comprehension,
+    [EXPR_FIRST] = eval_first,
+    [EXPR_ANY ... EXPR_ALL] = eval_condition,
+    [EXPR_OR ... EXPR_MATCH] = eval_condition,
+    [EXPR_DEFAULT] = eval_default,
+    [EXPR_ADD ... EXPR_REMAINDER] = eval_operation,
+};

@@ -3,26 +3,34 @@
 
 #include "engine/iterate.h"
 
-Value eval_slowly(Machine *machine, const Expr *expr);
-
-/* The leaves that most expressions are made of need no call. */
-static inline __attribute__((always_inline)) Value eval(Machine *machine, const Expr *expr) {
-  if (expr->kind == EXPR_PATH && machine->paths[expr->slot].stamp == machine->subject.stamp)
-    return machine->paths[expr->slot].value;
-  if (expr->kind == EXPR_CONSTANT)
-    return expr->constant;
-  if (expr->kind == EXPR_LOCAL)
-    return state_live(machine->locals[expr->slot]);
-  return eval_slowly(machine, expr);
-}
-
-/* As a condition. */
-bool eval_test(Machine *machine, const Expr *expr);
-
 typedef enum { VERDICT_NO, VERDICT_YES, VERDICT_UNKNOWN } Verdict;
 
-/* As the condition of an `expect`, where comparing with absent proves nothing. */
-Verdict eval_verdict(Machine *machine, const Expr *expr);
+/* By ExprKind. Each kind has a small function of its own: one large switch would save and restore
+ * registers for its hardest case on every node. */
+extern Value (*const evaluators[EXPR_KIND_COUNT])(Machine *machine, const Expr *expr);
+extern Verdict (*const judges[EXPR_KIND_COUNT])(Machine *machine, const Expr *expr);
+
+static inline Value eval(Machine *machine, const Expr *expr) {
+  return evaluators[expr->kind](machine, expr);
+}
+
+/* As a condition. Only that of an `expect` can be unknown. */
+static inline Verdict eval_verdict(Machine *machine, const Expr *expr) {
+  return judges[expr->kind](machine, expr);
+}
+
+static inline bool eval_test(Machine *machine, const Expr *expr) {
+  return eval_verdict(machine, expr) == VERDICT_YES;
+}
+
+/* The row that `expr` gives, if it is a plain name. NULL says nothing: evaluate it then. */
+static inline Row *eval_named_row(const Machine *machine, const Expr *expr) {
+  const Value *value = expr->kind == EXPR_LOCAL    ? &machine->locals[expr->slot]
+                       : expr->kind == EXPR_GLOBAL ? &machine_global(machine, expr)->value
+                                                   : NULL;
+  return value && value->kind == VALUE_ROW && value->row->generation == value->size ? value->row
+                                                                                    : NULL;
+}
 
 Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b);
 
@@ -31,8 +39,13 @@ Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access);
 
 void eval_bind(Machine *machine, const Local *local, const Expr *source);
 
-/* Binds the parameters of what `call` calls. */
-void eval_bind_arguments(Machine *machine, const Expr *call);
+void eval_bind_parameters(Machine *machine, const Expr *call);
+
+/* Binds the parameters of what `call` calls, if it has any. */
+static inline void eval_bind_arguments(Machine *machine, const Expr *call) {
+  if (call->items)
+    eval_bind_parameters(machine, call);
+}
 
 Iterator eval_loop_source(Machine *machine, const Loop *loop);
 

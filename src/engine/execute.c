@@ -7,15 +7,36 @@
 #include "engine/raise.h"
 #include "engine/spot.h"
 
-static bool execute_expectation(Machine *machine, const Stmt *stmt) {
-  Verdict verdict = stmt->value ? eval_verdict(machine, stmt->value) : VERDICT_NO;
-  if (verdict == VERDICT_UNKNOWN || machine->limit)
-    return true;
+static bool (*const executors[STMT_KIND_COUNT])(Machine *machine, const Stmt *stmt);
+
+static inline bool run_block(Machine *machine, const Stmt *block) {
+  for (const Stmt *stmt = block; stmt; stmt = stmt->next)
+    if (!executors[stmt->kind](machine, stmt))
+      return false;
+  return true;
+}
+
+bool execute_block(Machine *machine, const Stmt *block) {
+  return run_block(machine, block);
+}
+
+static void count_exercise(Machine *machine, const Stmt *stmt) {
   machine->ledger->result->tallies[stmt->complaint->rule->rule.index].exercised++;
-  if (verdict == VERDICT_YES)
+}
+
+static bool execute_report(Machine *machine, const Stmt *stmt) {
+  if (machine->limit)
     return true;
+  count_exercise(machine, stmt);
   raise_finding(machine, stmt->complaint, stmt->value);
   return execute_block(machine, stmt->body) && stmt->kind != STMT_REQUIRE;
+}
+
+static bool execute_expectation(Machine *machine, const Stmt *stmt) {
+  Verdict verdict = eval_verdict(machine, stmt->value);
+  if (verdict == VERDICT_YES)
+    count_exercise(machine, stmt);
+  return verdict != VERDICT_NO || execute_report(machine, stmt);
 }
 
 /* The body may change the table, so the loop goes over a copy of its entries. */
@@ -55,12 +76,7 @@ static bool execute_for(Machine *machine, const Stmt *stmt) {
   return true;
 }
 
-static void execute_emit(Machine *machine, const Stmt *stmt) {
-  eval_bind_arguments(machine, stmt->target);
-  if (!stmt->value) {
-    machine_dispatch(machine, stmt->target->decl);
-    return;
-  }
+__attribute__((noinline)) static void emit_with(Machine *machine, const Stmt *stmt) {
   Value value = eval(machine, stmt->value);
   Place place = spot_remembered(machine, stmt->value, value);
   if (!value.origin && !place.line)
@@ -76,10 +92,17 @@ static void execute_emit(Machine *machine, const Stmt *stmt) {
   machine->subject = outer;
 }
 
-static void execute_gauge(Machine *machine, const Expr *name) {
+static bool execute_emit(Machine *machine, const Stmt *stmt) {
+  eval_bind_arguments(machine, stmt->target);
+  if (stmt->value)
+    emit_with(machine, stmt);
+  else
+    machine_dispatch(machine, stmt->target->decl);
+  return true;
+}
+
+__attribute__((noinline)) static void mark_gauge(Machine *machine, const Expr *name) {
   const Observer *observer = &machine->ledger->options->observer;
-  if (!observer->on_gauge)
-    return;
   Value text = eval(machine, name);
   Value value = eval(machine, name->next);
   Value limit = eval(machine, name->next->next);
@@ -88,7 +111,7 @@ static void execute_gauge(Machine *machine, const Expr *name) {
                        machine->item->frame);
 }
 
-static void execute_mark(Machine *machine, const Expr *call) {
+__attribute__((noinline)) static void mark_frame(Machine *machine, const Expr *call) {
   Mark mark = {.kind = call->slot};
   Value first = eval(machine, call->items);
   bool is_whole = first.kind == VALUE_STRING;
@@ -104,44 +127,49 @@ static void execute_mark(Machine *machine, const Expr *call) {
     VEC_PUSH(&machine->marks, mark);
 }
 
-static bool execute(Machine *machine, const Stmt *stmt) {
-  switch (stmt->kind) {
-  case STMT_EXPECT:
-  case STMT_REQUIRE:
-  case STMT_REPORT:
-    return execute_expectation(machine, stmt);
-  case STMT_LET:
-    eval_bind(machine, stmt->local, stmt->value);
-    return true;
-  case STMT_IF:
-    stmt = eval_test(machine, stmt->value) ? stmt->body : stmt->otherwise;
-    return !stmt || execute_block(machine, stmt);
-  case STMT_FOR:
-    return execute_for(machine, stmt);
-  case STMT_CALL:
-    eval_bind_arguments(machine, stmt->target);
-    execute_block(machine, stmt->target->decl->body);
-    return true;
-  case STMT_EMIT:
-    execute_emit(machine, stmt);
-    return true;
-  case STMT_MARK:
-    if (stmt->target->slot == MARK_GAUGE)
-      execute_gauge(machine, stmt->target->items);
-    else
-      execute_mark(machine, stmt->target);
-    return true;
-  case STMT_RETURN:
-    return false;
-  default:
-    assign(machine, stmt);
-    return true;
-  }
-}
-
-bool execute_block(Machine *machine, const Stmt *block) {
-  for (const Stmt *stmt = block; stmt; stmt = stmt->next)
-    if (!execute(machine, stmt))
-      return false;
+static bool execute_mark(Machine *machine, const Stmt *stmt) {
+  if (stmt->target->slot != MARK_GAUGE)
+    mark_frame(machine, stmt->target);
+  else if (machine->ledger->options->observer.on_gauge)
+    mark_gauge(machine, stmt->target->items);
   return true;
 }
+
+static bool execute_let(Machine *machine, const Stmt *stmt) {
+  eval_bind(machine, stmt->local, stmt->value);
+  return true;
+}
+
+static bool execute_if(Machine *machine, const Stmt *stmt) {
+  return run_block(machine, eval_test(machine, stmt->value) ? stmt->body : stmt->otherwise);
+}
+
+static bool execute_call(Machine *machine, const Stmt *stmt) {
+  eval_bind_arguments(machine, stmt->target);
+  run_block(machine, stmt->target->decl->body);
+  return true;
+}
+
+static bool execute_return(Machine *machine, const Stmt *stmt) {
+  (void)machine;
+  (void)stmt;
+  return false;
+}
+
+static bool (*const executors[])(Machine *machine, const Stmt *stmt) = {
+    [STMT_EXPECT] = execute_expectation,
+    [STMT_REQUIRE] = execute_expectation,
+    [STMT_REPORT] = execute_report,
+    [STMT_LET] = execute_let,
+    [STMT_ASSIGN] = assign_store,
+    [STMT_ADD] = assign_add,
+    [STMT_DELETE] = assign_delete,
+    [STMT_PUSH] = assign_push,
+    [STMT_SPLICE] = assign_splice,
+    [STMT_IF] = execute_if,
+    [STMT_FOR] = execute_for,
+    [STMT_CALL] = execute_call,
+    [STMT_EMIT] = execute_emit,
+    [STMT_MARK] = execute_mark,
+    [STMT_RETURN] = execute_return,
+};

@@ -1,5 +1,8 @@
 #include "engine/functions.h"
 
+#include <limits.h>
+
+#include "base/hash.h"
 #include "base/utf8.h"
 #include "engine/compare.h"
 #include "engine/eval.h"
@@ -78,13 +81,15 @@ static Value lower(Machine *machine, Str text) {
 }
 
 static Value without_space(Machine *machine, Str text) {
+  static const bool is_space[UCHAR_MAX + 1] = {['\t' ... '\r'] = true, [' '] = true};
   char *copy = arena_alloc(&machine->scratch, text.size);
-  size_t size = 0;
+  char *end = copy;
+#pragma GCC unroll 4
   for (size_t i = 0; i < text.size; i++) {
-    copy[size] = text.data[i];
-    size += !char_is_space(text.data[i]);
+    char c = *end = text.data[i];
+    end += 1 - is_space[(unsigned char)c];
   }
-  return value_string((Str){copy, size});
+  return value_string(str_between(copy, end));
 }
 
 static Value split(Machine *machine, Str text, Str separator) {
@@ -104,23 +109,22 @@ static Value split(Machine *machine, Str text, Str separator) {
   return list;
 }
 
-/* FNV-1a, which can stop and go on at any byte. A character beyond 16 bits counts as its two
- * surrogates, since a JavaScript sender may put those in different pieces. */
-static uint64_t hash_on(uint64_t hash, Str text) {
-  for (size_t i = 0; i < text.size; i++) {
-    unsigned char byte = (unsigned char)text.data[i];
+/* A character beyond 16 bits counts as its two surrogates, since a JavaScript sender may put those
+ * in different pieces. */
+static uint64_t hash_text(uint64_t hash, Str text) {
+  size_t hashed = 0;
+  for (size_t i = utf8_ascii_size(text); i < text.size; i++) {
     uint32_t c;
-    if (byte < 0xF0 || !utf8_decode(str_after(text, i), &c)) {
-      hash = (hash ^ byte) * 0x100000001b3U;
+    if ((unsigned char)text.data[i] < 0xF0 || !utf8_decode(str_after(text, i), &c))
       continue;
-    }
     char pair[2 * UTF8_MAX_BYTES];
     size_t size = utf8_encode(0xD800 + ((c - 0x10000) >> 10), pair);
     size += utf8_encode(0xDC00 + (c & 0x3FF), pair + size);
-    hash = hash_on(hash, (Str){pair, size});
-    i += UTF8_MAX_BYTES - 1;
+    hash = hash_running(hash, (Str){text.data + hashed, i - hashed});
+    hash = hash_running(hash, (Str){pair, size});
+    hashed = i + UTF8_MAX_BYTES;
   }
-  return hash;
+  return hash_running(hash, str_after(text, hashed));
 }
 
 static Value call_on_strings(Machine *machine, Function function, Str text, Str other) {
@@ -253,8 +257,7 @@ Value function_call(Machine *machine, const Expr *call) {
   case FUNCTION_HASH:
     if (b.kind != VALUE_STRING)
       return ABSENT;
-    return value_integer((int64_t)hash_on(
-        a.kind == VALUE_INTEGER ? (uint64_t)a.integer : 0xcbf29ce484222325U, value_text(b)));
+    return value_integer((int64_t)hash_text(a.kind == VALUE_INTEGER ? (uint64_t)a.integer : 1, value_text(b)));
   case FUNCTION_JOIN:
   case FUNCTION_SUM:
   case FUNCTION_INDEX_OF:

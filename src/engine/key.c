@@ -3,9 +3,6 @@
 #include "engine/compare.h"
 #include "engine/iterate.h"
 
-/* Starts every key that is not a plain string. UTF-8 has no such byte. */
-#define ENCODED ((char)0xFF)
-
 /* Each value is its kind, its size, and then eight bytes, its text, or its items. */
 enum { HEAD_SIZE = 1 + sizeof(uint32_t) };
 
@@ -43,19 +40,14 @@ static size_t encode(Machine *machine, Value value, char *out, int nesting) {
   return size;
 }
 
-bool key_encode(Machine *machine, Value value, Str *key) {
-  if (value.kind == VALUE_STRING && value.size > 0 && value.text[0] != ENCODED) {
-    *key = value_text(value);
-    return true;
-  }
+Str key_encode_slowly(Machine *machine, Value value) {
   size_t size = value_is_absent(value) ? 0 : encode(machine, value, NULL, 0);
   if (size == 0)
-    return false;
+    return (Str){0};
   char *bytes = arena_alloc(&machine->scratch, 1 + size);
-  bytes[0] = ENCODED;
+  bytes[0] = KEY_ENCODED;
   encode(machine, value, bytes + 1, 0);
-  *key = (Str){bytes, 1 + size};
-  return true;
+  return (Str){bytes, 1 + size};
 }
 
 static Value decode(Machine *machine, const char **at) {
@@ -80,7 +72,7 @@ static Value decode(Machine *machine, const char **at) {
 
 Value key_decode(Machine *machine, Str key) {
   key = arena_str(&machine->scratch, key);
-  if (key.data[0] != ENCODED)
+  if (key.data[0] != KEY_ENCODED)
     return value_string(key);
   const char *at = key.data + 1;
   return decode(machine, &at);

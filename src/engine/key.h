@@ -3,8 +3,20 @@
 
 #include "engine/machine.h"
 
+/* Starts every key that is not a plain string. UTF-8 has no such byte. */
+#define KEY_ENCODED ((char)0xFF)
+
+/* Its `data` is NULL when the value cannot be a key. */
+Str key_encode_slowly(Machine *machine, Value value);
+
 /* False, leaving `key` alone, when the value is absent or holds something absent. */
-bool key_encode(Machine *machine, Value value, Str *key);
+static inline bool key_encode(Machine *machine, Value value, Str *key) {
+  bool is_plain = value.kind == VALUE_STRING && value.size > 0 && value.text[0] != KEY_ENCODED;
+  Str bytes = is_plain ? value_text(value) : key_encode_slowly(machine, value);
+  if (bytes.data)
+    *key = bytes;
+  return bytes.data;
+}
 
 /* An array comes back as a list, and an object as null. The value borrows nothing from `key`. */
 Value key_decode(Machine *machine, Str key);

@@ -27,17 +27,18 @@ void machine_init(Machine *machine, const Program *program, Ledger *ledger) {
   *machine = (Machine){
       .program = program,
       .ledger = ledger,
-      .globals = mem_zeroed(program->globals.count, sizeof(Cell)),
+      .globals = {mem_zeroed(program->globals.count, sizeof(Cell))},
       .locals = mem_zeroed(program->local_count, sizeof(Value)),
       .local_places = mem_zeroed(program->local_count, sizeof(Place)),
       .paths = mem_zeroed(program->path_count, sizeof(KnownPath)),
   };
+  state_init(&machine->state, program->field_names.count);
   if (ledger)
-    start_globals(machine, machine->globals, false);
+    start_globals(machine, machine->globals[0], false);
 }
 
 void machine_free(Machine *machine) {
-  release_globals(machine, machine->globals);
+  release_globals(machine, machine->globals[0]);
   for (MapEntry *scope = machine->scopes.oldest; scope; scope = scope->newer)
     release_globals(machine, map_block(scope));
   map_free(&machine->scopes);
@@ -45,7 +46,7 @@ void machine_free(Machine *machine) {
   arena_free(&machine->scratch);
   matcher_free(machine->matcher);
   VEC_FREE(&machine->marks);
-  free(machine->globals);
+  free(machine->globals[0]);
   free(machine->locals);
   free(machine->local_places);
   free(machine->paths);
@@ -86,15 +87,22 @@ void machine_set_subject(Machine *machine, Value value) {
   machine->paths[0] = (KnownPath){machine->stamps, value};
 }
 
+static void enter_scope(Machine *machine, MapEntry *scope) {
+  machine->scope = scope;
+  machine->globals[1] = map_block(scope);
+}
+
 static void choose_scope(Machine *machine) {
   Str key = STR("");
   key_encode(machine, eval(machine, machine->program->state_key), &key);
+  if (machine->scope && str_equal(map_key(machine->scope), key))
+    return;
   uint32_t known = machine->scopes.count;
   size_t size = machine->program->globals.count * sizeof(Cell);
-  machine->scoped_globals = map_block(map_obtain(&machine->scopes, key, size));
+  enter_scope(machine, map_obtain(&machine->scopes, key, size));
   if (machine->scopes.count > known) {
     machine->state.bytes += size + key.size;
-    start_globals(machine, machine->scoped_globals, true);
+    start_globals(machine, machine->globals[1], true);
   }
 }
 
@@ -157,7 +165,7 @@ void machine_end(Machine *machine) {
       continue;
     }
     for (MapEntry *scope = machine->scopes.oldest; scope; scope = scope->newer) {
-      machine->scoped_globals = map_block(scope);
+      enter_scope(machine, scope);
       run_candidate(machine, &candidate);
     }
   }

@@ -27,9 +27,9 @@ typedef struct {
   const Program *program;
   Ledger *ledger; /* NULL when there is no check: only one frame is looked at */
   State state;
-  Cell *globals;        /* by slot; those of scoped packs are unused here */
-  Map scopes;           /* a value of `state per`, to an array like `globals` */
-  Cell *scoped_globals; /* the one of those in force */
+  Cell *globals[2]; /* by slot: those that are not scoped, and those of the scope in force */
+  Map scopes;       /* a value of `state per`, to its globals */
+  MapEntry *scope;
   Value *locals;
   Place *local_places; /* of those that are cited */
   KnownPath *paths;
@@ -74,8 +74,8 @@ Value machine_seal_list(Machine *machine, Value list);
 /* Whether `item` may go into a list. If not, that is a limit passed. */
 bool machine_can_nest(Machine *machine, Value item);
 
-static inline Cell *machine_global(const Machine *machine, const Decl *global) {
-  return &(global->pack->is_scoped ? machine->scoped_globals : machine->globals)[global->slot];
+static inline Cell *machine_global(const Machine *machine, const Expr *global) {
+  return &machine->globals[global->is_scoped][global->slot];
 }
 
 /* The node of the current frame that a value came from, or NULL. */

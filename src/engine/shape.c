@@ -30,7 +30,7 @@ static bool node_matches(Machine *machine, const Type *type, const JsonNode *nod
 /* The first member of the type that `object` lacks or gets wrong, or NULL. */
 static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object) {
   for (const TypeMember *member = type->members; member; member = member->next) {
-    const JsonNode *node = json_find(object, member->key);
+    const JsonNode *node = json_find(object, &member->key);
     if (node ? !node_matches(machine, member->type, node) : !member->is_optional)
       return member;
   }
@@ -115,7 +115,7 @@ static size_t likeness(Machine *machine, const Type *type, Value value) {
     return value_is_sequence(value);
   if (type->kind == TYPE_OBJECT && is_object(value)) {
     for (const TypeMember *member = type->members; member; member = member->next) {
-      const JsonNode *node = json_find(value.node, member->key);
+      const JsonNode *node = json_find(value.node, &member->key);
       if (node && is_enumeration(member->type))
         score += node_matches(machine, member->type, node) ? DISCRIMINATOR : 0;
       else if (node)
@@ -146,7 +146,7 @@ static const Type *likeliest(Machine *machine, const Type *alternatives, Value v
 static Mismatch object_mismatch(Machine *machine, const Type *type, Value object) {
   const TypeMember *member = unmet_member(machine, type, object.node);
   if (member) {
-    Value value = machine_value_of(machine, json_find(object.node, member->key));
+    Value value = machine_value_of(machine, json_find(object.node, &member->key));
     return value_is_absent(value) ? (Mismatch){MISMATCH_MISSING, object, type, member->key.name}
                                   : shape_mismatch(machine, member->type, value);
   }

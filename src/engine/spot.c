@@ -35,7 +35,7 @@ Place spot_remembered(Machine *machine, const Expr *expr, Value value) {
     return value.row->made;
   switch (expr->kind) {
   case EXPR_GLOBAL:
-    return machine_global(machine, expr->decl)->place;
+    return machine_global(machine, expr)->place;
   case EXPR_LOCAL:
     return machine->local_places[expr->slot];
   case EXPR_PATH:

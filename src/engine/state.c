@@ -8,6 +8,11 @@ typedef struct {
 
 enum { MALLOC_OVERHEAD = 16, FIELDS_AT_FIRST = 2 };
 
+void state_init(State *state, size_t name_count) {
+  *state = (State){.layout_size = sizeof(Layout) + (name_count + 1) * sizeof(uint32_t)};
+  state->no_fields = arena_zeroed(&state->rows, state->layout_size);
+}
+
 static Header *header_of(const void *block) {
   return (Header *)block - 1;
 }
@@ -55,6 +60,7 @@ Value state_new_row(State *state, Place made) {
     row = ARENA_NEW(&state->rows, Row);
     state->bytes += sizeof *row;
   }
+  row->layout = state->no_fields;
   row->made = made;
   return (Value){.kind = VALUE_ROW, .is_owned = true, .size = row->generation, .row = row};
 }
@@ -73,15 +79,15 @@ static void let_go(State *state, Value value) {
 }
 
 static void empty_row(State *state, Row *row) {
-  for (uint32_t i = 0; i < row->field_count; i++)
-    let_go(state, row->fields[i].cell.value);
+  for (uint32_t i = 0; i < row->layout->count; i++)
+    let_go(state, row->fields[i].value);
   block_discard(state, row->fields);
   for (MapEntry *entry = row->entries.oldest; entry; entry = entry->newer) {
     let_go(state, ((Cell *)map_block(entry))->value);
     state->bytes -= entry_bytes(entry->key_size);
   }
   map_free(&row->entries);
-  *row = (Row){.generation = row->generation + 1};
+  *row = (Row){.generation = row->generation + 1, .layout = state->no_fields};
   VEC_PUSH(&state->spare_rows, row);
 }
 
@@ -91,27 +97,32 @@ void state_release(State *state, Value value) {
     empty_row(state, state->dying_rows.items[--state->dying_rows.count]);
 }
 
-void state_put(State *state, Cell *cell, Value owned, Place place) {
-  Value old = cell->value;
-  *cell = (Cell){owned, place};
-  if (old.is_owned)
-    state_release(state, old);
+static Layout *layout_with(State *state, Layout *layout, uint32_t name) {
+  for (Layout *child = layout->first_child; child; child = child->next_sibling)
+    if (child->last_name == name)
+      return child;
+  Layout *child = arena_copy(&state->rows, layout, state->layout_size);
+  state->bytes += state->layout_size;
+  child->first_child = NULL;
+  child->next_sibling = layout->first_child;
+  child->last_name = name;
+  child->positions[name] = ++child->count;
+  return layout->first_child = child;
 }
 
 Cell *state_obtain_field(State *state, Row *row, uint32_t name) {
-  Cell *cell = row_field(row, name);
-  if (cell)
-    return cell;
-  size_t used = row->field_count * sizeof(Field);
+  if (row->layout->positions[name])
+    return row_field(row, name);
+  size_t used = row->layout->count * sizeof(Cell);
   if (!row->fields || used == header_of(row->fields)->size) {
-    Field *fields = block_new(state, used ? 2 * used : FIELDS_AT_FIRST * sizeof(Field));
+    Cell *fields = block_new(state, used ? 2 * used : FIELDS_AT_FIRST * sizeof(Cell));
     if (row->fields)
       memcpy(fields, row->fields, used);
     block_discard(state, row->fields);
     row->fields = fields;
   }
-  row->fields[row->field_count] = (Field){.name = name};
-  return &row->fields[row->field_count++].cell;
+  row->layout = layout_with(state, row->layout, name);
+  return memset(&row->fields[row->layout->count - 1], 0, sizeof(Cell));
 }
 
 Cell *state_obtain_entry(State *state, Row *row, Str key) {

@@ -13,29 +13,37 @@ typedef struct {
   Place place; /* of the frame that last wrote it */
 } Cell;
 
-typedef struct {
-  uint32_t name; /* FieldName.id */
-  Cell cell;
-} Field;
+/* Where a row keeps each field. Rows that were given the same fields in the same order share one,
+ * so reading a field takes no search. */
+typedef struct Layout {
+  struct Layout *first_child, *next_sibling; /* those with one field more */
+  uint32_t last_name;
+  uint32_t count;
+  uint32_t positions[]; /* by FieldName.id: 1 + the index of its cell, or 0 */
+} Layout;
 
 /* A row and a table are one thing: it has fields, entries or both. Its memory is reused but never
  * freed, and the generation tells a reference that the row it meant is gone. */
 typedef struct Row {
   uint32_t generation;
-  uint32_t field_count;
-  Field *fields;
+  Layout *layout;
+  Cell *fields;
   Map entries; /* an encoded key, to a Cell */
   Place made;
 } Row;
 
-/* A zeroed one is empty. */
 typedef struct {
   size_t bytes; /* roughly what is held, for LIMIT_STATE_BYTES */
-  Arena rows;
+  Arena rows;   /* and layouts */
+  Layout *no_fields;
+  size_t layout_size;
   VEC(Row *) spare_rows;
   VEC(Row *) dying_rows;
   VEC(void *) garbage;
 } State;
+
+/* `name_count` is the highest FieldName.id. */
+void state_init(State *state, size_t name_count);
 
 /* Absent in place of a row that is gone. */
 static inline Value state_live(Value value) {
@@ -50,14 +58,17 @@ Value state_new_row(State *state, Place made);
 void state_release(State *state, Value value);
 
 /* Puts an owned value in the cell, in place of what it held. */
-void state_put(State *state, Cell *cell, Value owned, Place place);
+static inline void state_put(State *state, Cell *cell, Value owned, Place place) {
+  Value old = cell->value;
+  *cell = (Cell){owned, place};
+  if (old.is_owned)
+    state_release(state, old);
+}
 
 /* A cell moves when another field is added to its row. */
 static inline Cell *row_field(const Row *row, uint32_t name) {
-  for (uint32_t i = 0; i < row->field_count; i++)
-    if (row->fields[i].name == name)
-      return &row->fields[i].cell;
-  return NULL;
+  uint32_t position = row->layout->positions[name];
+  return position ? &row->fields[position - 1] : NULL;
 }
 
 Cell *state_obtain_field(State *state, Row *row, uint32_t name);

@@ -26,7 +26,7 @@ bool json_is_text(const JsonNode *node, Str text) {
   return node->flags & NODE_ESCAPED ? json_unescapes_to(raw, text) : str_equal(raw, text);
 }
 
-static const JsonNode *find_among_odd_keys(const JsonNode *object, Str name) {
+__attribute__((cold, noinline)) static const JsonNode *find_among_odd_keys(const JsonNode *object, Str name) {
   const JsonNode *found = NULL;
   JSON_EACH (member, object)
     if (json_unescapes_to(json_raw_key(member), name))
@@ -34,13 +34,13 @@ static const JsonNode *find_among_odd_keys(const JsonNode *object, Str name) {
   return found;
 }
 
-const JsonNode *json_find(const JsonNode *object, JsonKey key) {
+const JsonNode *json_find(const JsonNode *object, const JsonKey *key) {
   if (!json_is(object, NODE_OBJECT))
     return NULL;
   if (object->flags & NODE_ODD_KEYS)
-    return find_among_odd_keys(object, key.name);
+    return find_among_odd_keys(object, key->name);
   JSON_EACH (member, object)
-    if (member->key_hash == key.hash && str_equal(json_raw_key(member), key.name))
+    if (member->key_hash == key->hash && str_equal(json_raw_key(member), key->name))
       return member;
   return NULL;
 }

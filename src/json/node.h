@@ -90,10 +90,15 @@ Str json_decoded(const JsonNode *string, Arena *arena);
 bool json_is_text(const JsonNode *node, Str text);
 
 /* NULL when `object` is NULL, is no object or lacks the member. Of repeated keys the last wins. */
-const JsonNode *json_find(const JsonNode *object, JsonKey key);
+const JsonNode *json_find(const JsonNode *object, const JsonKey *key);
+
+static inline const JsonNode *json_named(const JsonNode *object, Str name) {
+  JsonKey key = json_key(name);
+  return json_find(object, &key);
+}
 
 static inline const JsonNode *json_member(const JsonNode *object, const char *name) {
-  return json_find(object, json_key(str_from(name)));
+  return json_named(object, str_from(name));
 }
 
 /* NULL when `array` is NULL, is no array or is too short. */

@@ -35,6 +35,8 @@ static bool resolve_name(Resolver *resolver, Expr *expr) {
   } else if (decl) {
     expr->kind = EXPR_GLOBAL;
     expr->decl = decl;
+    expr->slot = decl->slot;
+    expr->is_scoped = decl->pack->is_scoped;
     resolver_needs_check(resolver, expr->span);
   } else {
     int fact = builtin_find(builtin_facts, expr->name);
@@ -167,6 +169,7 @@ static bool complete(Resolver *resolver, Expr *expr) {
       extend_path(resolver, expr, expr->name);
     } else {
       expr->field = intern_field(resolver->program, expr->name);
+      expr->slot = expr->field->id;
       VEC_PUSH(&resolver->flows.reads, expr);
     }
     return true;

@@ -143,13 +143,29 @@ static bool resolve_for(Resolver *resolver, Stmt *stmt) {
   return is_sound;
 }
 
+static void mark_duties(Expr *condition) {
+  if (!condition)
+    return;
+  condition->is_duty = expr_is_comparison(condition);
+  if (condition->kind == EXPR_AND || condition->kind == EXPR_OR || condition->kind == EXPR_NOT) {
+    mark_duties(condition->left);
+    mark_duties(condition->right);
+  }
+}
+
+static bool resolve_expectation(Resolver *resolver, Stmt *stmt) {
+  if (!resolve_expr(resolver, stmt->value))
+    return false;
+  mark_duties(stmt->value);
+  return resolve_complaint(resolver, stmt->complaint) && resolve_block(resolver, stmt->body);
+}
+
 static bool resolve_stmt(Resolver *resolver, Stmt *stmt) {
   switch (stmt->kind) {
   case STMT_EXPECT:
   case STMT_REQUIRE:
   case STMT_REPORT:
-    return resolve_expr(resolver, stmt->value) && resolve_complaint(resolver, stmt->complaint) &&
-           resolve_block(resolver, stmt->body);
+    return resolve_expectation(resolver, stmt);
   case STMT_LET:
     if (!resolve_expr(resolver, stmt->value))
       return false;

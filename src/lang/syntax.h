@@ -78,11 +78,14 @@ typedef enum {
   EXPR_MULTIPLY,
   EXPR_DIVIDE,
   EXPR_REMAINDER,
+  EXPR_KIND_COUNT,
 } ExprKind;
 
 struct Expr {
   ExprKind kind;
-  uint32_t slot; /* of a local or a path; or which Fact, Function or MarkKind */
+  uint32_t slot;  /* of a local, a global, a path or a field; or which Fact, Function or MarkKind */
+  bool is_duty;   /* a comparison that an `expect` turns on, so absent proves nothing */
+  bool is_scoped; /* a global that is kept for each value of `state per` */
   Expr *left, *right, *third;
   Expr *items; /* arguments, elements or parts */
   Expr *next;
@@ -164,6 +167,7 @@ typedef enum {
   STMT_EMIT, /* `value` is what follows `with`, or NULL */
   STMT_MARK,
   STMT_RETURN,
+  STMT_KIND_COUNT,
 } StmtKind;
 
 struct Stmt {
