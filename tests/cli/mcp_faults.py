@@ -1,0 +1,265 @@
+"""Faults to put into a legal MCP recording, each with the one finding that it must give."""
+import copy
+import json
+from dataclasses import dataclass
+from typing import Callable
+
+from harness import lint, write_jsonl
+
+META = "io.modelcontextprotocol/"
+
+
+@dataclass
+class Site:
+    """A message, in its conversation."""
+    records: list
+    index: int
+    kind: str     # "request", "notification", "result" or "error"
+    method: str   # for a reply, that of its request
+
+    @property
+    def record(self):
+        return self.records[self.index]
+
+    @property
+    def frame(self):
+        return self.record["frame"]
+
+    def get(self, *path):
+        value = self.frame
+        for step in path:
+            try:
+                value = value[step]
+            except LookupError:
+                return None
+        return value
+
+    def reply_index(self, request_id):
+        """Where the reply to a request of the client's is, or None."""
+        return next((site.index for site in sites(self.records)
+                     if site.kind in ("result", "error") and site.record["direction"] == "backend"
+                     and site.frame["id"] == request_id), None)
+
+
+def sites(records):
+    asked = {}
+    for index, record in enumerate(records):
+        frame, from_client = record.get("frame"), record.get("direction") == "client"
+        if frame is None:
+            continue
+        if "method" not in frame:
+            kind = "result" if "result" in frame else "error"
+            yield Site(records, index, kind, asked[not from_client, frame["id"]])
+        else:
+            asked[from_client, frame.get("id")] = frame["method"]
+            kind = "request" if "id" in frame else "notification"
+            yield Site(records, index, kind, frame["method"])
+
+
+@dataclass
+class Fault:
+    name: str
+    rule: str
+    fits: Callable[[Site], bool]
+    apply: Callable[[Site], None]
+    blames_peer: bool = False   # rather than the sender of the message that is changed
+
+
+def check_fault(fault, recording, rng, path):
+    """Puts the fault at a random place, and asserts that it gives its finding and no other."""
+    records = copy.deepcopy(recording)
+    site = rng.choice([site for site in sites(records) if fault.fits(site)])
+    from_client = site.record["direction"] == "client"
+    fault.apply(site)
+    found = [(finding["rule"], finding["side"])
+             for finding in lint(write_jsonl(path, records))["findings"]
+             if finding["severity"] != "note"]
+    culprit = "client" if from_client != fault.blames_peer else "backend"
+    assert found == [(fault.rule, culprit)], f"{fault.name}, at line {site.index + 1}"
+
+
+# ---- Where.
+
+def anywhere(_):
+    return True
+
+
+def at(kind, *methods, having=()):
+    return lambda site: (site.kind == kind and (not methods or site.method in methods)
+                         and site.get(*having) is not None)
+
+
+def later_progress(site):
+    return site.method == "notifications/progress" and site.get("params", "progress") > 1
+
+
+def progress_of_answered_call(site):
+    """The official client uses a request's id as its token."""
+    return (site.method == "notifications/progress"
+            and site.reply_index(site.get("params", "progressToken")) is not None)
+
+
+# ---- What.
+
+def put(*path, value):
+    return lambda site: site.get(*path[:-1]).__setitem__(path[-1], value)
+
+
+def drop(*path):
+    return lambda site: site.get(*path[:-1]).pop(path[-1])
+
+
+def remove(site):
+    del site.records[site.index]
+
+
+def repeat(site):
+    site.records.insert(site.index, site.record)
+
+
+def follow_with(**members):
+    return lambda site: site.records.insert(
+        site.index + 1, {**site.record, "frame": {"jsonrpc": "2.0", **members}})
+
+
+def write_as(spell):
+    def apply(site):
+        site.record["text"] = spell(site.record.pop("frame"))
+    return apply
+
+
+def move_behind_reply(site):
+    site.records.insert(site.reply_index(site.get("params", "progressToken")),
+                        site.records.pop(site.index))
+
+
+def renumber(new_id):
+    def apply(site):
+        site.records[site.reply_index(site.frame["id"])]["frame"]["id"] = new_id
+        site.frame["id"] = new_id
+    return apply
+
+
+def wrap_in_array(site):
+    site.record["frame"] = [site.frame]
+
+
+def quote_id(site):
+    site.frame["id"] = str(site.frame["id"])
+
+
+def numbered_result(site):
+    return site.kind == "result" and isinstance(site.frame["id"], int)
+
+
+ANY_ERA = [
+    Fault("log line", "wire/noise", anywhere,
+          write_as(lambda frame: f"listening on stdio\n{json.dumps(frame)}\n")),
+    Fault("pretty-printed", "wire/pretty-printed", anywhere,
+          write_as(lambda frame: json.dumps(frame, indent=2) + "\n")),
+    Fault("byte order mark", "wire/byte-order-mark", anywhere,
+          write_as(lambda frame: f"\ufeff{json.dumps(frame)}\n")),
+    Fault("trailing comma", "wire/invalid-json", anywhere,
+          write_as(lambda frame: json.dumps(frame)[:-1] + ",}\n")),
+    Fault("no version", "jsonrpc/version", anywhere, drop("jsonrpc")),
+    Fault("version as number", "jsonrpc/version", anywhere, put("jsonrpc", value=2.0)),
+    Fault("method as number", "jsonrpc/message-shape", at("notification"), put("method", value=7)),
+    Fault("null params", "jsonrpc/params-type", at("request", "tools/list", "resources/read"),
+          put("params", value=None)),
+    Fault("result and error", "jsonrpc/result-xor-error", at("result"), put("error", value=None)),
+    Fault("no result", "jsonrpc/result-xor-error", at("result"), drop("result")),
+    Fault("code as string", "jsonrpc/error-shape", at("error"), put("error", "code", value="bad")),
+    Fault("no error message", "jsonrpc/error-shape", at("error"), drop("error", "message")),
+    Fault("reply without id", "jsonrpc/response-id-missing", at("result"), drop("id")),
+    Fault("reply with wrong id", "jsonrpc/orphan-response", at("result"), put("id", value=9999)),
+    Fault("reply with quoted id", "jsonrpc/orphan-response", numbered_result, quote_id),
+    Fault("second reply", "jsonrpc/duplicate-response", at("result"), repeat),
+    Fault("no reply", "jsonrpc/unanswered-request", at("result", "resources/list", "resources/read"),
+          remove),
+    Fault("null id", "mcp/request-id", at("request", "resources/read"), renumber(None)),
+    Fault("notification with id", "mcp/notification-id", at("notification"), put("id", value=777)),
+    Fault("batch", "mcp/batch", at("notification"), wrap_in_array),
+    Fault("tool without schema", "mcp/tool-input-schema", at("result", "tools/list"),
+          drop("result", "tools", 0, "inputSchema")),
+    Fault("space in tool name", "mcp/tool-name", at("result", "tools/list"),
+          put("result", "tools", -1, "name", value="two words")),
+    Fault("read without uri", "mcp/message-schema", at("request", "resources/read"),
+          drop("params", "uri")),
+    Fault("content as string", "mcp/message-schema", at("result", having=("result", "content")),
+          put("result", "content", value="done")),
+    Fault("unknown log level", "mcp/message-schema", at("notification", "notifications/message"),
+          put("params", "level", value="warn")),
+    Fault("progress falls", "mcp/progress-order", later_progress,
+          put("params", "progress", value=0)),
+    Fault("progress repeats", "mcp/progress-order", later_progress, repeat),
+    Fault("foreign token", "mcp/progress-unknown", later_progress,
+          put("params", "progressToken", value="foreign")),
+    Fault("late progress", "mcp/progress-after-result", progress_of_answered_call,
+          move_behind_reply),
+    Fault("cancel of nothing", "mcp/cancel-unknown", at("notification", "notifications/cancelled"),
+          put("params", "requestId", value=9999)),
+]
+
+HANDSHAKE_ERA = ANY_ERA + [
+    Fault("never initialized", "mcp/initialized-missing",
+          at("notification", "notifications/initialized"), remove),
+    Fault("no server name", "mcp/message-schema", at("result", "initialize"),
+          drop("result", "serverInfo")),
+    Fault("id used again", "mcp/id-reused", at("request", "prompts/get"), renumber(1)),
+    Fault("initialize cancelled", "mcp/cancel-initialize", at("request", "initialize"),
+          follow_with(method="notifications/cancelled", params={"requestId": 0})),
+    Fault("prompts undeclared", "mcp/capability-undeclared", at("result", "initialize"),
+          drop("result", "capabilities", "prompts"), blames_peer=True),
+    Fault("sampling undeclared", "mcp/capability-undeclared", at("request", "initialize"),
+          drop("params", "capabilities", "sampling"), blames_peer=True),
+    Fault("client logs", "mcp/method-direction", at("request", "prompts/get"),
+          follow_with(method="notifications/message", params={"level": "info", "data": "hi"})),
+    Fault("pong", "mcp/ping-result", at("result", "ping"), put("result", "pong", value=True)),
+    Fault("log below level", "mcp/log-below-level", at("result", "tools/call"),
+          follow_with(method="notifications/message", params={"level": "debug", "data": "hi"})),
+    Fault("foreign update", "mcp/update-unsubscribed",
+          at("notification", "notifications/resources/updated"),
+          put("params", "uri", value="other://thing")),
+    Fault("forged cursor", "mcp/cursor-forged", at("request", "prompts/list", "resources/list"),
+          put("params", value={"cursor": "2"})),
+    Fault("long completion", "mcp/completion-limit", at("result", "completion/complete"),
+          put("result", "completion", "values", value=["x"] * 101)),
+    Fault("root as path", "mcp/root-uri", at("result", "roots/list"),
+          put("result", "roots", 0, "uri", value="/project")),
+    Fault("data URL", "mcp/base64", at("result", having=("result", "contents", 0, "blob")),
+          put("result", "contents", 0, "blob", value="data:text/plain;base64,aGk=")),
+    Fault("unstructured", "mcp/structured-output",
+          at("result", having=("result", "structuredContent")),
+          drop("result", "structuredContent")),
+    Fault("task revives", "mcp/task-status", at("result", "tasks/get"),
+          put("result", "status", value="working")),
+    Fault("task outlives cancel", "mcp/task-cancel", at("result", "tasks/cancel"),
+          put("result", "status", value="working")),
+    Fault("result without task", "mcp/task-related-meta", at("result", "tasks/result"),
+          drop("result", "_meta")),
+]
+
+STATELESS_ERA = ANY_ERA + [
+    Fault("no result type", "mcp/result-type", at("result"), drop("result", "resultType")),
+    Fault("no server name", "mcp/identity-meta", at("result"), drop("result", "_meta")),
+    Fault("no lifetime", "mcp/cache-hints", at("result", having=("result", "ttlMs")),
+          drop("result", "ttlMs")),
+    Fault("retired code", "mcp/error-code-reserved", at("error"),
+          put("error", "code", value=-32002)),
+    Fault("server asks", "mcp/server-request", at("result"),
+          follow_with(id=0, method="roots/list")),
+    Fault("altered state", "mcp/mrtr-state", at("request", having=("params", "requestState")),
+          put("params", "requestState", value="forged")),
+    Fault("no answers", "mcp/mrtr-inputs", at("request", having=("params", "inputResponses")),
+          drop("params", "inputResponses")),
+    Fault("no acknowledgement", "mcp/listen-ack-first",
+          at("notification", "notifications/subscriptions/acknowledged"), remove),
+    Fault("no subscription id", "mcp/listen-id",
+          at("notification", "notifications/resources/updated"),
+          drop("params", "_meta", META + "subscriptionId")),
+    Fault("unwanted change", "mcp/listen-filter",
+          at("notification", "notifications/tools/list_changed"),
+          put("method", value="notifications/prompts/list_changed")),
+    Fault("unwanted log", "mcp/log-unrequested", at("result"),
+          follow_with(method="notifications/message", params={"level": "info", "data": "hi"})),
+]

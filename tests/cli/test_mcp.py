@@ -1,0 +1,84 @@
+"""The mcp pack on two recordings of the official SDKs, made by the scripts of tests/live.
+
+The prose that server-everything sent has been taken out of its recording.
+"""
+import json
+import random
+
+import pytest
+
+from harness import TRACES, lint, rules_of, write_jsonl
+from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA, check_fault
+from rpc import as_mcpsnoop, backend, client, summary
+
+SITES_PER_FAULT = 3
+
+
+def load(name):
+    lines = (TRACES / "mcp" / f"legal-recorded-{name}.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+RECORDINGS = {name: load(name) for name in ("everything", "stateless")}
+FAULTS = {"everything": HANDSHAKE_ERA, "stateless": STATELESS_ERA}
+each_recording = pytest.mark.parametrize("name", RECORDINGS)
+
+
+def messages(name):
+    return [record for record in RECORDINGS[name] if "frame" in record]
+
+
+@pytest.fixture(name="check")
+def check_fixture(tmp_path):
+    return lambda records, *flags: lint(write_jsonl(tmp_path / "t.jsonl", records), *flags)
+
+
+@pytest.mark.parametrize("name, fault", [pytest.param(name, fault, id=f"{name}: {fault.name}")
+                                         for name in FAULTS for fault in FAULTS[name]])
+def test_a_fault_in_a_recording_gives_one_finding(tmp_path, name, fault):
+    rng = random.Random(fault.name)
+    for _ in range(SITES_PER_FAULT):
+        check_fault(fault, RECORDINGS[name], rng, tmp_path / "t.jsonl")
+
+
+@each_recording
+@pytest.mark.parametrize("sides", [["client"], ["backend"], ["client", "backend"]], ids="+".join)
+@pytest.mark.parametrize("bare", [False, True], ids=["records", "bare"])
+def test_a_partial_capture_is_recognised_and_quiet(check, name, sides, bare):
+    report = check([record["frame"] if bare else record for record in messages(name)
+                    if record["direction"] in sides])
+    assert (report["protocol"], rules_of(report)) == ("mcp", [])
+
+
+@each_recording
+def test_a_capture_that_starts_late_is_recognised_and_lacks_at_most_its_handshake(check, name):
+    records = messages(name)
+    for start in range(2, len(records) - 3):
+        if name == "stateless" and records[start]["direction"] == "client":
+            continue   # Nothing tells that from the start of a conversation.
+        report = check(records[start:])
+        assert report["protocol"] == "mcp", start
+        assert rules_of(report) in ([], ["mcp/initialize-first"]), start
+
+
+@each_recording
+def test_mcpsnoop_may_interleave_the_sides_in_any_way(check, name):
+    queues = {side: [record for record in messages(name) if record["direction"] == side]
+              for side in ("client", "backend")}
+    for seed in range(10):
+        order = [record["direction"] for record in messages(name)]
+        random.Random(seed).shuffle(order)
+        streams = {side: iter(queue) for side, queue in queues.items()}
+        assert rules_of(check(as_mcpsnoop([next(streams[side]) for side in order]))) == [], seed
+
+
+@pytest.mark.parametrize("revision, severity", [
+    ("2024-11-05", "warning"), ("2025-03-26", "warning"),
+    ("2025-06-18", "error"), ("2025-11-25", "error"),
+])
+def test_the_negotiated_revision_decides_how_grave_an_undeclared_use_is(check, revision, severity):
+    request, result, initialized = messages("everything")[:3]
+    bare_server = {**result["frame"]["result"], "protocolVersion": revision, "capabilities": {}}
+    report = check([request, backend(id=0, result=bare_server), initialized,
+                    client(id=1, method="tools/list"), backend(id=1, result={"tools": []})])
+    assert summary(report)[-1] == ("mcp/capability-undeclared", severity, "client", 4)
