@@ -174,9 +174,12 @@ ANY_ERA = [
     Fault("reply with wrong id", "jsonrpc/orphan-response", at("result"), put("id", value=9999)),
     Fault("reply with quoted id", "jsonrpc/orphan-response", numbered_result, quote_id),
     Fault("second reply", "jsonrpc/duplicate-response", at("result"), repeat),
-    Fault("no reply", "jsonrpc/unanswered-request", at("result", "resources/list", "resources/read"),
-          remove),
+    Fault("no reply", "jsonrpc/unanswered-request",
+          at("result", "resources/list", "resources/read"), remove),
     Fault("null id", "mcp/request-id", at("request", "resources/read"), renumber(None)),
+    Fault("fraction as id", "mcp/request-id", at("request", "resources/read"), put("id", value=.5)),
+    Fault("cancel cut short", "wire/truncated", at("notification", "notifications/cancelled"),
+          write_as(lambda frame: json.dumps(frame)[:-2] + "\n")),
     Fault("notification with id", "mcp/notification-id", at("notification"), put("id", value=777)),
     Fault("batch", "mcp/batch", at("notification"), wrap_in_array),
     Fault("tool without schema", "mcp/tool-input-schema", at("result", "tools/list"),
@@ -241,6 +244,8 @@ HANDSHAKE_ERA = ANY_ERA + [
 
 STATELESS_ERA = ANY_ERA + [
     Fault("no result type", "mcp/result-type", at("result"), drop("result", "resultType")),
+    Fault("handshake-era result", "mcp/result-type", at("result", "tools/list"),
+          put("result", value={"tools": []})),
     Fault("no server name", "mcp/identity-meta", at("result"), drop("result", "_meta")),
     Fault("no lifetime", "mcp/cache-hints", at("result", having=("result", "ttlMs")),
           drop("result", "ttlMs")),
