@@ -65,7 +65,9 @@ static bool refuse_unknown(const char *word) {
   nearest.wanted.size = strcspn(nearest.wanted.data, "=");
   for (const struct option *option = options; option->name; option++)
     nearest_offer(&nearest, str_from(option->name));
-  if (nearest.best.size)
+  if (word[1] == '-' && optopt)
+    tap_say("error: %.*s takes no value", (int)strcspn(word, "="), word);
+  else if (nearest.best.size)
     tap_say("error: unknown option '%s'; did you mean '--%.*s'?", word, STR_ARG(nearest.best));
   else
     tap_say("error: unknown option '%s'" SEE_HELP, word);

@@ -21,12 +21,19 @@
  */
 #define EXIT_HEAD_START MILLISECONDS(50)
 
+static Stream output_stream(Side side, int source, int sink) {
+  return (Stream){
+      {side, source, sink, .logs_break = true}, fd_release, fd_release, EXIT_HEAD_START};
+}
+
 static bool start_session(Session *session, const Child *child, TraceFile file,
                           const WriterOptions *options) {
   const Stream streams[] = {
-      {{SIDE_CLIENT, STDIN_FILENO, child->pipes[0], true}, fd_release, fd_release, 0},
-      {{SIDE_BACKEND, child->pipes[1], STDOUT_FILENO}, fd_release, fd_release, EXIT_HEAD_START},
-      {{SIDE_STDERR, child->pipes[2], STDERR_FILENO}, fd_release, fd_release, EXIT_HEAD_START},
+      {{SIDE_CLIENT, STDIN_FILENO, child->pipes[0], .is_source_shared = true},
+       fd_release,
+       fd_release},
+      output_stream(SIDE_BACKEND, child->pipes[1], STDOUT_FILENO),
+      output_stream(SIDE_STDERR, child->pipes[2], STDERR_FILENO),
   };
   return session_start(session, streams, COUNT_OF(streams), file, options);
 }

@@ -105,6 +105,8 @@ static int serve_until_signal(Server *server) {
 
 int tap_sockets(const TapOptions *options, const SocketRoute *route) {
   Server server = {.proxy = {options, route}};
+  if (options->writer.redact)
+    redact_prepare();
   if (!trace_file_prepare(options->output))
     return EXIT_TAP_FAILED;
   server.signal_fd = signals_catch();

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -11,6 +12,8 @@
 #include "tap/warn.h"
 
 #define STALL_TIME MILLISECONDS(100)
+
+enum { FOREGROUND_POLL_MS = 100 };
 
 typedef enum { FLOW_GOES_ON, FLOW_EOF, FLOW_BROKEN, FLOW_STOPPED } Flow;
 
@@ -77,9 +80,19 @@ static ssize_t take(Relay *relay, char *buffer, size_t size) {
   return got;
 }
 
+/* In a background job, reading the terminal fails. The backend may never want that input, so we
+ * wait for the foreground where a plain reader would have been stopped. */
+static bool await_foreground(int fd) {
+  if (errno != EIO || tcgetsid(fd) != getsid(0))
+    return false;
+  poll(NULL, 0, FOREGROUND_POLL_MS);
+  return true;
+}
+
 static Flow pass_on(Relay *relay, char *buffer) {
   ssize_t got = take(relay, buffer, JOURNAL_READ_BYTES);
-  if (got == 0 || (got < 0 && !await_retry(relay->source, POLLIN)))
+  if (got == 0 ||
+      (got < 0 && !await_retry(relay->source, POLLIN) && !await_foreground(relay->source)))
     return FLOW_EOF;
   Flow flow = got > 0 ? deliver(relay, (Str){buffer, (size_t)got}) : FLOW_GOES_ON;
   return flow == FLOW_GOES_ON ? obey(relay) : flow;
@@ -113,8 +126,7 @@ static void run(void *context) {
     if (relay->delivered == relay->taken && is_at_eof(relay->source))
       flow = FLOW_EOF;
   }
-  /* Each backend that exits stops reading its input, which is no news. */
-  if (flow == FLOW_EOF || (flow == FLOW_BROKEN && !relay->is_source_shared))
+  if (flow == FLOW_EOF || (flow == FLOW_BROKEN && relay->logs_break))
     journal_add_event(relay->journal,
                       (TapEvent){flow == FLOW_EOF ? TAP_EOF : TAP_BROKEN, relay->side});
 }

@@ -17,6 +17,8 @@ typedef struct {
   int source, sink;
   /* The source is not ours alone, so what cannot be delivered is left in it. */
   bool is_source_shared;
+  /* Record it when the receiver leaves first: that explains a sender's death by SIGPIPE. */
+  bool logs_break;
   Journal *journal;
   Worker worker;
   _Atomic RelayOrder order;

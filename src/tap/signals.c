@@ -24,11 +24,17 @@ static const struct {
   int number;
   SignalUse use;
 } uses[] = {
-    {SIGTERM, USE_NOTE},   {SIGINT, USE_NOTE},
-    {SIGHUP, USE_NOTE},    {SIGQUIT, USE_NOTE},
-    {SIGUSR1, USE_NOTE},   {SIGUSR2, USE_NOTE},
-    {SIGCHLD, USE_NOTE},   {SIGPIPE, USE_IGNORE},
-    {SIGXFSZ, USE_IGNORE}, {INTERRUPT_SIGNAL, USE_INTERRUPT},
+    {SIGTERM, USE_NOTE},
+    {SIGINT, USE_NOTE},
+    {SIGHUP, USE_NOTE},
+    {SIGQUIT, USE_NOTE},
+    {SIGUSR1, USE_NOTE},
+    {SIGUSR2, USE_NOTE},
+    {SIGCHLD, USE_NOTE},
+    {SIGPIPE, USE_IGNORE},
+    {SIGXFSZ, USE_IGNORE},
+    {SIGTTIN, USE_IGNORE},
+    {INTERRUPT_SIGNAL, USE_INTERRUPT},
 };
 
 static struct sigaction given_actions[COUNT_OF(uses)];

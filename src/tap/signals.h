@@ -9,8 +9,8 @@ typedef struct {
   bool is_from_terminal; /* the terminal sent it to our whole process group */
 } SignalNote;
 
-/* Catches TERM, INT, HUP, QUIT, USR1, USR2 and CHLD, and makes errors of PIPE and XFSZ. Returns a
- * descriptor that is readable while notes wait, or -1 with errno set. */
+/* Catches TERM, INT, HUP, QUIT, USR1, USR2 and CHLD, and makes errors of PIPE, XFSZ and TTIN.
+ * Returns a descriptor that is readable while notes wait, or -1 with errno set. */
 int signals_catch(void);
 
 /* The oldest note, if there is one. */

@@ -3,6 +3,10 @@
 #include "base/mem.h"
 #include "trace/secrets.h"
 
+void redact_prepare(void) {
+  secrets_mask_all(NULL, 0);
+}
+
 void redactor_init(Redactor *redactor, const PathMasker *masker) {
   *redactor = (Redactor){.masker = masker, .state = masker ? masker->open() : NULL};
 }

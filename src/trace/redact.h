@@ -19,6 +19,10 @@ typedef struct {
   JsonDoc doc;
 } Redactor;
 
+/* Loads what all redactors share. Call it before any thread that may outlive a lack of memory: one
+ * that gave up halfway would leave the others waiting. */
+void redact_prepare(void);
+
 /* `masker` may be NULL. A zeroed Redactor can be freed too. */
 void redactor_init(Redactor *redactor, const PathMasker *masker);
 void redactor_free(Redactor *redactor);

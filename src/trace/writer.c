@@ -207,13 +207,22 @@ void writer_add_event(Writer *writer, int64_t time, TapEvent event) {
     compressor_commit(&writer->compressor);
 }
 
+/* Of the overdue half messages, the one whose last byte came first. NULL when there is none. */
+static Lane *next_overdue(Writer *writer, int64_t overdue) {
+  Lane *next = NULL;
+  for (Lane *lane = writer->lanes; lane < writer->lanes + COUNT_OF(writer->lanes); lane++)
+    if (lane->held.size && lane->held_since <= overdue &&
+        (!next || lane->last_read < next->last_read))
+      next = lane;
+  return next;
+}
+
 bool writer_flush(Writer *writer, int64_t overdue) {
   bool is_any_left = false;
-  for (size_t i = 0; i < COUNT_OF(writer->lanes) && !writer->redact; i++) {
-    Lane *lane = &writer->lanes[i];
-    if (lane->held_since <= overdue)
+  if (!writer->redact) {
+    for (Lane *lane; (lane = next_overdue(writer, overdue));)
       write_unfinished(writer, lane);
-    is_any_left |= lane->held.size > 0;
+    is_any_left = next_overdue(writer, INT64_MAX);
   }
   compressor_flush(&writer->compressor);
   return is_any_left;
