@@ -67,12 +67,15 @@ static bool has_threads(const Session *session) {
 }
 
 /* Returns whether the stream needs another look soon. */
-static bool tend_stream(Stream *stream) {
+static bool tend_stream(const Session *session, Stream *stream) {
   if (worker_collect(&stream->relay.worker)) {
     stream->is_sink_watched = false;
     stream->release_source(stream->relay.source);
     stream->eof_due = clock_now() + stream->eof_delay;
   }
+  /* Our exit will close it. Until then, the end of the trace may yet call for a warning. */
+  if (stream->relay.sink == STDERR_FILENO && session->has_ending)
+    stream->eof_due = 0;
   if (stream->eof_due && clock_now() >= stream->eof_due) {
     stream->release_sink(stream->relay.sink);
     stream->eof_due = 0;
@@ -110,7 +113,7 @@ static void watch_progress(Session *session) {
 static bool tend(Session *session) {
   bool is_busy = session->is_impatient;
   for (size_t i = 0; i < session->stream_count; i++)
-    is_busy |= tend_stream(&session->streams[i]);
+    is_busy |= tend_stream(session, &session->streams[i]);
   if (session->has_ending && !is_relaying(session))
     journal_add_event(&session->recorder.journal, session->ending);
   worker_collect(&session->recorder.worker);
