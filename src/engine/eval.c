@@ -46,7 +46,7 @@ static Value eval_path(Machine *machine, const Expr *path) {
   return known->stamp == machine->subject.stamp ? known->value : look_up_path(machine, path);
 }
 
-static Value value_in(const Cell *cell) {
+static inline Value value_in(const Cell *cell) {
   return cell ? state_live(cell->value) : ABSENT;
 }
 

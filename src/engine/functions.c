@@ -81,13 +81,13 @@ static Value lower(Machine *machine, Str text) {
 }
 
 static Value without_space(Machine *machine, Str text) {
-  static const bool is_space[UCHAR_MAX + 1] = {['\t' ... '\r'] = true, [' '] = true};
+  static const signed char space_steps[UCHAR_MAX + 1] = {['\t' ... '\r'] = -1, [' '] = -1};
   char *copy = arena_alloc(&machine->scratch, text.size);
   char *end = copy;
 #pragma GCC unroll 4
   for (size_t i = 0; i < text.size; i++) {
     char c = *end = text.data[i];
-    end += 1 - is_space[(unsigned char)c];
+    end += (ptrdiff_t)1 + space_steps[(unsigned char)c];
   }
   return value_string(str_between(copy, end));
 }

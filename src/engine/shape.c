@@ -22,17 +22,27 @@ static bool is_object(Value value) {
   return value.kind == VALUE_JSON && value.node->type == NODE_OBJECT;
 }
 
-static bool node_matches(Machine *machine, const Type *type, const JsonNode *node) {
-  return type->sure_bits & bits_of_node(node) ||
-         shape_matches(machine, type, machine_value_of(machine, node));
+static inline bool node_matches(Machine *machine, const Type *type, const JsonNode *node) {
+  if (type->sure_bits & bits_of_node(node))
+    return true;
+  /* A literal that is written as the pack writes it needs no decoding. */
+  if (type->kind == TYPE_LITERAL && str_equal(json_text(node), type->spelling))
+    return true;
+  return shape_matches(machine, type, machine_value_of(machine, node));
 }
 
 /* The first member of the type that `object` lacks or gets wrong, or NULL. */
 static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object) {
+  /* Shapes tend to list members in the order in which they are sent. */
+  const JsonNode *end = object + (object->flags & NODE_ODD_KEYS ? 1 : object->span);
+  const JsonNode *next = object + 1;
   for (const TypeMember *member = type->members; member; member = member->next) {
-    const JsonNode *node = json_find(object, &member->key);
+    const JsonNode *node =
+        next < end && json_has_key(next, &member->key) ? next : json_find(object, &member->key);
     if (node ? !node_matches(machine, member->type, node) : !member->is_optional)
       return member;
+    if (node)
+      next = node + node->span;
   }
   return NULL;
 }

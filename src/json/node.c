@@ -26,7 +26,7 @@ bool json_is_text(const JsonNode *node, Str text) {
   return node->flags & NODE_ESCAPED ? json_unescapes_to(raw, text) : str_equal(raw, text);
 }
 
-__attribute__((cold, noinline)) static const JsonNode *find_among_odd_keys(const JsonNode *object, Str name) {
+const JsonNode *json_find_among_odd_keys(const JsonNode *object, Str name) {
   const JsonNode *found = NULL;
   JSON_EACH (member, object)
     if (json_unescapes_to(json_raw_key(member), name))
@@ -34,15 +34,9 @@ __attribute__((cold, noinline)) static const JsonNode *find_among_odd_keys(const
   return found;
 }
 
-const JsonNode *json_find(const JsonNode *object, const JsonKey *key) {
-  if (!json_is(object, NODE_OBJECT))
-    return NULL;
-  if (object->flags & NODE_ODD_KEYS)
-    return find_among_odd_keys(object, key->name);
-  JSON_EACH (member, object)
-    if (member->key_hash == key->hash && str_equal(json_raw_key(member), key->name))
-      return member;
-  return NULL;
+const JsonNode *json_named(const JsonNode *object, Str name) {
+  JsonKey key = json_key(name);
+  return object ? json_find(object, &key) : NULL;
 }
 
 const JsonNode *json_element(const JsonNode *array, size_t index) {

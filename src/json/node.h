@@ -45,13 +45,12 @@ typedef struct {
   uint16_t hash;
 } JsonKey;
 
-/* Only a filter ahead of comparing bytes, so it looks at no more than three of them. */
+/* Only a filter ahead of comparing bytes, so it looks at no more than two of them. */
 static inline uint16_t json_key_hash(Str name) {
   if (name.size == 0)
     return 0;
   const unsigned char *bytes = (const unsigned char *)name.data;
-  uint32_t sample = bytes[0] | (uint32_t)bytes[name.size / 2] << 8 |
-                    (uint32_t)bytes[name.size - 1] << 16 | (uint32_t)name.size << 24;
+  uint32_t sample = ((uint32_t)name.size * 9 + bytes[0]) * 256 + bytes[name.size - 1];
   return (uint16_t)(sample * 0x9E3779B1U >> 16);
 }
 
@@ -89,13 +88,27 @@ Str json_decoded(const JsonNode *string, Arena *arena);
 /* Whether `node` is a string that decodes to `text`. `node` may be NULL. */
 bool json_is_text(const JsonNode *node, Str text);
 
-/* NULL when `object` is NULL, is no object or lacks the member. Of repeated keys the last wins. */
-const JsonNode *json_find(const JsonNode *object, const JsonKey *key);
+__attribute__((cold)) const JsonNode *json_find_among_odd_keys(const JsonNode *object, Str name);
 
-static inline const JsonNode *json_named(const JsonNode *object, Str name) {
-  JsonKey key = json_key(name);
-  return json_find(object, &key);
+/* For an object without NODE_ODD_KEYS. */
+static inline bool json_has_key(const JsonNode *member, const JsonKey *key) {
+  return member->key_hash == key->hash && str_equal(json_raw_key(member), key->name);
 }
+
+/* NULL when `object` is no object or lacks the member. Of repeated keys the last wins. */
+static inline const JsonNode *json_find(const JsonNode *object, const JsonKey *key) {
+  if (object->type != NODE_OBJECT)
+    return NULL;
+  if (object->flags & NODE_ODD_KEYS)
+    return json_find_among_odd_keys(object, key->name);
+  JSON_EACH (member, object)
+    if (json_has_key(member, key))
+      return member;
+  return NULL;
+}
+
+/* The same by name. Here `object` may be NULL. */
+const JsonNode *json_named(const JsonNode *object, Str name);
 
 static inline const JsonNode *json_member(const JsonNode *object, const char *name) {
   return json_named(object, str_from(name));

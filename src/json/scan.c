@@ -16,9 +16,9 @@ typedef struct {
   uint32_t count;
   uint32_t spaces_before; /* the scanner's `spaces` when the container opened */
   uint16_t deepest_child;
-  bool is_object;
-  bool needs_key_check; /* a key is escaped, or its bit was set already */
-  uint64_t key_bits;    /* one bit for each key, chosen by its hash */
+  char closer;       /* NUL for the document */
+  uint64_t key_bits; /* one bit for each key, chosen by its hash */
+  uint64_t suspects; /* not 0 when a key is escaped, or its bit was set already */
 } OpenContainer;
 
 typedef struct {
@@ -104,9 +104,8 @@ static const char *scan_string_rest(Scanner *scanner, const char *at, bool *is_e
   }
 }
 
-HOT const char *scan_string(Scanner *scanner, const char *at, bool *is_escaped) {
-  at = json_skip_plain(at + 1, scanner->end);
-  return peek(scanner, at) == '"' ? at + 1 : scan_string_rest(scanner, at, is_escaped);
+static const char *scan_string(Scanner *scanner, const char *at, bool *is_escaped) {
+  return scan_string_rest(scanner, json_skip_plain(at + 1, scanner->end), is_escaped);
 }
 
 HOT const char *scan_digits(Scanner *scanner, const char *at) {
@@ -149,30 +148,40 @@ static const char *why_no_value(Str rest) {
   return "expected a value";
 }
 
-HOT const char *scan_scalar(Scanner *scanner, const char *at, NodeType *type, unsigned *flags) {
+static const char *scan_any_scalar(Scanner *scanner, const char *at, JsonNode *node) {
   char c = peek(scanner, at);
   bool is_special = false;
   if (c == '"') {
-    *type = NODE_STRING;
+    node->type = NODE_STRING;
     at = scan_string(scanner, at, &is_special);
-    *flags |= is_special ? NODE_ESCAPED : 0;
+    node->flags |= is_special ? NODE_ESCAPED : 0;
     return at;
   }
   if (c == '-' || char_is_digit(c)) {
-    *type = NODE_NUMBER;
+    node->type = NODE_NUMBER;
     at = scan_number(scanner, at, &is_special);
-    *flags |= is_special ? NODE_FRACTION : 0;
+    node->flags |= is_special ? NODE_FRACTION : 0;
     return at;
   }
-  *type = c == 't' ? NODE_TRUE : c == 'f' ? NODE_FALSE : NODE_NULL;
+  node->type = c == 't' ? NODE_TRUE : c == 'f' ? NODE_FALSE : NODE_NULL;
   if (c == 't' || c == 'f' || c == 'n')
     return scan_word(scanner, at, c == 't' ? STR("true") : c == 'f' ? STR("false") : STR("null"));
   return unexpected(scanner, at, why_no_value(str_between(at, scanner->end)));
 }
 
+HOT void note_key(OpenContainer *object, JsonNode *member, Str key, const char *value) {
+  uint16_t hash = json_key_hash(key);
+  uint64_t bit = (uint64_t)1 << (hash >> 10);
+  object->suspects |= object->key_bits & bit;
+  object->key_bits |= bit;
+  member->key_gap = (uint32_t)(value - key.data);
+  member->key_size = (uint32_t)key.size;
+  member->key_hash = hash;
+}
+
 /* Scans a key and its colon into `member`, and returns where the value starts. */
-HOT const char *scan_key(Scanner *scanner, const char *at, OpenContainer *object, JsonNode *member,
-                         unsigned *flags) {
+static const char *scan_any_key(Scanner *scanner, const char *at, OpenContainer *object,
+                                JsonNode *member) {
   if (peek(scanner, at) != '"')
     return unexpected(scanner, at, "expected a key in double quotes");
   const char *start = at + 1;
@@ -185,16 +194,35 @@ HOT const char *scan_key(Scanner *scanner, const char *at, OpenContainer *object
   if (peek(scanner, at) != ':')
     return unexpected(scanner, at, "expected a colon");
   at = skip_space(scanner, at + 1);
-
-  uint16_t hash = json_key_hash(key);
-  uint64_t bit = (uint64_t)1 << (hash >> 10);
-  object->needs_key_check |= is_escaped || object->key_bits & bit;
-  object->key_bits |= bit;
-  member->key_gap = (uint32_t)(at - start);
-  member->key_size = (uint32_t)key.size;
-  member->key_hash = hash;
-  *flags = is_escaped ? NODE_KEY_ESCAPED : 0;
+  note_key(object, member, key, at);
+  object->suspects |= is_escaped;
+  member->flags = is_escaped ? NODE_KEY_ESCAPED : 0;
   return at;
+}
+
+/* The next two take the common case, which is plain ASCII and no white space, and leave all else to
+ * the general ones. They may read up to and including `last`. */
+
+HOT const char *scan_key(Scanner *scanner, const char *at, const char *last, OpenContainer *object,
+                         JsonNode *member) {
+  uint32_t size;
+  if (last - at > PLAIN_BLOCK + 2 && *at == '"' && json_plain_block(at + 1, &size) &&
+      memcmp(at + 1 + size, "\":", 2) == 0 && at[size + 3] > ' ') {
+    note_key(object, member, (Str){at + 1, size}, at + size + 3);
+    return at + size + 3;
+  }
+  return scan_any_key(scanner, at, object, member);
+}
+
+HOT const char *scan_scalar(Scanner *scanner, const char *at, const char *last, JsonNode *node) {
+  if (at < last && *at == '"') {
+    const char *stop_at = json_skip_plain(at + 1, last);
+    if (*stop_at == '"') {
+      node->type = NODE_STRING;
+      return stop_at + 1;
+    }
+  }
+  return scan_any_scalar(scanner, at, node);
 }
 
 static bool grow_nodes(Scanner *scanner, const char *at) {
@@ -215,7 +243,7 @@ HOT void close_container(Scanner *scanner, OpenContainer *open, const char *end,
   node->depth = open->deepest_child + 1;
   if (scanner->spaces != open->spaces_before)
     node->flags |= NODE_SPACED;
-  if (open->needs_key_check) {
+  if (open->suspects) {
     const JsonNode *repeated = json_check_keys(node);
     if (repeated && !scanner->repeated)
       scanner->repeated = (uint32_t)(repeated - scanner->doc->nodes);
@@ -223,17 +251,25 @@ HOT void close_container(Scanner *scanner, OpenContainer *open, const char *end,
   open[-1].deepest_child = MAX_OF(open[-1].deepest_child, node->depth);
 }
 
-HOT char closer_of(const OpenContainer *open) {
-  return open->is_object ? '}' : ']';
-}
-
-/* Scans past the comma at `at`, and returns where the next member or element starts. */
-HOT const char *scan_comma(Scanner *scanner, const char *at, const OpenContainer *open) {
-  if (peek(scanner, at) != ',')
-    return unexpected(scanner, at,
-                      open->is_object ? "expected a comma or '}'" : "expected a comma or ']'");
-  const char *next = skip_space(scanner, at + 1);
-  return peek(scanner, next) == closer_of(open) ? unexpected(scanner, at, "trailing comma") : next;
+/* Closes the containers that end at `at`, and scans past the comma after them. Returns where the
+ * next member or element starts, or the end of the document. */
+HOT const char *scan_separator(Scanner *scanner, const char *at, OpenContainer **open,
+                               uint32_t used) {
+  for (; (*open)->closer; --*open) {
+    at = skip_space(scanner, at);
+    if (peek(scanner, at) == (*open)->closer) {
+      close_container(scanner, *open, ++at, used);
+      continue;
+    }
+    if (peek(scanner, at) != ',')
+      return unexpected(scanner, at,
+                        (*open)->closer == '}' ? "expected a comma or '}'"
+                                               : "expected a comma or ']'");
+    const char *next = skip_space(scanner, at + 1);
+    return peek(scanner, next) == (*open)->closer ? unexpected(scanner, at, "trailing comma")
+                                                  : next;
+  }
+  return at;
 }
 
 /* One pass of the loop takes one value, then closes the containers that end after it. */
@@ -243,49 +279,42 @@ static const char *scan_value(Scanner *scanner, const char *at) {
   OpenContainer *open = stack;
   *open = (OpenContainer){0};
   JsonDoc *doc = scanner->doc;
+  if (at == scanner->end)
+    return unexpected(scanner, at, "expected a value");
+  const char *last = scanner->end - 1;
 
-  for (uint32_t used = 0; at;) {
+  for (uint32_t used = 0;;) {
     if (used == doc->capacity && !grow_nodes(scanner, at))
       return NULL;
     JsonNode *node = &doc->nodes[used++];
     *node = (JsonNode){.span = 1};
-    unsigned flags = 0;
     open->count++;
-    if (open->is_object && !(at = scan_key(scanner, at, open, node, &flags)))
+    if (open->closer == '}' && !(at = scan_key(scanner, at, last, open, node)))
       return NULL;
     node->text = at;
 
-    char first = peek(scanner, at);
-    if (first == '{' || first == '[') {
+    if (at <= last && (*at | ('{' ^ '[')) == '{') {
       if (open == &stack[COUNT_OF(stack) - 1])
         return stop(scanner, at, SCAN_OVER_LIMIT, "over the nesting limit of 1,024 levels");
-      node->type = first == '{' ? NODE_OBJECT : NODE_ARRAY;
-      node->flags = flags;
+      node->type = *at == '{' ? NODE_OBJECT : NODE_ARRAY;
       *++open = (OpenContainer){
-          .node = used - 1, .spaces_before = scanner->spaces, .is_object = first == '{'};
+          .node = used - 1, .spaces_before = scanner->spaces, .closer = *at == '{' ? '}' : ']'};
       at = skip_space(scanner, at + 1);
-      if (peek(scanner, at) != closer_of(open))
+      if (peek(scanner, at) != open->closer)
         continue;
     } else {
-      NodeType type;
-      if (!(at = scan_scalar(scanner, at, &type, &flags)))
+      if (!(at = scan_scalar(scanner, at, last, node)))
         return NULL;
-      node->type = type;
-      node->flags = flags;
       node->size = (uint32_t)(at - node->text);
+      if (at < last && memcmp(at, ",\"", 2) == 0 && open->closer) {
+        at++;
+        continue;
+      }
     }
-
-    for (;; open--) {
-      if (open == stack)
-        return at;
-      at = skip_space(scanner, at);
-      if (peek(scanner, at) != closer_of(open))
-        break;
-      close_container(scanner, open, ++at, used);
-    }
-    at = scan_comma(scanner, at, open);
+    at = scan_separator(scanner, at, &open, used);
+    if (!at || !open->closer)
+      return at;
   }
-  return NULL;
 }
 
 ScanStatus json_scan_first(JsonDoc *doc, Str text) {

@@ -41,6 +41,8 @@ static bool resolve_parts(Resolver *resolver, Type *type) {
     return resolve_named(resolver, type);
   if (type->kind == TYPE_LITERAL && type->expr->kind != EXPR_CONSTANT)
     return fail_at(resolver->failure, type->span, "a type cannot hold an expression; use 'where'");
+  if (type->kind == TYPE_LITERAL && !memchr(type->span.text.data, '\\', type->span.text.size))
+    type->spelling = type->span.text;
   for (TypeMember *member = type->members; member; member = member->next)
     if (!resolve_type(resolver, member->type))
       return false;

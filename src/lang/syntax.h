@@ -133,7 +133,8 @@ struct Type {
   Type *inner;
   Type *next;
   TypeMember *members;
-  Expr *expr; /* the literal, or the condition */
+  Expr *expr;   /* the literal, or the condition */
+  Str spelling; /* of the literal in the pack, unless it has escapes */
   Span span;
 };
 

@@ -20,11 +20,16 @@ enum { LIST_NESTING_MAX = 7 };
 
 /* Two words, so that it is passed in registers. A zeroed one is absent. */
 typedef struct Value {
-  uint32_t kind : 4;
-  uint32_t is_owned : 1; /* by the state that it was read from */
-  uint32_t nesting : 3;  /* of lists in a list */
-  uint32_t origin : 24;  /* 1 + the index of its node in the current frame, or 0 */
-  uint32_t size;         /* of text or a list; for a row, the generation that is meant */
+  union {
+    struct {
+      uint32_t kind : 4;
+      uint32_t is_owned : 1; /* by the state that it was read from */
+      uint32_t nesting : 3;  /* of lists in a list */
+      uint32_t origin : 24;  /* 1 + the index of its node in the current frame, or 0 */
+      uint32_t size;         /* of text or a list; for a row, the generation that is meant */
+    };
+    uint64_t head; /* never used: it keeps compilers from splitting and joining the word */
+  };
   union {
     int64_t integer; /* a boolean too */
     double real;
