@@ -97,7 +97,7 @@ static CheckStatus choose_program(Check *check) {
     fail(failure, "%s: this looks like both %s and %s; choose with --protocol", check->name, name,
          rival);
   else
-    check->result->program = catalog_program(options->catalog, name, failure);
+    check->result->program = catalog_program(options->catalog, name, failure->message ? &(Failure){0} : failure);
   return check->result->program ? CHECK_DONE : CHECK_FAILED;
 }
 

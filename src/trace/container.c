@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/mem.h"
 #include "base/utf8.h"
 #include "trace/layout.h"
 #include "trace/record.h"
@@ -39,12 +40,21 @@ static const char *obstacle(Window *window) {
 }
 
 static const char *known_mistake(Window *window, size_t offset) {
-  if (layout_has_conflict_marker(window, offset) || window_has(window, offset, STR("=======")))
+  static const struct {
+    const char *text, *cause;
+  } mistakes[] = {
+      {"=======", "a merge conflict marker"},
+      {"//", "JSON has no comments"},
+      {"/*", "JSON has no comments"},
+      {"\xE2\x80\x9C", "a curly quote, where JSON takes a straight one"},
+      {"\xC2\xA0", "a no-break space, where JSON takes a plain one"},
+      {"\x1B[", "a terminal's colour code: save the file without colour"},
+  };
+  if (layout_has_conflict_marker(window, offset))
     return "a merge conflict marker";
-  if (window_has(window, offset, STR("//")) || window_has(window, offset, STR("/*")))
-    return "JSON has no comments";
-  if (window_has(window, offset, STR("\xE2\x80\x9C")))
-    return "a curly quote, where JSON takes a straight one";
+  for (size_t i = 0; i < COUNT_OF(mistakes); i++)
+    if (window_has(window, offset, str_from(mistakes[i].text)))
+      return mistakes[i].cause;
   return window_peek(window, offset) == '\0' ? "a NUL byte: the file is damaged" : NULL;
 }
 
@@ -72,7 +82,9 @@ static ReadStatus refuse_scan(Container *container, ScanStatus status, Failure *
   if (status == SCAN_OVER_LIMIT || (container->count == 0 && container->opens_plainly))
     container->is_prose = false;
   size_t offset = (size_t)(doc->problem_at - window_rest(&container->window, 0).data);
-  return refuse_syntax(container, offset, doc->problem, failure);
+  bool is_between = offset == 0 && container->count > 0 && container->layout == LAYOUT_SEQUENCE;
+  return refuse_syntax(container, offset, is_between ? "this line is not JSON" : doc->problem,
+                       failure);
 }
 
 static ReadStatus finish(Container *container, Failure *failure) {

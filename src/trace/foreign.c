@@ -140,9 +140,9 @@ static int64_t cassette_time(const JsonNode *entry) {
 }
 
 static const JsonNode *read_cassette_header(Foreign *foreign, const JsonNode *header) {
-  int64_t version;
   const JsonNode *number = json_member(header, "cassetteVersion");
-  if (!json_int64(number, &version) || version < 1 || version > 2)
+  double version = json_is(number, NODE_NUMBER) ? json_double(number) : 0;
+  if (version != 1 && version != 2)
     return reject(foreign, number ? number : header, "only cassetteVersion 1 and 2 are read");
   foreign->is_redacted =
       json_is(json_member(json_member(header, "redaction"), "applied"), NODE_TRUE);

@@ -3,6 +3,10 @@
 
 static const Piece waiting = {0};
 
+static bool is_one_of(char c, const char *set) {
+  return c && strchr(set, c);
+}
+
 static Piece noise(size_t size, Flaw flaw) {
   return (Piece){size, .flaw = flaw};
 }
@@ -122,7 +126,7 @@ static Piece invalid_line(Stream *stream, Str line, Str text) {
 /* A log line may quote a message, as in `got {"id":1}`, so only one that is run into counts. */
 static Piece other_text(Stream *stream, Str line, Str text) {
   const char *frame = trailing_frame(stream, text);
-  if (frame && !char_is_space(frame[-1]) && !strchr(":=>(", frame[-1]))
+  if (frame && !char_is_space(frame[-1]) && !is_one_of(frame[-1], ":=>("))
     return log_text(stream, (size_t)(frame - line.data),
                     "text with no newline runs into a message: probably a log line, which belongs "
                     "on stderr");
@@ -135,7 +139,7 @@ static Piece other_text(Stream *stream, Str line, Str text) {
 static bool invites_more(Str line) {
   Str text = str_trim(line);
   return str_ends_with(line, STR("\n")) && (text.data[0] == '{' || text.data[0] == '[') &&
-         strchr("{[,:", text.data[text.size - 1]);
+         is_one_of(text.data[text.size - 1], "{[,:");
 }
 
 static Piece given_up_lines(Stream *stream, Str lines) {
@@ -236,7 +240,7 @@ static Piece judge_text(Stream *stream, Str line, Pressure pressure) {
     if (rest.size == 0)
       return whole_frame(stream, line, pressure);
     bool is_meant = judge_is_meant_as_frame(text);
-    if (is_meant && !strchr(",:\"]", rest.data[0]))
+    if (is_meant && !is_one_of(rest.data[0], ",:\"]"))
       return leading_frame(stream, line, rest);
     if (is_meant)
       return noise(line.size, (Flaw){FLAW_INVALID_JSON, "a bracket closes the message too early",

@@ -41,7 +41,7 @@ static bool starts_json(Window *window, size_t offset, JsonDoc *scratch) {
 }
 
 static const char *why_no_title(Str line, size_t lines_before) {
-  if (str_starts_with(line, STR("Content-Length: ")) && str_ends_with(line, STR("\r")))
+  if (str_starts_with(line, STR("Content-Length: ")))
     return "this is a raw stream with headers: record it with magitap instead";
   if (line.size == 0 || line.size == MOST_TITLE_BYTES || lines_before == MOST_TITLE_LINES ||
       memchr(line.data, '\0', line.size))

@@ -82,7 +82,7 @@ static int64_t time_of(const JsonNode *t) {
 
 bool record_is_likely(const JsonNode *node) {
   Members members = members_of(node);
-  if (json_is(members.magitap, NODE_NUMBER))
+  if (json_is(members.magitap, NODE_NUMBER) || (members.magitap && json_member(node, "started")))
     return true;
   if (members.direction && json_is(members.frame, NODE_OBJECT))
     return side_of(members.direction) || members.strangers <= 1;

@@ -52,7 +52,7 @@ Str window_line(Window *window, size_t offset, size_t most) {
   size_t size = 0;
   for (; size < most; size++) {
     int c = window_peek(window, offset + size);
-    if (c == WINDOW_END || c == '\n')
+    if (c == WINDOW_END || c == '\n' || c == '\r')
       break;
   }
   return (Str){window_rest(window, offset).data, size};

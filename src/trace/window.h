@@ -42,7 +42,7 @@ static inline int window_peek(Window *window, size_t offset) {
 
 bool window_has(Window *window, size_t offset, Str wanted);
 
-/* From `offset` to the end of its line, without the LF; at most `most` bytes. */
+/* From `offset` to the end of its line, without the CR or LF; at most `most` bytes. */
 Str window_line(Window *window, size_t offset, size_t most);
 
 /* The first offset from `offset` on that holds no white space. */

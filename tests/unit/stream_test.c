@@ -64,6 +64,7 @@ TEST(text_among_lines) {
       {STR("listening\n\non port 1\n" A "\nbye\n"), "noise 1 noise", "belongs on stderr"},
       {STR("[INFO] up\n[2026-01-01] up\n[1/3] up\n" A "\n"), "noise 1"},
       {STR("loading..." A "\n" B "\n"), "noise 1 2", "no newline runs into"},
+      {STR("log\n\0" A "\n"), "noise 1"},
       {STR("got " A "\n" B "\n"), "noise- 2"},
       {STR("{\n  port: 80,\n  tags: [ 'a' ]\n}\n" A "\n"), "noise 1"},
       {STR("Status: ready\r\n" A "\n"), "noise 1"},

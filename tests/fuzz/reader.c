@@ -1,0 +1,49 @@
+/* Any file is read to its end or refused with a cause, and each item is where it claims to be. */
+#include "trace/reader.h"
+
+#include "base/utf8.h"
+#include "fuzz.h"
+
+/* The file's text is the file itself, and every character of it has a column. */
+static bool is_plain(Str input) {
+  return utf8_valid_size(input) == input.size && !memchr(input.data, '\0', input.size) &&
+         !str_find(input, STR(UTF8_BOM));
+}
+
+/* Moves `rest`, which starts at `*position`, on to where the item starts. */
+static void check_place(const Item *item, Str *rest, Position *position) {
+  while (position->line != item->start.line || position->column != item->start.column ||
+         utf8_is_continuation(rest->data[0])) {
+    *position = position_after(*position, (Str){rest->data, 1});
+    *rest = str_after(*rest, 1);
+    REQUIRE(rest->size > 0);
+  }
+  REQUIRE(str_starts_with(*rest, item->source));
+}
+
+static void check_copy(const Item *item) {
+  Arena arena = {0};
+  Item copy = item_copy(item, &arena);
+  REQUIRE(str_equal(copy.source, item->source) && str_equal(copy.text, item->text));
+  REQUIRE(!item->value || str_equal(json_text(copy.value), json_text(item->value)));
+  REQUIRE(!item->flaw.at || str_equal(json_text(copy.flaw.at), json_text(item->flaw.at)));
+  arena_free(&arena);
+}
+
+static void fuzz(Str input) {
+  Reader *reader = reader_open_memory("input", input);
+  bool has_places = is_plain(input);
+  Position position = {1, 1};
+  Failure failure = {0};
+  uint64_t frames = 0;
+  ReadStatus status;
+  for (Item item; (status = reader_next(reader, &item, &failure)) == READ_OK;) {
+    REQUIRE(item.frame == (item.kind == ITEM_FRAME ? ++frames : 0));
+    check_copy(&item);
+    if (has_places && item.kind == ITEM_FRAME && item.value_is_in_source)
+      check_place(&item, &input, &position);
+  }
+  REQUIRE((status == READ_END) == (failure.message == NULL));
+  failure_clear(&failure);
+  reader_close(reader);
+}
