@@ -17,7 +17,7 @@ typedef struct {
   VEC(Input) list;
   VEC(const char *) folders; /* the named ones */
   size_t excluded;           /* files and folders that a config excludes */
-  Map seen;                  /* by absolute path */
+  Map seen;                  /* each input's size_t number, from 1, by absolute path */
   Arena arena;
 } Inputs;
 

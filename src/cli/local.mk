@@ -25,6 +25,7 @@ magilint_SOURCES = \
   src/cli/magilint_output.c src/cli/magilint_output.h \
   src/cli/magilint_run.c src/cli/magilint_run.h \
   src/cli/magilint.c \
+  src/cli/overwrite.c src/cli/overwrite.h \
   src/cli/pool.c src/cli/pool.h \
   src/cli/progress.c src/cli/progress.h \
   src/cli/unknown.c src/cli/unknown.h

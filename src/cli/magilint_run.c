@@ -1,11 +1,11 @@
 #include "cli/magilint_run.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/io.h"
 #include "cli/job.h"
 #include "cli/magilint_output.h"
+#include "cli/overwrite.h"
 #include "cli/pool.h"
 #include "cli/progress.h"
 
@@ -115,42 +115,6 @@ static void follow(LintRun *run) {
   }
 }
 
-static bool is_file(const char *path, const struct stat *file) {
-  struct stat status;
-  return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
-         status.st_dev == file->st_dev && status.st_ino == file->st_ino;
-}
-
-/* A folder may hold the report of an earlier run, or the empty file that the shell made for it. */
-static bool is_old_report(const LintRun *run, Input *input, const struct stat *file) {
-  if (input->is_named || file->st_size == 0)
-    return !input->is_named;
-  Job job = {.options = run->options, .input = input};
-  job_run(&job);
-  bool is_skipped = job.is_skipped;
-  job_clear(&job);
-  return is_skipped;
-}
-
-/* Refuses a report that would be written over an input. */
-static bool set_report_apart(LintRun *run) {
-  const char *path = run->options->output;
-  struct stat file;
-  if (path && configs_is_config(run->inputs.configs, path))
-    return fail(run->failure, "%s is a config, and the report would overwrite it", path);
-  if ((path ? stat(path, &file) : fstat(STDOUT_FILENO, &file)) != 0 || !S_ISREG(file.st_mode))
-    return true;
-  for (size_t i = run->inputs.list.count; i-- > 0;) {
-    Input *input = &run->inputs.list.items[i];
-    if (!is_file(input->path, &file))
-      continue;
-    if (!is_old_report(run, input, &file))
-      return fail(run->failure, "%s is an input, and the report would overwrite it", input->path);
-    inputs_remove(&run->inputs, i);
-  }
-  return true;
-}
-
 static bool prepare(LintRun *run) {
   const LintOptions *options = run->options;
   VEC_EACH (path, &options->operands) {
@@ -159,7 +123,8 @@ static bool prepare(LintRun *run) {
     else
       inputs_add(&run->inputs, *path);
   }
-  return configs_verify_flags(run->inputs.configs, run->failure) && set_report_apart(run) &&
+  return configs_verify_flags(run->inputs.configs, run->failure) &&
+         overwrite_guard(options, &run->inputs, run->failure) &&
          output_open(&run->output, options->output, run->failure);
 }
 
