@@ -15,7 +15,7 @@ AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_RANLIB
 
-PKG_CHECK_MODULES([DEPS], [libzstd >= 1.4.0 libpcre2-8 jansson >= 2.11])
+PKG_CHECK_MODULES([DEPS], [libzstd >= 1.4.0 libpcre2-8 >= 10.34 jansson >= 2.11])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_NOTICE([make check needs cmocka])])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 AC_SEARCH_LIBS([pthread_create], [pthread])
