@@ -9,6 +9,9 @@
 /* Detection stops short of DETECT_FRAMES rather than hold more than this, once it has an answer. */
 #define LOOKAHEAD_BYTES (4 * MIB)
 
+/* Each trial runs all items again, so a flood of stderr must not go on causing them. */
+enum { TRIAL_ITEMS = 1000 };
+
 typedef struct {
   Reader *reader;
   const char *name;
@@ -26,20 +29,45 @@ static bool read_item(Check *check, Item *item) {
   return check->status == READ_OK;
 }
 
-/* When following, findings must not wait for 64 frames. They wait only while the pack that fits
- * so far could still be beaten by one that builds on it. */
-static bool is_settled(const Check *check, const Detector *detector) {
-  const Catalog *catalog = check->options->catalog;
-  const char *rival;
-  const char *name = detector ? detector_verdict(detector, &rival) : check->options->protocol;
-  if (!name || check->held.held > LOOKAHEAD_BYTES)
-    return name;
-  for (size_t used = 0; used < catalog_count(catalog) && detector; used++)
+static bool could_be_beaten(const Catalog *catalog, const char *name) {
+  for (size_t used = 0; used < catalog_count(catalog); used++)
     for (size_t user = 0; user < catalog_count(catalog); user++)
       if (strcmp(catalog_pack(catalog, used)->name, name) == 0 &&
           catalog_pack(catalog, user)->is_protocol && catalog_uses(catalog, user, used))
-        return false;
-  return true;
+        return true;
+  return false;
+}
+
+/* Whether the pack would find anything in what was read ahead. Nobody hears of this trial. */
+static bool would_find(const Check *check, const char *name) {
+  CheckOptions options = *check->options;
+  options.observer = (Observer){0};
+  CheckResult trial = {0};
+  trial.program = catalog_program(options.catalog, name, &trial.failure);
+  if (trial.program) {
+    Run run;
+    run_init(&run, &options, &trial, reader_facts(check->reader));
+    VEC_EACH (item, &check->ahead)
+      run_foresee(&run, item);
+    VEC_EACH (item, &check->ahead)
+      run_item(&run, (Item[]){*item});
+    run_close(&run);
+  }
+  bool has_findings = trial.findings.count > 0;
+  check_result_free(&trial);
+  return has_findings;
+}
+
+/* The pack that fits so far may yet be beaten by one that builds on it. That is worth waiting for,
+ * unless it takes much memory or keeps a finding from someone who is following. */
+static bool is_settled(const Check *check, const Detector *detector) {
+  const char *rival;
+  const char *name = detector ? detector_verdict(detector, &rival) : check->options->protocol;
+  if (!name || !detector || check->held.held > LOOKAHEAD_BYTES)
+    return name;
+  return !could_be_beaten(check->options->catalog, name) ||
+         (check->options->reader.follow && check->ahead.count <= TRIAL_ITEMS &&
+          would_find(check, name));
 }
 
 /* Reads the first frames, and shows them to `detector` unless that is NULL. */
@@ -48,13 +76,13 @@ static void look_ahead(Check *check, Detector *detector) {
     if (item.kind == ITEM_FRAME && detector)
       detector_offer(detector, &item);
     check->frames_ahead += item.kind == ITEM_FRAME;
+    VEC_PUSH(&check->ahead, item);
     bool is_large = item.source.size > LOOKAHEAD_BYTES || check->held.held > LOOKAHEAD_BYTES;
-    bool is_last = check->frames_ahead == DETECT_FRAMES || check->held.held > LIMIT_FRAME_BYTES ||
-                   ((is_large || check->options->reader.follow) && check->frames_ahead &&
-                    is_settled(check, detector));
-    VEC_PUSH(&check->ahead, is_last ? item : item_copy(&item, &check->held));
-    if (is_last)
+    if (check->frames_ahead == DETECT_FRAMES || check->held.held > LIMIT_FRAME_BYTES ||
+        ((is_large || check->options->reader.follow) && check->frames_ahead &&
+         is_settled(check, detector)))
       return;
+    check->ahead.items[check->ahead.count - 1] = item_copy(&item, &check->held);
   }
 }
 
@@ -93,12 +121,18 @@ static CheckStatus choose_program(Check *check) {
 
   if (!name || check->frames_ahead == 0)
     return explain_no_protocol(check);
+  /* `failure` may already tell of damage further on, which does not keep us from starting. */
+  Failure mistake = {0};
   if (rival)
-    fail(failure, "%s: this looks like both %s and %s; choose with --protocol", check->name, name,
+    fail(&mistake, "%s: this looks like both %s and %s; choose with --protocol", check->name, name,
          rival);
   else
-    check->result->program = catalog_program(options->catalog, name, failure->message ? &(Failure){0} : failure);
-  return check->result->program ? CHECK_DONE : CHECK_FAILED;
+    check->result->program = catalog_program(options->catalog, name, &mistake);
+  if (check->result->program)
+    return CHECK_DONE;
+  failure_clear(failure);
+  *failure = mistake;
+  return CHECK_FAILED;
 }
 
 static bool pass_limit(Check *check, const char *limit, uint64_t line) {
