@@ -42,14 +42,15 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
 
 static void add_folder(Inputs *inputs, const char *folder);
 
-/* A link to a folder could make a loop, and a pipe or a device could keep us waiting for ever. */
+/* A link to a folder could make a loop, and a pipe or a device could keep us waiting for ever.
+ * Editors mark a file as open with a link to nothing. */
 static void add_entry(Inputs *inputs, const char *path) {
   struct stat status;
   if (is_left_out(inputs, path))
     return;
   if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
     add_folder(inputs, path);
-  else if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+  else if (stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ENOENT)
     inputs_add_file(inputs, path, false);
 }
 
