@@ -1,4 +1,4 @@
-"""Each limit of the readers, from either side, under a memory cap; and large inputs as streams."""
+"""Each limit, from either side, under a memory cap; and large inputs as streams."""
 import resource
 import sys
 
@@ -105,8 +105,31 @@ def test_zstd_window(tmp_path):
     assert_limit(with_window(27), with_window(28), "zstd window limit of 128 MiB")
 
 
+def check_with_rules(tmp_path, handlers, data):
+    pack = tmp_path / "greedy.rules"
+    pack.write_text(f'pack greedy "Goes to a limit" detect true {handlers}')
+    return lint_bytes(tmp_path, data, "--rules", pack, preexec_fn=cap_memory)
+
+
+@unsanitized
+def test_rule_state(tmp_path):
+    def keeping(mebibytes):
+        frame = packed(b'{"text":"' + b"a" * MIB + b'"}\n')
+        return check_with_rules(tmp_path, "var kept on frame { push kept, .text }",
+                                frame * mebibytes)
+    assert keeping(1023)["status"] == 0
+    assert_refused(keeping(1025), "state is over its limit of 1 GiB")
+
+
+def test_pattern_steps(tmp_path):
+    def matching(count):
+        return check_with_rules(tmp_path, "on .text ~ '^(a|aa)+$' { }",
+                                compact({"text": "a" * count + "!"}))
+    assert_limit(matching(25), matching(60), "match limit of 10,000,000 steps")
+
+
 def test_an_object_with_a_million_keys(tmp_path):
-    # The scanner's filter looks at a key's size and three of its bytes, so these all collide.
+    # The scanner's filter looks at a key's size and its two ends, so these all collide.
     keys = [f'"k{n // 1000:03}-{n % 1000:03}k":0' for n in range(1_000_000)]
     text = OPENING.decode() + "{" + ",".join(keys)
     assert rules_of(check(tmp_path, text + "}}")) == []
