@@ -9,12 +9,7 @@ noinst_LIBRARIES = libmagi.a
 libmagi_a_SOURCES =
 nodist_libmagi_a_SOURCES = embedded-files.c
 CLEANFILES = embedded-files.c
-EXTRA_DIST = LICENSE bootstrap doc rules traces src/base/embed.sh
-
-man1_MANS = $(wildcard $(srcdir)/doc/*.1)
-doc_DATA = $(wildcard $(srcdir)/README.md)
-manualdir = $(docdir)/doc
-manual_DATA = $(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.png)
+EXTRA_DIST = LICENSE bootstrap rules traces src/base/embed.sh
 
 # The programs carry these files inside them, so that they need nothing from the checkout.
 embedded = $(sort $(wildcard $(srcdir)/rules/*/* $(srcdir)/src/report/page/*))
@@ -35,5 +30,6 @@ include src/cli/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk
 include tests/live/local.mk
+include doc/local.mk
 include packaging/local.mk
 include .ci/lint.mk

@@ -1,0 +1,13 @@
+EXTRA_DIST += doc
+
+man1_MANS = $(wildcard $(srcdir)/doc/*.1)
+doc_DATA = README.md
+manualdir = $(docdir)/doc
+manual_DATA = $(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.png)
+rulelistdir = $(manualdir)/rules
+rulelist_DATA = $(wildcard $(srcdir)/doc/rules/*.md)
+
+# The lists are committed, so that they can be read without a build. A test keeps them current.
+.PHONY: rule-lists
+rule-lists: magilint$(EXEEXT)
+	$(AM_V_GEN)$(srcdir)/doc/rules/generate.py ./magilint $(srcdir)/doc/rules
