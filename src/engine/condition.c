@@ -144,9 +144,9 @@ static Verdict judge_member(Machine *machine, const Expr *expr) {
 }
 
 Verdict (*const judges[])(Machine *machine, const Expr *expr) = {
-    [EXPR_CONSTANT ... EXPR_PATH] = judge_value,
+    [EXPR_CONSTANT... EXPR_PATH] = judge_value,
     [EXPR_MEMBER] = judge_member,
-    [EXPR_INDEX ... EXPR_MAP] = judge_value,
+    [EXPR_INDEX... EXPR_MAP] = judge_value,
     [EXPR_ANY] = judge_any,
     [EXPR_ALL] = judge_all,
     [EXPR_FIRST] = judge_value,
@@ -155,9 +155,9 @@ Verdict (*const judges[])(Machine *machine, const Expr *expr) = {
     [EXPR_NOT] = judge_not,
     [EXPR_HAS] = judge_has,
     [EXPR_IS] = judge_is,
-    [EXPR_EQUAL ... EXPR_NOT_EQUAL] = judge_equality,
-    [EXPR_LESS ... EXPR_GREATER_EQUAL] = judge_order,
+    [EXPR_EQUAL... EXPR_NOT_EQUAL] = judge_equality,
+    [EXPR_LESS... EXPR_GREATER_EQUAL] = judge_order,
     [EXPR_IN] = judge_in,
     [EXPR_MATCH] = judge_match,
-    [EXPR_DEFAULT ... EXPR_REMAINDER] = judge_value,
+    [EXPR_DEFAULT... EXPR_REMAINDER] = judge_value,
 };

@@ -257,7 +257,8 @@ Value function_call(Machine *machine, const Expr *call) {
   case FUNCTION_HASH:
     if (b.kind != VALUE_STRING)
       return ABSENT;
-    return value_integer((int64_t)hash_text(a.kind == VALUE_INTEGER ? (uint64_t)a.integer : 1, value_text(b)));
+    return value_integer(
+        (int64_t)hash_text(a.kind == VALUE_INTEGER ? (uint64_t)a.integer : 1, value_text(b)));
   case FUNCTION_JOIN:
   case FUNCTION_SUM:
   case FUNCTION_INDEX_OF:

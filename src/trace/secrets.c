@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
-#include <stdio.h>
 
 #include "base/arena.h"
 #include "base/buf.h"
@@ -115,10 +114,8 @@ static Pattern *compile_shape(const Shape *shape) {
   Pattern *pattern = pattern_compile_anchored(buf_str(&source), &failure, &offset);
   buf_free(&source);
   /* The tests compile every row, so only a lack of memory is left as a cause. */
-  if (!pattern) {
-    (void)fprintf(stderr, PATTERNS_PATH ": %s: %s\n", shape->kind, failure.message);
+  if (!pattern)
     mem_exhausted();
-  }
   return pattern;
 }
 

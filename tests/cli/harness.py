@@ -1,12 +1,13 @@
 """Where things are, and how tests run the programs. `make check` sets the environment."""
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-SOURCE = Path(os.environ.get("MAGI_SOURCE", Path(__file__).resolve().parents[2]))
+SOURCE = Path(os.environ.get("MAGI_SOURCE", Path(__file__).parents[2])).resolve()
 BUILD = Path(os.environ.get("MAGI_BUILD", SOURCE / "build"))
 SANITIZERS = os.environ.get("MAGI_SANITIZERS", "")
 TRACES = SOURCE / "traces"
@@ -28,6 +29,10 @@ def lint(path, *flags, **options):
     done = run(MAGILINT, "--no-config", "--format", "json", *flags, path, **options)
     assert done.stdout, done.stderr.decode()
     return {**json.loads(done.stdout)["files"][0], "status": done.returncode}
+
+
+def flags_in_help(program):
+    return set(re.findall(r"--[a-z][a-z-]*", run(BUILD / program, "--help").stdout.decode()))
 
 
 def rules_of(report, notes=False):

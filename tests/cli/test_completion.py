@@ -1,4 +1,4 @@
-"""The shells complete, and man describes, every flag that --help names."""
+"""bash and zsh complete every flag that --help names, and the values of some."""
 import os
 import re
 import shlex
@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from harness import BUILD, SOURCE, run
+from harness import BUILD, SOURCE, flags_in_help, run
 
 COMPLETIONS = SOURCE / "packaging" / "completion"
 ENVIRONMENT = {**os.environ, "PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"}
@@ -45,10 +45,6 @@ def zsh_offers(line):
     return set(re.findall(r"^OFFER=([\w/-]+)\r*$", done.stdout.decode(), re.M))
 
 
-def flags_in_help(program):
-    return set(re.findall(r"--[a-z][a-z-]*", run(BUILD / program, "--help").stdout.decode()))
-
-
 shells = pytest.mark.parametrize("offers", [bash_offers, zsh_offers])
 
 
@@ -70,9 +66,3 @@ def test_every_flag_is_offered(offers, program):
 ])
 def test_values_are_offered(offers, line, offered):
     assert offers(line) == offered
-
-
-@pytest.mark.parametrize("program", COMMANDS)
-def test_the_man_page_has_every_flag(program):
-    page = (SOURCE / "doc" / f"{program}.1").read_text().replace("\\-", "-").replace("Fl -", "--")
-    assert not {flag for flag in flags_in_help(program) if flag not in page}

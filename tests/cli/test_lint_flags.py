@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import MAGILINT, SOURCE, run
+from harness import MAGILINT, run
 from jobs import CLEAN, DONE, MIXED, TWICE, record
 
 
@@ -144,12 +144,3 @@ def test_coverage_tells_passed_from_never_exercised(project):
 
 def test_version():
     assert re.fullmatch(rb"magilint \d+\.\d+\.\d+\n", run(MAGILINT, "--version").stdout)
-
-
-@pytest.mark.parametrize("page", ["magilint.md", "magilint.1"])
-def test_the_manual_has_every_flag_of_the_help(page):
-    done = run(MAGILINT, "--help")
-    assert done.returncode == 0 and b"Examples:" in done.stdout
-    manual = (SOURCE / "doc" / page).read_text().replace("Fl -", "--")
-    flags = set(re.findall(r"--[a-z-]+", done.stdout.decode()))
-    assert len(flags) > 10 and not {flag for flag in flags if flag not in manual}

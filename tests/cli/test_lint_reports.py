@@ -61,7 +61,8 @@ def test_repeats_are_folded_and_past_the_limit_only_counted(project):
     assert "a.jsonl: 200 further findings omitted" in text and text.endswith(" 1200 errors\n")
     report = project.report("a.jsonl")
     file = report["files"][0]
-    assert (len(file["findings"]), file["omitted"], report["summary"]["errors"]) == (1000, 200, 1200)
+    assert (len(file["findings"]), file["omitted"]) == (1000, 200)
+    assert report["summary"]["errors"] == 1200
 
 
 def test_json(project):

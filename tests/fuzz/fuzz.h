@@ -8,7 +8,8 @@
 #include "base/str.h"
 
 #define REQUIRE(condition)                                                                         \
-  ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))
+  ((condition) ? (void)0                                                                           \
+               : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))
 
 /* Each target defines this. */
 static void fuzz(Str input);

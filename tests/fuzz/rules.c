@@ -1,4 +1,5 @@
-/* The input is a pack, a NUL and a trace. The pack is refused with a cause, or runs on the trace. */
+/* The input is a pack, a NUL and a trace. The pack is refused with a cause, or runs on the trace.
+ */
 #include "engine/check.h"
 #include "fuzz.h"
 
@@ -13,7 +14,8 @@ static void run_pack(Catalog *catalog, const char *name, Str trace) {
 static void fuzz(Str input) {
   const char *nul = memchr(input.data, '\0', input.size);
   Str pack = nul ? str_between(input.data, nul) : input;
-  Str trace = nul ? str_after(input, pack.size + 1) : STR("{\"direction\":\"client\",\"frame\":{}}");
+  Str trace =
+      nul ? str_after(input, pack.size + 1) : STR("{\"direction\":\"client\",\"frame\":{}}");
   Catalog *catalog = catalog_new();
   Failure failure = {0};
   bool is_sound =
