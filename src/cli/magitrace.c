@@ -5,12 +5,19 @@
 #include "cli/magitrace_options.h"
 #include "view/cat.h"
 #include "view/output.h"
+#include "view/stats.h"
 
 enum { EXIT_TROUBLE = 2 };
 
 static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end,
                        Failure *failure) {
   switch (options->action) {
+  case ACTION_SHOW:
+    return show_run(input, &options->show, failure);
+  case ACTION_STATS:
+    return stats_run(input, options->wants_json, failure);
+  case ACTION_EXPORT:
+    return export_run(input, &options->export, failure);
   case ACTION_CAT:
     return cat_run(input, options->direction, failure);
   default:

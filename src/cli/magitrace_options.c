@@ -6,87 +6,155 @@
 #include "base/nearest.h"
 #include "cli/magitrace_help.h"
 
-#define ONLY(action) (1U << (action))
+#define FOR(name) (1U << ACTION_##name)
 #define EVERY_ACTION (~0U)
 #define SEE_HELP " (see magitrace --help)"
 #define MOST_SECONDS 1e9
 
-enum { FIRST_CODE = 256 }; /* getopt's codes for flags lie above those for letters */
+/* getopt's codes. Those of letters come first, and 1 stands for an operand. */
+typedef enum {
+  FLAG_OPERAND = 1,
+  FLAG_HELP = 'h',
+  FLAG_OUTPUT = 'o',
+  FLAG_VERSION = 256,
+  FLAG_PROTOCOL,
+  FLAG_RULES,
+  FLAG_CONFIG,
+  FLAG_NO_CONFIG,
+  FLAG_FRAMES,
+  FLAG_LABEL,
+  FLAG_GREP,
+  FLAG_FINDINGS,
+  FLAG_FOLD,
+  FLAG_FULL,
+  FLAG_DIRECTION,
+  FLAG_FORMAT,
+  FLAG_NORMALIZE,
+  FLAG_NO_REDACT,
+  FLAG_TIMEOUT,
+  FLAG_IGNORE,
+} FlagCode;
 
 typedef struct {
   const char *name;
-  char letter;
-  bool has_value;
+  FlagCode code;
   unsigned actions;
-  /* Gives NULL, or what the value should have been. */
-  const char *(*take)(TraceOptions *options, const char *value);
+  const char *value; /* what it should be; NULL when the flag takes none */
 } Flag;
 
-static const char *const action_names[] = {[ACTION_CAT] = "cat", [ACTION_REPLAY] = "replay"};
-
-static const char *take_help(TraceOptions *options, const char *value) {
-  (void)value;
-  buf_add(&options->answer, str_from(trace_help));
-  return NULL;
-}
-
-static const char *take_version(TraceOptions *options, const char *value) {
-  (void)value;
-  buf_add(&options->answer, STR("magitrace " PACKAGE_VERSION "\n"));
-  return NULL;
-}
-
-static const char *take_protocol(TraceOptions *options, const char *value) {
-  options->config.settings.protocol = value;
-  options->config.settings.protocol_origin = "--protocol";
-  return NULL;
-}
-
-static const char *take_rules(TraceOptions *options, const char *value) {
-  VEC_PUSH(&options->config.settings.rule_paths, value);
-  return NULL;
-}
-
-static const char *take_config(TraceOptions *options, const char *value) {
-  options->config.config_path = value;
-  options->config.no_config = value == NULL;
-  return NULL;
-}
-
-static const char *take_direction(TraceOptions *options, const char *value) {
-  options->direction = side_from_name(str_from(value));
-  return options->direction ? NULL : "client, backend or stderr";
-}
-
-static const char *take_timeout(TraceOptions *options, const char *value) {
-  char *end;
-  double seconds = strtod(value, &end);
-  if (end == value || *end || !(seconds >= 0 && seconds <= MOST_SECONDS))
-    return "a number of seconds, or 0 for no limit";
-  options->replay.timeout = seconds > 0 ? MAX_OF((int64_t)(seconds * 1e6), 1) : 0;
-  return NULL;
-}
-
-static const char *take_ignore(TraceOptions *options, const char *value) {
-  VEC_PUSH(&options->replay.ignored, value);
-  return NULL;
-}
-
 static const Flag flags[] = {
-    {"help", 'h', false, EVERY_ACTION, take_help},
-    {"version", 0, false, EVERY_ACTION, take_version},
-    {"protocol", 0, true, EVERY_ACTION, take_protocol},
-    {"rules", 0, true, EVERY_ACTION, take_rules},
-    {"config", 0, true, EVERY_ACTION, take_config},
-    {"no-config", 0, false, EVERY_ACTION, take_config},
-    {"direction", 0, true, ONLY(ACTION_CAT), take_direction},
-    {"timeout", 0, true, ONLY(ACTION_REPLAY), take_timeout},
-    {"ignore", 0, true, ONLY(ACTION_REPLAY), take_ignore},
+    {"help", FLAG_HELP, EVERY_ACTION},
+    {"version", FLAG_VERSION, EVERY_ACTION},
+    {"protocol", FLAG_PROTOCOL, EVERY_ACTION, "a pack's name"},
+    {"rules", FLAG_RULES, EVERY_ACTION, "a path"},
+    {"config", FLAG_CONFIG, EVERY_ACTION, "a path"},
+    {"no-config", FLAG_NO_CONFIG, EVERY_ACTION},
+    {"frames", FLAG_FRAMES, FOR(SHOW), "a frame or a range, such as 7, 7-20, 7- or -20"},
+    {"label", FLAG_LABEL, FOR(SHOW), "a label or a glob"},
+    {"grep", FLAG_GREP, FOR(SHOW), "a pattern"},
+    {"findings", FLAG_FINDINGS, FOR(SHOW)},
+    {"fold", FLAG_FOLD, FOR(SHOW)},
+    {"full", FLAG_FULL, FOR(SHOW)},
+    {"direction", FLAG_DIRECTION, FOR(SHOW) | FOR(CAT), "client, backend or stderr"},
+    {"format", FLAG_FORMAT, FOR(STATS) | FOR(EXPORT), "a format's name"},
+    {"output", FLAG_OUTPUT, FOR(EXPORT), "a path"},
+    {"normalize", FLAG_NORMALIZE, FOR(EXPORT)},
+    {"no-redact", FLAG_NO_REDACT, FOR(SHOW) | FOR(EXPORT)},
+    {"timeout", FLAG_TIMEOUT, FOR(REPLAY), "a number of seconds, or 0 for no limit"},
+    {"ignore", FLAG_IGNORE, FOR(REPLAY), "a label or a glob"},
 };
 
+static const char *const action_names[] = {"show", "stats", "cat", "export", "replay"};
+
+/* Leaves `number` 0 where there are no digits. False when they spell 0. */
+static bool take_frame_number(const char **text, uint64_t *number) {
+  *number = 0;
+  if (!char_is_digit(**text))
+    return true;
+  char *end;
+  *number = strtoull(*text, &end, 10);
+  *text = end;
+  return *number > 0;
+}
+
+static bool take_range(ShowOptions *show, const char *text) {
+  if (!take_frame_number(&text, &show->first))
+    return false;
+  show->last = show->first;
+  if (*text == '-') {
+    text++;
+    if (!take_frame_number(&text, &show->last))
+      return false;
+  }
+  return !*text && (show->last ? show->first <= show->last : show->first > 0);
+}
+
+static bool take_timeout(ReplayOptions *replay, const char *text) {
+  char *end;
+  double seconds = strtod(text, &end);
+  if (*end || !(seconds >= 0 && seconds <= MOST_SECONDS))
+    return false;
+  replay->timeout = seconds > 0 ? MAX_OF((int64_t)(seconds * 1e6), 1) : 0;
+  return true;
+}
+
+/* False when the value is not what the flag takes. */
+static bool take_value(TraceOptions *options, FlagCode code, const char *value) {
+  switch (code) {
+  case FLAG_PROTOCOL:
+    options->config.settings.protocol = value;
+    options->config.settings.protocol_origin = "--protocol";
+    return true;
+  case FLAG_RULES:
+    VEC_PUSH(&options->config.settings.rule_paths, value);
+    return true;
+  case FLAG_CONFIG:
+    options->config.config_path = value;
+    return true;
+  case FLAG_FRAMES:
+    return take_range(&options->show, value);
+  case FLAG_LABEL:
+    VEC_PUSH(&options->show.labels, value);
+    return true;
+  case FLAG_GREP:
+    options->show.pattern = value;
+    return true;
+  case FLAG_DIRECTION:
+    options->direction = options->show.side = side_from_name(str_from(value));
+    return options->direction != SIDE_NONE;
+  case FLAG_FORMAT:
+    options->format = value;
+    return true;
+  case FLAG_OUTPUT:
+    options->export.path = strcmp(value, "-") == 0 ? NULL : value;
+    return true;
+  case FLAG_TIMEOUT:
+    return take_timeout(&options->replay, value);
+  default:
+    VEC_PUSH(&options->replay.ignored, value);
+    return true;
+  }
+}
+
+static void take_switch(TraceOptions *options, FlagCode code) {
+  if (code == FLAG_HELP || code == FLAG_VERSION)
+    buf_add(&options->answer,
+            str_from(code == FLAG_HELP ? trace_help : "magitrace " PACKAGE_VERSION "\n"));
+  options->config.no_config |= code == FLAG_NO_CONFIG;
+  options->show.only_findings |= code == FLAG_FINDINGS;
+  options->show.folds |= code == FLAG_FOLD;
+  options->show.is_full |= code == FLAG_FULL;
+  options->show.keeps_secrets |= code == FLAG_NO_REDACT;
+  options->export.keeps_secrets |= code == FLAG_NO_REDACT;
+  options->export.normalizes |= code == FLAG_NORMALIZE;
+}
+
 static bool take_flag(TraceOptions *options, const Flag *flag, Failure *failure) {
-  const char *wanted = flag->take(options, flag->has_value ? optarg : NULL);
-  return !wanted || fail(failure, "--%s takes %s, not '%s'", flag->name, wanted, optarg);
+  if (!flag->value)
+    take_switch(options, flag->code);
+  else if (!*optarg || !take_value(options, flag->code, optarg))
+    return fail(failure, "--%s takes %s, not '%s'", flag->name, flag->value, optarg);
+  return true;
 }
 
 static bool refuse_unknown(Failure *failure, const char *what, const char *dashes, const char *word,
@@ -131,7 +199,7 @@ static bool take_operand(TraceOptions *options, const char *word, Failure *failu
 
 static const Flag *flag_for(int code) {
   for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (code == flags[i].letter || code == FIRST_CODE + (int)i)
+    if (code == (int)flags[i].code)
       return &flags[i];
   return NULL;
 }
@@ -141,18 +209,18 @@ static bool take_words(TraceOptions *options, int argc, char **argv, bool *given
                        Failure *failure) {
   struct option known[COUNT_OF(flags) + 1] = {0};
   for (size_t i = 0; i < COUNT_OF(flags); i++)
-    known[i] = (struct option){flags[i].name, flags[i].has_value, NULL, FIRST_CODE + (int)i};
+    known[i] = (struct option){flags[i].name, flags[i].value != NULL, NULL, (int)flags[i].code};
 
   while (!options->answer.size && !failure->message) {
     const char *word = argv[optind];
-    /* The - has operands come in their place, as code 1. */
-    int code = getopt_long(argc, argv, "-:h", known, NULL);
+    /* The - has operands come in their place. */
+    int code = getopt_long(argc, argv, "-:ho:", known, NULL);
     const Flag *flag = flag_for(code);
     if (code == -1)
       break;
-    if (code == 1)
+    if (code == FLAG_OPERAND)
       take_operand(options, word, failure);
-    else if (code == ':' || (flag && flag->has_value && !*optarg))
+    else if (code == ':')
       fail(failure, "%s needs a value", word);
     else if (!flag)
       refuse_unknown_flag(word, failure);
@@ -164,8 +232,7 @@ static bool take_words(TraceOptions *options, int argc, char **argv, bool *given
 
 /* What follows "--" is the command to replay against; otherwise it is more operands. */
 static bool take_rest(TraceOptions *options, char **rest, Failure *failure) {
-  bool has_dashes = strcmp(rest[-1], "--") == 0;
-  if (options->action == ACTION_REPLAY && has_dashes) {
+  if (options->action == ACTION_REPLAY && strcmp(rest[-1], "--") == 0) {
     options->replay.command = rest;
     return *rest || fail(failure, "there is no command after --");
   }
@@ -175,12 +242,19 @@ static bool take_rest(TraceOptions *options, char **rest, Failure *failure) {
   return true;
 }
 
-static bool verify(const TraceOptions *options, const bool *given, Failure *failure) {
+static bool take_format(const char *format, const char *usual, const char *other, bool *is_other,
+                        Failure *failure) {
+  *is_other = format && strcmp(format, other) == 0;
+  return !format || *is_other || strcmp(format, usual) == 0 ||
+         fail(failure, "--format takes %s or %s, not '%s'", usual, other, format);
+}
+
+static bool settle(TraceOptions *options, const bool *given, Failure *failure) {
   if (options->action == ACTION_COUNT)
     return fail(failure, "no command was given" SEE_HELP);
   const char *action = action_names[options->action];
   for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (given[i] && !(flags[i].actions & ONLY(options->action)))
+    if (given[i] && !(flags[i].actions & 1U << options->action))
       return fail(failure, "%s does not take --%s" SEE_HELP, action, flags[i].name);
   if (!options->path)
     return fail(failure, "%s needs a trace" SEE_HELP, action);
@@ -189,7 +263,11 @@ static bool verify(const TraceOptions *options, const bool *given, Failure *fail
   if (options->action == ACTION_REPLAY && !options->replay.command &&
       strcmp(options->path, "-") == 0)
     return fail(failure, "standard input is the client's, so the trace must be a file");
-  return true;
+  if (options->config.no_config && options->config.config_path)
+    return fail(failure, "--config and --no-config exclude each other");
+  return options->action == ACTION_STATS
+             ? take_format(options->format, "text", "json", &options->wants_json, failure)
+             : take_format(options->format, "fixture", "jsonl", &options->export.is_jsonl, failure);
 }
 
 bool trace_options_parse(TraceOptions *options, int argc, char **argv, Failure *failure) {
@@ -198,11 +276,12 @@ bool trace_options_parse(TraceOptions *options, int argc, char **argv, Failure *
   if (!take_words(options, argc, argv, given, failure))
     return false;
   return options->answer.size ||
-         (take_rest(options, argv + optind, failure) && verify(options, given, failure));
+         (take_rest(options, argv + optind, failure) && settle(options, given, failure));
 }
 
 void trace_options_free(TraceOptions *options) {
   buf_free(&options->answer);
   settings_free(&options->config.settings);
+  VEC_FREE(&options->show.labels);
   VEC_FREE(&options->replay.ignored);
 }

@@ -2,9 +2,18 @@
 #pragma once
 
 #include "cli/config.h"
+#include "view/export.h"
 #include "view/replay.h"
+#include "view/show.h"
 
-typedef enum { ACTION_CAT, ACTION_REPLAY, ACTION_COUNT } Action;
+typedef enum {
+  ACTION_SHOW,
+  ACTION_STATS,
+  ACTION_CAT,
+  ACTION_EXPORT,
+  ACTION_REPLAY,
+  ACTION_COUNT
+} Action;
 
 /* Texts are borrowed from argv. */
 typedef struct {
@@ -12,7 +21,11 @@ typedef struct {
   Action action;
   const char *path;
   ConfigFlags config;
-  Side direction; /* of cat */
+  const char *format; /* as typed, since its meaning depends on the action */
+  Side direction;     /* of cat */
+  bool wants_json;    /* of stats */
+  ShowOptions show;
+  ExportOptions export;
   ReplayOptions replay;
 } TraceOptions;
 

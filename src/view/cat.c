@@ -27,7 +27,7 @@ static void write_passage(void *context, const Passage *passage) {
 static bool write_bare_frames(Cat *cat, Input *input, Failure *failure) {
   Transcript transcript;
   bool is_done = transcript_open(&transcript, input, failure) &&
-                 transcript_read(&transcript, false, write_passage, cat, failure);
+                 transcript_read(&transcript, write_passage, cat, failure);
   transcript_close(&transcript);
   return is_done;
 }
@@ -50,7 +50,7 @@ static bool write_records(Cat *cat, Input *input, Records *records, Failure *fai
 }
 
 bool cat_run(Input *input, Side side, Failure *failure) {
-  Records *records = transcript_records(input, failure);
+  Records *records = input_records(input, failure);
   if (!records)
     return false;
   Cat cat = {.side = side, .is_for_terminal = isatty(STDOUT_FILENO)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/check.h"
+#include "trace/records.h"
 
 typedef struct {
   const char *name;
@@ -15,8 +16,15 @@ typedef struct {
 bool input_open(Input *input, const char *path, CheckOptions options, Failure *failure);
 void input_close(Input *input);
 
-/* As check_path, except that a recording of an unknown protocol is read too, with a remark. */
+/* As check_path, but it also reads a recording that has no frames, and one of an unknown protocol,
+ * with a remark. Later checks keep to the protocol that this one finds. */
 void input_check(Input *input, Observer observer, CheckResult *result);
 
 /* False, with the result's failure passed on, unless the whole input was checked. */
 bool input_was_read(const CheckResult *result, Failure *failure);
+
+/* The protocol that a check found, or NULL when no pack knew it. */
+const char *input_protocol(const CheckResult *result);
+
+/* The records alone, with no pack. */
+Records *input_records(const Input *input, Failure *failure);

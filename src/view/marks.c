@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "trace/secrets.h"
+
 bool marks_label_matches(const LabelGlobs *globs, Str label) {
   bool is_match = false;
   Buf name = {0};
@@ -40,6 +42,14 @@ Str marks_id_key(const Mark *id, Arena *arena) {
   Str kept = arena_str(arena, buf_str(&key));
   buf_free(&key);
   return kept;
+}
+
+Str marks_masked_text(Str text, Buf *memory) {
+  memory->size = 0;
+  buf_add(memory, text);
+  if (text.size)
+    secrets_mask_all(memory->data, memory->size);
+  return buf_str(memory);
 }
 
 const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, Side side,

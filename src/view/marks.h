@@ -17,6 +17,9 @@ const Mark **marks_by_node(Description description, const JsonNode *frame, Arena
 /* Equal for two ids of one kind and one value, however they are escaped. */
 Str marks_id_key(const Mark *id, Arena *arena);
 
+/* `text` with the secrets of known shapes masked, held in `memory`. */
+Str marks_masked_text(Str text, Buf *memory);
+
 /* The frame with its secrets masked, held in `memory`. This ends the describer's description. */
 const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, Side side,
                                   Buf *memory);

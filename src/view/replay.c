@@ -81,9 +81,13 @@ static bool pump(Replay *replay, int64_t patience) {
     return false;
   if (has_sent)
     replay->progress_time = clock_now();
-  for (WireMessage message; splitter_next(&replay->link.received, &message);)
+  Stream *received = &replay->link.received;
+  Pressure pressure = replay->link.in < 0 ? PRESSURE_END : PRESSURE_NONE;
+  for (WireMessage message; wire_next(received, pressure, &message);)
     if (!has_stopped(replay))
       receive(replay, &message);
+  if (received->limit)
+    return fail(replay->failure, "the %s's frame is %s", side_name(replay->peer), received->limit);
   return clock_now() - replay->progress_time < patience;
 }
 
@@ -101,7 +105,7 @@ static void give_up_waiting(Replay *replay) {
   }
   page_printf(&mismatch->came, STYLE_PLAIN, "nothing that matches, for %g s",
               (double)replay->timeout / 1e6);
-  size_t unfinished = link->received.bytes.size - link->received.given;
+  size_t unfinished = stream_pending(&link->received).size;
   if (unfinished)
     page_printf(&mismatch->came, STYLE_PLAIN, ", and %zu bytes of an unfinished frame", unfinished);
 }

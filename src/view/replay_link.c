@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "base/limits.h"
+#include "base/mem.h"
 #include "view/output.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS declares it nowhere */
@@ -80,7 +81,7 @@ void link_free(Link *link) {
     close(link->in);
   if (link->out.fd > STDERR_FILENO)
     close(link->out.fd);
-  splitter_free(&link->received);
+  stream_free(&link->received);
   buf_free(&link->out.bytes);
   buf_free(&link->errors.bytes);
 }
@@ -118,14 +119,12 @@ static bool receive_some(Link *link, Failure *failure) {
     return errno == EINTR || errno == EAGAIN ||
            fail(failure, "cannot read from the peer: %s", strerror(errno));
   if (got > 0) {
-    splitter_add(&link->received, (Str){bytes, (size_t)got});
+    stream_add(&link->received, (Str){bytes, (size_t)got});
   } else {
-    splitter_finish(&link->received);
     close(link->in);
     link->in = -1;
   }
-  return link->received.bytes.size <= LIMIT_FRAME_BYTES + 2 * READ_SIZE ||
-         fail(failure, "the peer's frame is over the limit of %zu MiB", LIMIT_FRAME_BYTES / MIB);
+  return true;
 }
 
 static struct pollfd watch(const Outbox *outbox) {

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   int in; /* -1 once the peer has hung up */
-  Splitter received;
+  Stream received;
   Outbox out, errors;
   pid_t child; /* 0 when there is none, or no longer */
   int child_status;

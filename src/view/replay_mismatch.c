@@ -5,7 +5,6 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "trace/secrets.h"
 #include "view/marks.h"
 #include "view/output.h"
 
@@ -27,10 +26,8 @@ void mismatch_add_message(Page *page, Describer *describer, Side side, const Wir
     page_add(page, STYLE_PLAIN, label.size ? STR(": ") : STR(""));
     add_quoted(page, json_text(frame));
   } else {
-    buf_add(&masked, message->body);
-    secrets_mask_all(masked.data, masked.size);
     page_add(page, STYLE_PLAIN, STR("bytes that are no frame: "));
-    add_quoted(page, buf_str(&masked));
+    add_quoted(page, marks_masked_text(message->body, &masked));
   }
   buf_free(&masked);
 }

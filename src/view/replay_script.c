@@ -146,7 +146,7 @@ bool script_load(Script *script, Transcript *transcript, Side side, Failure *fai
   *script = (Script){.side = side, .ending = transcript->check.facts.ending};
   Loader loader = {script, pairing_new(transcript->check.facts.is_causal)};
   bool is_loaded = knows_every_sender(transcript, failure) &&
-                   transcript_read(transcript, false, add_passage, &loader, failure);
+                   transcript_read(transcript, add_passage, &loader, failure);
   link_steps(&loader);
   pairing_free(loader.pairing);
   VEC_FREE(&loader.steps);

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "trace/secrets.h"
-
 enum { PREFIX_SIZE = 4, MAX_LENGTH_DIGITS = 15 };
 
 /* Empty when the header declares no length. */
@@ -61,71 +59,15 @@ void wire_add(Buf *out, const WireMessage *message, Str body) {
   buf_add(out, message->tail);
 }
 
-static void forget_given(Splitter *splitter) {
-  buf_drop(&splitter->bytes, splitter->given);
-  splitter->given = splitter->next = splitter->whole.count = 0;
-}
-
-static void mask_whole_messages(Splitter *splitter) {
-  size_t size = 0;
-  VEC_EACH (message, &splitter->whole)
-    size += message->size;
-  if (splitter->masks_secrets && size)
-    secrets_mask_all(splitter->bytes.data, size);
-}
-
-void splitter_add(Splitter *splitter, Str bytes) {
-  forget_given(splitter);
-  buf_add(&splitter->bytes, bytes);
-  while (bytes.size)
-    if (framer_take(&splitter->framer, &bytes))
-      VEC_PUSH(&splitter->whole, splitter->framer.message);
-  mask_whole_messages(splitter);
-}
-
-void splitter_finish(Splitter *splitter) {
-  forget_given(splitter);
-  if (splitter->bytes.size == 0)
-    return;
-  Message rest = splitter->framer.message;
-  rest.size = splitter->bytes.size;
-  rest.header_size = MIN_OF(rest.header_size, rest.size);
-  rest.is_plain = false;
-  VEC_PUSH(&splitter->whole, rest);
-  splitter->framer = (Framer){.setting = splitter->framer.setting};
-  mask_whole_messages(splitter);
-}
-
-/* The body if it is one value; else an object within it, such as one behind a BOM or a prompt. */
-static const JsonNode *find_frame(JsonDoc *doc, Str body) {
-  if (json_scan(doc, body) <= SCAN_BAD_UTF8)
-    return doc->nodes;
-  const char *brace = str_find(body, STR("{"));
-  if (brace && json_scan_first(doc, str_between(brace, body.data + body.size)) <= SCAN_BAD_UTF8)
-    return doc->nodes;
-  return NULL;
-}
-
-bool splitter_next(Splitter *splitter, WireMessage *message) {
-  if (splitter->next == splitter->whole.count)
+bool wire_next(Stream *stream, Pressure pressure, WireMessage *message) {
+  Piece piece;
+  if (stream_next(stream, pressure, &piece) != STREAM_GIVES)
     return false;
-  const Message *bounds = &splitter->whole.items[splitter->next++];
-  Str bytes = {splitter->bytes.data + splitter->given, bounds->size};
-  splitter->given += bytes.size;
-
-  *message = (WireMessage){.framing = bounds->framing, .body = bytes};
-  message->frame = find_frame(&splitter->doc, str_after(bytes, bounds->header_size));
-  if (message->frame) {
-    message->body = json_text(message->frame);
-    message->head = str_between(bytes.data, message->body.data);
-    message->tail = str_after(bytes, message->head.size + message->body.size);
-    message->is_plain = bounds->is_plain && message->body.size == bounds->body_size;
+  *message = (WireMessage){.framing = piece.framing, .body = piece.text, .frame = piece.frame};
+  if (piece.frame) {
+    message->body = json_text(piece.frame);
+    message->head = str_between(piece.text.data, message->body.data);
+    message->tail = str_after(piece.text, message->head.size + message->body.size);
   }
   return true;
-}
-
-void splitter_free(Splitter *splitter) {
-  buf_free(&splitter->bytes);
-  VEC_FREE(&splitter->whole);
-  json_doc_free(&splitter->doc);
 }

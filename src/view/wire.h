@@ -2,14 +2,12 @@
  * framing. */
 #pragma once
 
-#include "base/vec.h"
-#include "trace/framer.h"
-#include "json/scan.h"
+#include "trace/stream.h"
 
 /* The three parts joined are the message. Noise has only a body. */
 typedef struct {
   Framing framing;
-  bool is_plain; /* head and tail are just what framer_add_message would put around the body */
+  bool is_plain; /* in place of head and tail, it has what framer_add_message gives it */
   Str head, body, tail;
   const JsonNode *frame; /* the body scanned; NULL for noise */
 } WireMessage;
@@ -17,23 +15,6 @@ typedef struct {
 /* Appends the message with another body, moving any declared length by the difference. */
 void wire_add(Buf *out, const WireMessage *message, Str body);
 
-/* Start with a zeroed one. */
-typedef struct {
-  bool masks_secrets; /* by shape, and ahead of cutting, since a private key spans lines */
-  Framer framer;
-  Buf bytes;
-  VEC(Message) whole;
-  size_t next, given; /* how much of `whole` and of `bytes` has been handed out */
-  JsonDoc doc;
-} Splitter;
-
-/* Call this only once splitter_next has given false. */
-void splitter_add(Splitter *splitter, Str bytes);
-
-/* Takes an unfinished message as it is, at the end of the stream. */
-void splitter_finish(Splitter *splitter);
-
-/* The next whole message, which lasts until the next call. */
-bool splitter_next(Splitter *splitter, WireMessage *message);
-
-void splitter_free(Splitter *splitter);
+/* The stream's next message, which lasts until the next call on the stream. False when there is
+ * none yet, or `stream->limit` was passed. */
+bool wire_next(Stream *stream, Pressure pressure, WireMessage *message);

@@ -1,0 +1,19 @@
+/* Numbers the ids of each kind in order of appearance, and stops the clocks. */
+#pragma once
+
+#include "base/map.h"
+#include "engine/describe.h"
+
+/* A zeroed one is ready. */
+typedef struct {
+  Map ids;      /* the new JSON text, by marks_id_key */
+  Map mentions; /* the new content of an id that can be known in any text, by its old one */
+  Map counts;   /* by kind */
+  Arena arena, scratch;
+} Numbering;
+
+/* Appends the frame's text, with each id, clock and masked secret replaced. */
+void numbering_add_frame(Numbering *numbering, Buf *out, const JsonNode *frame,
+                         Description description);
+
+void numbering_free(Numbering *numbering);
