@@ -123,6 +123,8 @@ __attribute__((noinline)) static void mark_frame(Machine *machine, const Expr *c
     is_whole = key_encode(machine, first, &mark.text);
   if (is_whole && mark.kind == MARK_ID)
     is_whole = (mark.node = machine_origin(machine, eval(machine, call->items->next)));
+  if (mark.kind == MARK_STREAM && call->items->next)
+    mark.node = machine_origin(machine, eval(machine, call->items->next));
   if (is_whole)
     VEC_PUSH(&machine->marks, mark);
 }

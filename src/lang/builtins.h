@@ -48,7 +48,7 @@ typedef enum {
   MARK_LABEL,   /* `text` names the frame; a later label replaces an earlier one */
   MARK_REQUEST, /* `text` is an opaque key, which the other side's MARK_REPLY will have */
   MARK_REPLY,
-  MARK_STREAM, /* `text` is an opaque key, shared by the pieces of one stream */
+  MARK_STREAM, /* `text` is the stream's opaque key; `node`, if any, holds this piece's words */
   MARK_ID,     /* `node` holds an id, and `text` says of which kind */
   MARK_CLOCK,  /* `node` holds a time or a duration, which differs from run to run */
   MARK_SECRET, /* `node` holds a secret, whatever its shape */

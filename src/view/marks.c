@@ -26,7 +26,8 @@ const Mark **marks_by_node(Description description, const JsonNode *frame, Arena
   const Mark **marks = arena_zeroed(arena, frame->span * sizeof(const Mark *));
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
-    if (json_is(mark->node, NODE_STRING) || json_is(mark->node, NODE_NUMBER))
+    bool is_plain = json_is(mark->node, NODE_STRING) || json_is(mark->node, NODE_NUMBER);
+    if (is_plain && mark->kind != MARK_STREAM)
       marks[mark->node - frame] = mark;
   }
   return marks;

@@ -11,7 +11,8 @@ bool marks_label_matches(const LabelGlobs *globs, Str label);
 
 bool marks_include(Description description, MarkKind kind);
 
-/* For each node of the frame, the last mark on it, or NULL. Only strings and numbers have one. */
+/* For each node of the frame, the last id, clock or secret mark on it, or NULL. Only strings and
+ * numbers have one. */
 const Mark **marks_by_node(Description description, const JsonNode *frame, Arena *arena);
 
 /* Equal for two ids of one kind and one value, however they are escaped. */
