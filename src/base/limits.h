@@ -13,3 +13,9 @@
 #define LIMIT_PATTERN_STEPS 10000000
 #define LIMIT_FINDINGS_PER_RULE 1000 /* in one input; the rest are only counted */
 #define LIMIT_RULE_NESTING 400       /* of expressions, blocks and calls in a pack */
+
+/* Past these the HTML report keeps the surroundings of the findings, and says what it left out. */
+#define LIMIT_HTML_ROWS 200000              /* of one input */
+#define LIMIT_HTML_BYTES (64 * MIB)         /* of the frames of all inputs */
+#define LIMIT_HTML_LEAST_BYTES (MIB / 4)    /* what each input gets once those are used up */
+#define LIMIT_HTML_CLIPPED_BYTES (MIB / 16) /* of one frame, in an input that does not fit */

@@ -14,6 +14,7 @@ libmagi_a_SOURCES += \
   src/base/nearest.c src/base/nearest.h \
   src/base/path.c src/base/path.h \
   src/base/pattern.c src/base/pattern.h \
+  src/base/sha256.c src/base/sha256.h \
   src/base/str.c src/base/str.h \
   src/base/style.c src/base/style.h \
   src/base/text.c src/base/text.h \

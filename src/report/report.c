@@ -6,7 +6,7 @@
 #include "report/diagnostic.h"
 
 const ReportFormat *const report_formats[] = {
-    &report_text, &report_json, &report_sarif, &report_junit, &report_github, NULL,
+    &report_text, &report_json, &report_sarif, &report_junit, &report_github, &report_html, NULL,
 };
 
 void report_start(Report *report) {

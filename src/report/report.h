@@ -64,7 +64,8 @@ struct Report {
   void *state;  /* the format's own */
 };
 
-extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_github;
+extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_github,
+    report_html;
 
 /* Ended by NULL. */
 extern const ReportFormat *const report_formats[];

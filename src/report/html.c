@@ -1,0 +1,154 @@
+/* The report to look at: one page with a sequence diagram of each input. page/report.js describes
+ * the facts that are written here. */
+#include "base/limits.h"
+#include "report/html_observer.h"
+#include "report/html_page.h"
+#include "report/html_rows.h"
+#include "report/json_value.h"
+#include "report/report.h"
+
+typedef struct {
+  bool has_opened;
+  size_t text_bytes; /* of the rows of all files so far */
+  json_t *rules;     /* that have a finding, by id */
+} HtmlState;
+
+static HtmlState *open_page(Report *report) {
+  HtmlState *state = report->state;
+  if (!state->has_opened) {
+    html_add_opening(&report->page.text);
+    *state = (HtmlState){.has_opened = true, .rules = json_object()};
+  }
+  return state;
+}
+
+static void add_json(Buf *out, const char *name, json_t *value) {
+  char *text = json_dumps(value, JSON_COMPACT);
+  if (!text)
+    mem_exhausted();
+  html_open_data(out, name);
+  html_add_text(out, str_from(text));
+  html_close_data(out);
+  free(text);
+  json_decref(value);
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count) {
+  json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static json_t *remark_of(Str message, Place place, uint64_t row) {
+  json_t *object = json_object();
+  json_object_set_new(object, "message", json_of_str(message));
+  json_object_set_new(object, "frame", json_of_ordinal(place.frame));
+  json_object_set_new(object, "line", json_of_ordinal(place.line));
+  json_object_set_new(object, "row", row == NO_ROW ? json_null() : json_integer((json_int_t)row));
+  return object;
+}
+
+/* `rows` are the finding's own anchors. */
+static json_t *finding_of(const Finding *finding, const uint64_t *rows) {
+  json_t *related = json_array();
+  for (size_t i = 0; i < finding->related_count; i++)
+    json_array_append_new(
+        related, remark_of(finding->related[i].message, finding->related[i].place, rows[1 + i]));
+  json_t *object = remark_of(finding->message, finding->place, rows[0]);
+  json_object_set_new(object, "rule", json_of_text(finding->rule->id));
+  json_object_set_new(object, "severity", json_string(severity_name(finding->severity)));
+  json_object_set_new(object, "side", json_of_text(side_name(finding->side)));
+  json_object_set_new(object, "pointer",
+                      finding->pointer.data ? json_of_str(finding->pointer) : json_null());
+  json_object_set_new(object, "related", related);
+  return object;
+}
+
+static void note_rule(HtmlState *state, const Rule *rule) {
+  if (!json_object_get(state->rules, rule->id))
+    json_object_set_new(state->rules, rule->id,
+                        json_pack("{s:o, s:o, s:o}", "title", json_of_text(rule->title), "why",
+                                  json_of_text(rule->why), "source", json_of_text(rule->source)));
+}
+
+static json_t *findings_of(HtmlState *state, const CheckResult *result, const Anchors *anchors) {
+  json_t *list = json_array();
+  const uint64_t *rows = anchors->items;
+  VEC_EACH (finding, &result->findings) {
+    note_rule(state, finding->rule);
+    json_array_append_new(list, finding_of(finding, rows));
+    rows += 1 + finding->related_count;
+  }
+  return list;
+}
+
+static json_t *omitted_of(const CheckedFile *file) {
+  json_t *counts = json_object();
+  uint64_t graver = 0;
+  for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
+    uint64_t count = report_omitted(file, NULL, severity) - graver;
+    set_count(counts, severity_name(severity), count);
+    graver += count;
+  }
+  return counts;
+}
+
+static json_t *facts_of(const CheckedFile *file, RowsWritten written, const Spool *spool) {
+  const CheckResult *result = &file->result;
+  json_t *facts = json_object();
+  json_object_set_new(facts, "path", json_of_text(file->path));
+  json_object_set_new(facts, "protocol",
+                      json_of_text(result->program ? program_name(result->program) : NULL));
+  set_count(facts, "frames", result->frames);
+  json_object_set_new(facts, "duration",
+                      written.duration == NO_TIME ? json_null() : json_integer(written.duration));
+  json_object_set_new(facts, "end", json_string(ending_name(result->facts.ending)));
+  json_object_set_new(facts, "error", json_of_text(result->failure.message));
+  json_object_set_new(facts, "loss", json_of_text(spool->failure.message));
+  json_object_set_new(facts, "omitted", omitted_of(file));
+  set_count(facts, "expected", file->expected);
+  set_count(facts, "framesLeftOut", written.frames);
+  set_count(facts, "othersLeftOut", written.others);
+  set_count(facts, "clipped", written.clipped);
+  return facts;
+}
+
+static RowsWritten add_diagram(Report *report, const CheckResult *result, Spool *spool,
+                               const Anchors *anchors) {
+  HtmlState *state = report->state;
+  if (!result->program)
+    return (RowsWritten){.duration = NO_TIME};
+  size_t room = LIMIT_HTML_BYTES - MIN_OF(state->text_bytes, LIMIT_HTML_BYTES);
+  Selection selection = selection_make(spool->size, anchors, MAX_OF(room, LIMIT_HTML_LEAST_BYTES));
+  RowsWritten written = html_add_rows(&report->page.text, result, spool, &selection);
+  selection_free(&selection);
+  state->text_bytes += written.bytes;
+  return written;
+}
+
+static void add_file(Report *report, const CheckedFile *file) {
+  HtmlState *state = open_page(report);
+  Buf *out = &report->page.text;
+  Spool *spool = file->observed ? html_observer_finish(file->observed) : &(Spool){0};
+  Anchors anchors = anchors_find(&file->result, spool);
+
+  buf_add(out, STR("<div class=\"file\">\n"));
+  json_t *facts = facts_of(file, add_diagram(report, &file->result, spool, &anchors), spool);
+  json_object_set_new(facts, "findings", findings_of(state, &file->result, &anchors));
+  add_json(out, "facts", facts);
+  buf_add(out, STR("</div>\n"));
+  VEC_FREE(&anchors);
+}
+
+static void finish(Report *report) {
+  HtmlState *state = open_page(report);
+  json_t *facts = json_pack("{s:s, s:o}", "version", PACKAGE_VERSION, "rules", state->rules);
+  set_count(facts, "skipped", report->summary.skipped);
+  add_json(&report->page.text, "run", facts);
+  html_add_closing(&report->page.text);
+}
+
+const ReportFormat report_html = {.name = "html",
+                                  .state_size = sizeof(HtmlState),
+                                  .observer_new = html_observer_new,
+                                  .observer_free = html_observer_free,
+                                  .add_file = add_file,
+                                  .finish = finish};

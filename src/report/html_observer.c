@@ -1,0 +1,109 @@
+#include "report/html_observer.h"
+
+#include "base/limits.h"
+#include "trace/secrets.h"
+#include "json/compact.h"
+
+/* Stderr waits until something else happens, or until there is this much of it. */
+#define WAITING_STDERR_BYTES (MIB / 4)
+
+typedef struct {
+  size_t end; /* of its bytes, within what is waiting */
+  int64_t time;
+  Position start;
+} StderrRecord;
+
+typedef struct {
+  Spool spool;
+  Buf text;
+  /* Records divide stderr anywhere, even within a secret, so it is joined up before masking. */
+  Buf stderr_text;
+  VEC(StderrRecord) stderr_records;
+  size_t whole_lines_size;
+} Watcher;
+
+/* Like a frame, a line has the place and time of the record in which it ends. */
+static void add_stderr_lines(Watcher *watcher, size_t size) {
+  if (size == 0)
+    return;
+  char *text = watcher->stderr_text.data;
+  secrets_mask_all(text, size);
+  const StderrRecord *record = watcher->stderr_records.items;
+  for (size_t at = 0, end; at < size; at = end) {
+    const char *newline = memchr(text + at, '\n', size - at);
+    end = newline ? (size_t)(newline + 1 - text) : size;
+    while (record->end < end)
+      record++;
+    Str line = {text + at, end - at};
+    line.size -= str_ends_with(line, STR("\r\n")) ? 2 : newline ? 1 : 0;
+    spool_add(&watcher->spool,
+              &(Row){ITEM_STDERR, SIDE_STDERR, 0, record->time, record->start, end - at, line});
+  }
+
+  /* What is left is half a line, for which only the last record counts. */
+  StderrRecord last = watcher->stderr_records.items[watcher->stderr_records.count - 1];
+  last.end -= size;
+  watcher->stderr_records.items[0] = last;
+  watcher->stderr_records.count = last.end > 0;
+  buf_drop(&watcher->stderr_text, size);
+  watcher->whole_lines_size = 0;
+}
+
+static void add_stderr(Watcher *watcher, const Item *item) {
+  size_t whole = item->text.size;
+  while (whole && item->text.data[whole - 1] != '\n')
+    whole--;
+  if (whole)
+    watcher->whole_lines_size = watcher->stderr_text.size + whole;
+  buf_add(&watcher->stderr_text, item->text);
+  size_t size = watcher->stderr_text.size;
+  if (item->text.size)
+    VEC_PUSH(&watcher->stderr_records, (StderrRecord){size, item->time, item->start});
+  if (size > WAITING_STDERR_BYTES)
+    add_stderr_lines(watcher, watcher->whole_lines_size ? watcher->whole_lines_size : size);
+}
+
+static bool ends_trace(const Item *item) {
+  const JsonNode *event = item->kind == ITEM_EVENT ? json_member(item->value, "event") : NULL;
+  return json_is_text(event, STR("exit")) || json_is_text(event, STR("close"));
+}
+
+static void add_item(void *context, const Item *item) {
+  Watcher *watcher = context;
+  if (item->kind == ITEM_STDERR) {
+    add_stderr(watcher, item);
+    return;
+  }
+  add_stderr_lines(watcher,
+                   ends_trace(item) ? watcher->stderr_text.size : watcher->whole_lines_size);
+
+  Buf *text = &watcher->text;
+  text->size = 0;
+  if (item->value)
+    json_add_compact(text, item->value);
+  else
+    buf_add(text, item->text);
+  if (item->kind != ITEM_FRAME)
+    secrets_mask_all(text->data, text->size);
+  spool_add(&watcher->spool, &(Row){item->kind, item->side, item->frame, item->time, item->start,
+                                    item->size, buf_str(text)});
+}
+
+Observer html_observer_new(void) {
+  return (Observer){.context = MEM_NEW(Watcher), .on_item = add_item};
+}
+
+Spool *html_observer_finish(void *context) {
+  Watcher *watcher = context;
+  add_stderr_lines(watcher, watcher->stderr_text.size);
+  return &watcher->spool;
+}
+
+void html_observer_free(void *context) {
+  Watcher *watcher = context;
+  spool_free(&watcher->spool);
+  buf_free(&watcher->text);
+  buf_free(&watcher->stderr_text);
+  VEC_FREE(&watcher->stderr_records);
+  free(watcher);
+}

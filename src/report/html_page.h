@@ -1,0 +1,15 @@
+/* The page itself: the files in report/page, joined into one, and the data that it carries. */
+#pragma once
+
+#include "base/buf.h"
+
+/* All that goes before the data, and all that goes after it. */
+void html_add_opening(Buf *out);
+void html_add_closing(Buf *out);
+
+/* Data is the text of a <template> of the given class, which browsers neither show nor run. */
+void html_open_data(Buf *out, const char *name);
+void html_close_data(Buf *out);
+
+/* Appends text_add_safe's form of `text`, as HTML. JSON keeps its meaning, and gets no tab. */
+void html_add_text(Buf *out, Str text);

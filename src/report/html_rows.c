@@ -1,0 +1,252 @@
+#include "report/html_rows.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "engine/pairing.h"
+#include "report/html_page.h"
+#include "json/scan.h"
+
+enum {
+  KIND_GAP = ITEM_EVENT + 1,
+  TEXTS_PER_BLOCK = 1000,  /* the page takes a block apart only when it needs one of its texts */
+  LAST_RESORT_BYTES = 200, /* of each text, once escapes or large rows have used up all the room */
+  LABEL_CHARACTERS = 200,
+  MOST_ID_NAMES = 100,
+};
+
+typedef struct {
+  Buf *out; /* takes the texts at once, and the lists at the end */
+  size_t out_start;
+  Selection *selection;
+  RowsWritten written;
+  uint64_t texts;
+  uint64_t gap_rows, gap_frames; /* left out since the last row that was kept */
+  int64_t first_time;
+
+  Describer *describer;
+  Pairing *pairing;
+  JsonDoc doc, masked_doc;
+  Buf masked, label;
+
+  Buf rows, exchanges;           /* the elements of JSON arrays */
+  Map labels, streams, id_names; /* each with its number, from 1 */
+  Anchors kept_frames;
+} Writer;
+
+/* What the pack says of a frame. Each is 0 when it says nothing. */
+typedef struct {
+  uint32_t label, stream;
+  ptrdiff_t words; /* which of the frame's values, in the order written, continues the stream */
+} Tags;
+
+static uint32_t number_of(Map *names, Str name) {
+  uint32_t *number = MAP_PUT(names, name, uint32_t);
+  if (!*number)
+    *number = names->count;
+  return *number;
+}
+
+static void open_element(Buf *list) {
+  buf_add(list, list->size ? STR(",[") : STR("["));
+}
+
+static void add_time(Buf *out, int64_t time) {
+  if (time == NO_TIME)
+    buf_add(out, STR("null"));
+  else
+    buf_printf(out, "%" PRId64, time);
+}
+
+/* False when the text had to be clipped. */
+static bool add_text(Writer *writer, Str text) {
+  Buf *out = writer->out;
+  if (writer->texts % TEXTS_PER_BLOCK)
+    buf_add_char(out, '\t');
+  else
+    html_open_data(out, "texts");
+
+  const Selection *selection = writer->selection;
+  bool has_room = out->size - writer->out_start < 2 * selection->bytes;
+  size_t size = MIN_OF(text.size, has_room ? selection->row_bytes : LAST_RESORT_BYTES);
+  while (size && size < text.size && utf8_is_continuation(text.data[size]))
+    size--;
+  html_add_text(out, (Str){text.data, size});
+
+  if (++writer->texts % TEXTS_PER_BLOCK == 0)
+    html_close_data(out);
+  writer->written.bytes += size;
+  writer->written.clipped += size < text.size;
+  return size == text.size;
+}
+
+static void close_gap(Writer *writer) {
+  if (!writer->gap_rows)
+    return;
+  add_text(writer, STR(""));
+  open_element(&writer->rows);
+  buf_printf(&writer->rows, "%d,%" PRIu64 ",%" PRIu64 "]", KIND_GAP, writer->gap_rows,
+             writer->gap_frames);
+  writer->written.frames += writer->gap_frames;
+  writer->written.others += writer->gap_rows - writer->gap_frames;
+  writer->gap_rows = writer->gap_frames = 0;
+}
+
+static void add_row(Writer *writer, const Row *row, Str text, Tags tags) {
+  close_gap(writer);
+  bool is_whole = add_text(writer, text);
+  Buf *rows = &writer->rows;
+  open_element(rows);
+  buf_printf(rows, "%d,%d,%" PRIu64 ",", (int)row->kind, (int)row->side, row->frame);
+  add_time(rows, row->time);
+  buf_printf(rows, ",%" PRIu64 ",%zu,%" PRIu32 ",%" PRIu32 ",%td,%d]", row->start.line, row->size,
+             tags.label, tags.stream, tags.words, !is_whole);
+}
+
+static void note_id_name(Writer *writer, const JsonNode *value) {
+  if (value->key_size && value->key_size <= LABEL_CHARACTERS &&
+      writer->id_names.count < MOST_ID_NAMES)
+    number_of(&writer->id_names, json_raw_key(value));
+}
+
+static Tags tags_of(Writer *writer, const JsonNode *frame, Side side) {
+  Tags tags = {0};
+  Description description = describe_frame(writer->describer, frame, side);
+  for (size_t i = 0; i < description.count; i++) {
+    const Mark *mark = &description.marks[i];
+    if (mark->kind == MARK_STREAM) {
+      tags.stream = number_of(&writer->streams, mark->text);
+      tags.words = mark->node ? mark->node - frame : 0;
+    } else if (mark->node) {
+      note_id_name(writer, mark->node);
+    }
+  }
+  writer->label.size = 0;
+  text_add_clipped(&writer->label, description.label, LABEL_CHARACTERS);
+  if (writer->label.size)
+    tags.label = number_of(&writer->labels, buf_str(&writer->label));
+  return tags;
+}
+
+/* The label, too, comes from the masked frame. */
+static void add_frame(Writer *writer, const Row *row, const JsonNode *frame) {
+  Buf *masked = &writer->masked;
+  masked->size = 0;
+  buf_add(masked, row->text);
+  describe_mask_secrets(writer->describer, frame, row->side, masked->data);
+  if (!str_equal(buf_str(masked), row->text)) {
+    json_scan(&writer->masked_doc, buf_str(masked));
+    frame = writer->masked_doc.nodes;
+  }
+  add_row(writer, row, buf_str(masked), tags_of(writer, frame, row->side));
+  VEC_PUSH(&writer->kept_frames, row->frame);
+}
+
+static bool is_kept(const Writer *writer, uint64_t frame) {
+  const Anchors *kept = &writer->kept_frames;
+  return kept->count && bsearch(&frame, kept->items, kept->count, sizeof frame, ordinals_compare);
+}
+
+static void add_exchanges(Writer *writer, Exchanges exchanges) {
+  for (size_t i = 0; i < exchanges.count; i++) {
+    const Exchange *exchange = &exchanges.items[i];
+    if (!is_kept(writer, exchange->request) && !is_kept(writer, exchange->reply))
+      continue;
+    open_element(&writer->exchanges);
+    buf_printf(&writer->exchanges, "%" PRIu64 ",%" PRIu64 ",", exchange->request, exchange->reply);
+    add_time(&writer->exchanges, exchange->latency);
+    buf_add_char(&writer->exchanges, ']');
+  }
+}
+
+static void note_time(Writer *writer, int64_t time) {
+  if (writer->first_time == NO_TIME)
+    writer->first_time = time;
+  int64_t duration;
+  if (time != NO_TIME && !__builtin_sub_overflow(time, writer->first_time, &duration))
+    writer->written.duration = MAX_OF(writer->written.duration, duration);
+}
+
+/* Frames that are left out are still paired, so that no request looks unanswered for it. */
+static void visit_row(void *context, const Row *row, uint64_t ordinal) {
+  Writer *writer = context;
+  note_time(writer, row->time);
+  bool is_frame = row->kind == ITEM_FRAME;
+  if (is_frame)
+    json_scan(&writer->doc, row->text);
+
+  if (!selection_keeps(writer->selection, ordinal)) {
+    writer->gap_rows++;
+    writer->gap_frames += is_frame;
+  } else if (is_frame) {
+    add_frame(writer, row, writer->doc.nodes);
+  } else {
+    add_row(writer, row, row->text, (Tags){0});
+  }
+
+  if (is_frame) {
+    Item item = {.kind = ITEM_FRAME, .side = row->side, .frame = row->frame, .time = row->time};
+    Description description = describe_frame(writer->describer, writer->doc.nodes, row->side);
+    add_exchanges(writer, pairing_add(writer->pairing, &item, description));
+  }
+}
+
+static void add_list(Buf *out, const char *name, const Buf *elements) {
+  html_open_data(out, name);
+  buf_add_char(out, '[');
+  buf_add(out, buf_str(elements));
+  buf_add_char(out, ']');
+  html_close_data(out);
+}
+
+static void add_names(Buf *out, const char *name, const Map *names) {
+  html_open_data(out, name);
+  for (MapEntry *entry = names->oldest; entry; entry = entry->newer) {
+    buf_add_char(out, '\t');
+    html_add_text(out, map_key(entry));
+  }
+  html_close_data(out);
+}
+
+static void writer_free(Writer *writer) {
+  describer_free(writer->describer);
+  pairing_free(writer->pairing);
+  json_doc_free(&writer->doc);
+  json_doc_free(&writer->masked_doc);
+  buf_free(&writer->masked);
+  buf_free(&writer->label);
+  buf_free(&writer->rows);
+  buf_free(&writer->exchanges);
+  map_free(&writer->labels);
+  map_free(&writer->streams);
+  map_free(&writer->id_names);
+  VEC_FREE(&writer->kept_frames);
+}
+
+RowsWritten html_add_rows(Buf *out, const CheckResult *result, Spool *spool, Selection *selection) {
+  Writer writer = {
+      .out = out,
+      .out_start = out->size,
+      .selection = selection,
+      .written.duration = NO_TIME,
+      .first_time = NO_TIME,
+      .describer = describer_new(result->program),
+      .pairing = pairing_new(result->facts.is_causal),
+  };
+  spool_read(spool, visit_row, &writer);
+  close_gap(&writer);
+  if (writer.texts % TEXTS_PER_BLOCK)
+    html_close_data(out);
+  if (!spool->failure.message)
+    add_exchanges(&writer, pairing_unanswered(writer.pairing));
+
+  add_list(out, "rows", &writer.rows);
+  add_list(out, "exchanges", &writer.exchanges);
+  add_names(out, "labels", &writer.labels);
+  add_names(out, "id-names", &writer.id_names);
+  writer_free(&writer);
+  return writer.written;
+}

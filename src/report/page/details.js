@@ -1,0 +1,256 @@
+// What the panel says about the selected line, and its list of findings.
+
+import { appendInBatches, make, makeButton } from "./dom.js";
+import { eventText } from "./gist.js";
+import { drawJson, drawLongText } from "./json-view.js";
+import { nameOf } from "./line-view.js";
+import { byStream, joinedText } from "./streams.js";
+import { counted, formatDuration, formatPlace, formatRowCounts, formatSize } from "./wording.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { FoldLine, Line } from "./layout.js" */
+/** @import { Scene } from "./line-view.js" */
+/** @import { Finding, Rule } from "./report.js" */
+/** @import { Exchange, Row } from "./trace.js" */
+
+/**
+ * @typedef {object} Actions
+ * @property {(row: Row) => void} goToRow
+ * @property {(finding: Finding) => void} goToFinding
+ * @property {() => void} toggleFold
+ */
+
+/** @typedef {Scene & {rules: Record<string, Rule>, actions: Actions}} Context */
+
+const MOST_LINKS = 20; // of one kind; a batch or a much-cited frame can have thousands
+const MOST_JOINED_CHARACTERS = 20000;
+const FINDINGS_AT_A_TIME = 200;
+
+/** @type {Record<string, string>} */
+const DIRECTIONS = { client: "client → backend", backend: "backend → client" };
+
+/**
+ * @param {(() => void) | undefined} action
+ * @param {Child[]} text
+ * @param {string} place
+ */
+function drawLink(action, text, place) {
+  const children = [make("span", "", ...text), make("span", "place", place)];
+  return action ? makeButton("link", action, ...children) : make("div", "link", ...children);
+}
+
+/**
+ * @param {Context} context
+ * @param {Row | undefined} row
+ * @param {Child[]} text
+ * @param {string} place
+ */
+function drawRowLink({ actions }, row, text, place) {
+  return drawLink(row && (() => actions.goToRow(row)), text, row ? place : `${place}, left out`);
+}
+
+/**
+ * @param {string} title
+ * @param {Row} row
+ * @param {Child[]} facts
+ */
+function drawHeading(title, row, facts) {
+  const direction = row.kind !== "event" && DIRECTIONS[row.side];
+  return make(
+    "header",
+    "",
+    make("h2", "", title, direction && make("span", `pill ${row.side}`, direction)),
+    make("p", "facts", ...facts.map((fact) => fact && make("span", "", fact))),
+  );
+}
+
+/**
+ * @param {Context} context
+ * @param {Finding} finding
+ */
+function drawFindingCard(context, finding) {
+  const { title, why, source } = context.rules[finding.rule];
+  const links = finding.related.map((remark) =>
+    remark.row === finding.row
+      ? drawLink(undefined, [remark.message], formatPlace({ frame: null, line: remark.line }))
+      : drawRowLink(
+          context,
+          context.trace.rowAt(remark.row),
+          [remark.message],
+          formatPlace(remark),
+        ),
+  );
+  return make(
+    "section",
+    `card ${finding.severity}`,
+    make("h3", "", make("span", `sign ${finding.severity}`), finding.message),
+    make(
+      "p",
+      "facts",
+      make("span", "severity", finding.severity),
+      make("code", "", finding.rule),
+      finding.side && make("span", "", `the ${finding.side} is at fault`),
+    ),
+    ...links,
+    make("p", "why", title !== finding.message && make("b", "", `${title}. `), why),
+    source && make("p", "source", source),
+  );
+}
+
+/**
+ * @param {Context} context
+ * @param {Row} row
+ * @param {Exchange} exchange
+ */
+function drawExchangeLink(context, row, { request, reply, latency }) {
+  if (!reply) return drawLink(undefined, ["No reply came"], "");
+  const isReply = reply === row.frame;
+  const frame = isReply ? request : reply;
+  const other = context.trace.rowOfFrame(frame);
+  const text = [
+    isReply ? "Answers " : "Answered by ",
+    other ? make("b", "", nameOf(other)) : "a frame",
+    latency !== null && ` after ${formatDuration(latency)}`,
+  ];
+  return drawRowLink(context, other, text, `frame ${frame}`);
+}
+
+/** @param {string} text */
+function drawCopyButton(text) {
+  const button = makeButton("copy", copy, "Copy");
+  function copy() {
+    navigator.clipboard.writeText(text).then(
+      () => button.replaceChildren("Copied"),
+      () => button.replaceChildren("Not allowed"),
+    );
+  }
+  return "clipboard" in navigator && button;
+}
+
+/**
+ * @param {Context} context
+ * @param {Row} row
+ * @param {Finding[]} findings
+ */
+function drawText({ trace, search }, row, findings) {
+  const text = trace.textOf(row);
+  const isJson = row.kind === "frame" || row.kind === "event";
+  const block = isJson
+    ? drawJson(text, findings, search)
+    : make("div", "code", drawLongText("", text.replaceAll("\\n", "\\n\n"), search));
+  const clipped = `This is only the start of its ${formatSize(row.size)}. The page has no room for the rest.`;
+  return make(
+    "div",
+    "listing",
+    row.isClipped && make("p", "notice", clipped),
+    drawCopyButton(text),
+    block,
+  );
+}
+
+/**
+ * @param {Context} context
+ * @param {Row} row
+ * @param {Finding[]} findings
+ * @returns {Child[]}
+ */
+function drawRowDetails(context, row, findings) {
+  const { trace, actions } = context;
+  if (row.kind === "gap") {
+    const counts = formatRowCounts(row.frameCount, row.count - row.frameCount);
+    const advice =
+      "They were checked, but the page has no room for them. magitrace show prints any range of frames.";
+    return [drawHeading(`${counts} left out`, row, []), make("p", "why", advice)];
+  }
+  const evidence = row.evidence
+    .slice(0, MOST_LINKS)
+    .map(({ finding, remark }) =>
+      drawLink(
+        () => actions.goToFinding(finding),
+        [
+          make("span", `sign ${finding.severity}`),
+          make("b", "", remark.message),
+          ` · ${finding.message}`,
+        ],
+        formatPlace(finding),
+      ),
+    );
+  return [
+    drawHeading(row.kind === "event" ? eventText(trace, row) : nameOf(row), row, [
+      row.frame > 0 && `frame ${row.frame}`,
+      `line ${row.line}`,
+      row.time !== null && `at ${(row.time / 1e6).toFixed(6)} s`,
+      row.kind !== "event" && formatSize(row.size),
+    ]),
+    ...findings.slice(0, MOST_LINKS).map((finding) => drawFindingCard(context, finding)),
+    ...evidence,
+    ...row.exchanges
+      .slice(0, MOST_LINKS)
+      .map((exchange) => drawExchangeLink(context, row, exchange)),
+    drawText(context, row, findings),
+  ];
+}
+
+/**
+ * @param {Context} context
+ * @param {FoldLine} line
+ * @returns {Child[]}
+ */
+function drawFoldDetails({ trace, actions }, { row, pieces, isOpen }) {
+  const last = pieces[pieces.length - 1];
+  const texts = byStream(pieces)
+    .slice(0, MOST_LINKS)
+    .flatMap((stream) => {
+      const joined = joinedText(trace, stream, MOST_JOINED_CHARACTERS);
+      if (!joined) return [];
+      const caption = `The text of ${counted(stream.length, "frame")}, joined`;
+      return [make("p", "caption", caption), make("div", "code prose", joined)];
+    });
+  return [
+    drawHeading(nameOf(row), row, [
+      `frames ${row.frame} to ${last.frame}`,
+      row.time !== null && last.time !== null && `over ${formatDuration(last.time - row.time)}`,
+      formatSize(pieces.reduce((size, piece) => size + piece.size, 0)),
+    ]),
+    drawLink(
+      actions.toggleFold,
+      [`${isOpen ? "Fold" : "Show"} the ${counted(pieces.length, "frame")}`],
+      "Enter",
+    ),
+    ...texts,
+  ];
+}
+
+/**
+ * @param {Context} context
+ * @param {Line | undefined} line
+ * @returns {Child[]}
+ */
+export function drawDetails(context, line) {
+  if (!line) return [make("p", "empty", "Select a frame to see its JSON.")];
+  if (line.kind === "fold") return drawFoldDetails(context, line);
+  if (line.kind === "row") return drawRowDetails(context, line.row, line.row.findings);
+  return line.row
+    ? drawRowDetails(context, line.row, [line.finding])
+    : [drawFindingCard(context, line.finding)];
+}
+
+/**
+ * @param {Finding[]} findings
+ * @param {Actions} actions
+ */
+export function drawFindingList(findings, actions) {
+  function* drawItems() {
+    for (const finding of findings) {
+      const text = [
+        make("span", `sign ${finding.severity}`),
+        finding.message,
+        make("code", "", finding.rule),
+      ];
+      yield drawLink(() => actions.goToFinding(finding), text, formatPlace(finding));
+    }
+  }
+  const list = make("div", "", findings.length === 0 && make("p", "empty", "No findings."));
+  appendInBatches(list, drawItems(), FINDINGS_AT_A_TIME);
+  return list;
+}

@@ -1,0 +1,199 @@
+// Draws one line of the diagram.
+
+import { highlighted, make } from "./dom.js";
+import { GIST_CHARACTERS, eventText, gistOf } from "./gist.js";
+import { gravest } from "./report.js";
+import { byStream, joinedText } from "./streams.js";
+import { counted, formatDuration, formatPlace, formatRowCounts } from "./wording.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { FindingLine, FoldLine, Line, RowLine } from "./layout.js" */
+/** @import { Finding } from "./report.js" */
+/** @import { Row, Trace } from "./trace.js" */
+
+/**
+ * @typedef {object} Scene
+ * @property {Trace} trace
+ * @property {RegExp | null} search
+ * @property {Finding | undefined} finding the one that is being looked into
+ */
+
+/** @typedef {{classes: string, children: Child[]}} Drawing */
+
+const LEAD_CHARACTERS = 30; // before a match that would otherwise be out of sight
+
+/** @param {Row} row */
+export function nameOf(row) {
+  return row.label || (row.kind === "event" ? "recorder" : row.kind);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Row} row
+ */
+function drawSnippet({ trace, search }, row) {
+  const text = trace.textOf(row);
+  const start = search ? Math.max(text.search(search) - LEAD_CHARACTERS, 0) : 0;
+  const snippet = text.slice(start, start + GIST_CHARACTERS);
+  return make("span", "gist", start > 0 && "…", ...highlighted(snippet, search));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Row} row
+ */
+function drawGist(scene, row) {
+  const { trace, search } = scene;
+  if (search && !search.test(row.label) && search.test(trace.textOf(row))) {
+    return drawSnippet(scene, row);
+  }
+  const members = gistOf(trace, row).flatMap(({ name, text }) => [
+    name && make("i", "", `${name} `),
+    `${text}  `,
+  ]);
+  return make("span", "gist", ...members);
+}
+
+/**
+ * What a reply answers and how long that took, or that a request got none.
+ * @param {Trace} trace
+ * @param {Row} row
+ * @returns {Child[]}
+ */
+function drawExchanges(trace, row) {
+  const answered = row.exchanges.filter((exchange) => exchange.reply === row.frame);
+  if (answered.length === 0) {
+    return [
+      row.exchanges.some((exchange) => !exchange.reply) && make("span", "pill open", "no reply"),
+    ];
+  }
+  const { request, latency } = answered[0];
+  const asked =
+    answered.length > 1
+      ? counted(answered.length, "request")
+      : trace.rowOfFrame(request)?.label || `frame ${request}`;
+  return [
+    make("span", "asked", `to ${asked}`),
+    latency !== null && make("span", "pill latency", formatDuration(latency)),
+  ];
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Row} row
+ * @returns {Child[]}
+ */
+function drawContent(scene, row) {
+  switch (row.kind) {
+    case "frame":
+      return [
+        make("span", "label", ...highlighted(nameOf(row), scene.search)),
+        ...drawExchanges(scene.trace, row),
+        drawGist(scene, row),
+      ];
+    case "event":
+      return [make("span", "pill", eventText(scene.trace, row))];
+    case "gap":
+      return [
+        make(
+          "span",
+          "pill",
+          `${formatRowCounts(row.frameCount, row.count - row.frameCount)} left out`,
+        ),
+      ];
+    default:
+      return [make("span", "tag", row.kind), drawSnippet(scene, row)];
+  }
+}
+
+/**
+ * @param {Scene} scene
+ * @param {RowLine} line
+ * @returns {Drawing}
+ */
+function drawRow(scene, { row, isPiece }) {
+  const evidence = row.evidence.find(({ finding }) => finding === scene.finding);
+  const classes = [
+    `is-${row.kind}`,
+    (row.kind === "frame" || row.kind === "noise") && row.side,
+    isPiece && "is-piece",
+    row.exchanges.some((exchange) => exchange.reply === row.frame) && "is-reply",
+    row.findings.length > 0 && `is-faulty ${gravest(row.findings)?.severity}`,
+    row.evidence.length > 0 && "is-evidence",
+  ];
+  const cited =
+    evidence && make("span", `pill cited ${evidence.finding.severity}`, evidence.remark.message);
+  return {
+    classes: classes.filter(Boolean).join(" "),
+    children: [...drawContent(scene, row), cited],
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {FoldLine} line
+ * @returns {Drawing}
+ */
+function drawFold(scene, { row, pieces, isOpen }) {
+  const streams = byStream(pieces);
+  const joined = joinedText(scene.trace, streams[0], GIST_CHARACTERS);
+  return {
+    classes: `is-fold ${row.side}`,
+    children: [
+      make("span", "label", nameOf(row)),
+      make(
+        "span",
+        `pill toggle${isOpen ? " is-open" : ""}`,
+        counted(pieces.length, "frame"),
+        streams.length > 1 && ` in ${streams.length} streams`,
+      ),
+      joined
+        ? make("span", "gist joined-text", joined)
+        : drawGist(scene, pieces[pieces.length - 1]),
+    ],
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {FindingLine} line
+ * @returns {Drawing}
+ */
+function drawFinding({ search }, { finding }) {
+  const elsewhere = finding.related.filter(({ row }) => row !== null && row !== finding.row);
+  const links = elsewhere.map((remark) => {
+    const link = make("span", "pill jump", formatPlace(remark));
+    link.title = remark.message;
+    link.dataset.row = String(remark.row);
+    return link;
+  });
+  return {
+    classes: `is-finding ${finding.severity}`,
+    children: [
+      make("span", `sign ${finding.severity}`),
+      make("span", "message", ...highlighted(finding.message, search)),
+      make("span", "extras", ...links, make("code", "", ...highlighted(finding.rule, search))),
+    ],
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Line} line
+ */
+export function drawLine(scene, line) {
+  const { classes, children } =
+    line.kind === "row"
+      ? drawRow(scene, line)
+      : line.kind === "fold"
+        ? drawFold(scene, line)
+        : drawFinding(scene, line);
+  const { frame = 0, time = null } = line.kind === "finding" ? {} : line.row;
+  return make(
+    "div",
+    `line ${classes}`,
+    make("span", "number", frame > 0 && String(frame)),
+    make("span", "time", time !== null && (time / 1e6).toFixed(3)),
+    make("span", "span", ...children),
+  );
+}

@@ -1,0 +1,74 @@
+// Numbers and the recorder's events, for people.
+
+const NUMBERS = new Intl.NumberFormat("en");
+
+/** @param {number} count */
+export function formatCount(count) {
+  return NUMBERS.format(count);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {number} value */
+function roughly(value) {
+  return String(value < 100 ? Number(value.toPrecision(3)) : Math.round(value));
+}
+
+/** @param {number} microseconds */
+export function formatDuration(microseconds) {
+  if (microseconds < 1e3) return `${microseconds} µs`;
+  if (microseconds < 1e6) return `${roughly(microseconds / 1e3)} ms`;
+  if (microseconds < 60e6) return `${roughly(microseconds / 1e6)} s`;
+  const seconds = Math.round(microseconds / 1e6);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** @param {number} bytes */
+export function formatSize(bytes) {
+  if (bytes < 1024) return counted(bytes, "byte");
+  if (bytes < 1024 * 1024) return `${roughly(bytes / 1024)} KiB`;
+  return `${roughly(bytes / 1024 / 1024)} MiB`;
+}
+
+/** @param {{frame: number | null, line: number | null}} place */
+export function formatPlace(place) {
+  if (place.frame) return `frame ${place.frame}`;
+  return place.line ? `line ${place.line}` : "";
+}
+
+/**
+ * @param {number} frames
+ * @param {number} others rows that are no frames
+ */
+export function formatRowCounts(frames, others) {
+  const parts = [frames && counted(frames, "frame"), others && counted(others, "other row")];
+  return parts.filter(Boolean).join(" and ");
+}
+
+/** @param {Record<string, string>} members those of the event's record that hold no others */
+export function describeEvent(members) {
+  const sender = members.direction ?? "peer";
+  switch (members.event) {
+    case "eof":
+      return `the ${sender} closed its output`;
+    case "stall":
+      return `bytes from the ${sender} were held up for ${formatDuration(Number(members.us ?? 0))}`;
+    case "signal":
+      return `signal ${members.signal ?? ""} was passed to the backend`;
+    case "exit":
+      if (members.signal) return `the backend was killed by signal ${members.signal}`;
+      return `the backend exited${members.code ? ` with status ${members.code}` : ""}`;
+    case "close":
+      return "the connection closed";
+    default:
+      return members.event ?? "event";
+  }
+}
