@@ -30,6 +30,8 @@ include src/cli/local.mk
 include tests/local.mk
 include tests/fuzz/local.mk
 include tests/live/local.mk
+include tests/browser/local.mk
 include doc/local.mk
 include packaging/local.mk
 include .ci/lint.mk
+include .ci/js/local.mk
