@@ -8,8 +8,9 @@ import random
 import pytest
 
 from harness import TRACES, lint, rules_of, write_jsonl
-from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA, check_fault
+from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA
 from rpc import as_mcpsnoop, backend, client, summary
+from rpc_faults import check_fault
 
 SITES_PER_FAULT = 3
 

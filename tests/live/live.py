@@ -1,14 +1,17 @@
 """The real clients and servers, which `make check-live` installs, and how tests run them."""
+import json
 import shutil
 from pathlib import Path
 
 from harness import BUILD, MAGITAP, run
+from rpc_faults import sites
 
 PACKAGES = BUILD / "live-packages"
 MODULES = PACKAGES / "node_modules"
 
 EVERYTHING = ["node", MODULES / "@modelcontextprotocol/server-everything/dist/index.js", "stdio"]
 ACP_AGENT = ["node", MODULES / "@agentclientprotocol/sdk/dist/examples/agent.js"]
+CLANGD = ["clangd", "--log=error", "-j=1"]
 
 
 def script(name):
@@ -31,3 +34,18 @@ def succeed(*command, **options):
     done = run(*command, **options)
     assert done.returncode == 0, done.stderr.decode(errors="replace")
     return done.stdout.decode()
+
+
+def record(folder, client, scenario, backend):
+    """Have a client script play its scenario in that folder, and give the trace."""
+    trace = folder / "trace.zst"
+    succeed(*script(client), scenario, *tapped(trace, backend), cwd=folder)
+    return trace
+
+
+def records_of(trace):
+    return [json.loads(line) for line in succeed("zstd", "-dc", trace).splitlines()]
+
+
+def methods_in(trace):
+    return {site.method for site in sites(records_of(trace))}

@@ -1,26 +1,12 @@
 """The official MCP clients and servers, through the tap."""
-import json
 import random
 
 import pytest
 
 from harness import lint, rules_of
-from live import EVERYTHING, script, succeed, tapped
-from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA, check_fault, sites
-
-
-def record(folder, client, scenario, server):
-    trace = folder / "trace.zst"
-    succeed(*script(client), scenario, *tapped(trace, server))
-    return trace
-
-
-def records_of(trace):
-    return [json.loads(line) for line in succeed("zstd", "-dc", trace).splitlines()]
-
-
-def methods_in(trace):
-    return {site.method for site in sites(records_of(trace))}
+from live import EVERYTHING, methods_in, record, records_of, script
+from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA
+from rpc_faults import check_fault
 
 
 def assert_clean(trace):
