@@ -28,7 +28,7 @@ def test_an_open_request_is_an_error_only_when_the_debtor_had_its_chance(check, 
 @pytest.mark.parametrize("records, severity", [
     ([QUESTION, ASK, ANSWER, HANG_UP], "error"),
     ([QUESTION, HANG_UP], "warning"),
-    ([HANG_UP, QUESTION], "warning"),
+    ([HANG_UP, QUESTION], "note"),
 ])
 def test_a_clients_hang_up_may_cross_the_backends_request(check, records, severity):
     found = summary(check([HEADER, *records, EXIT]))
