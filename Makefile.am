@@ -28,6 +28,7 @@ include src/report/local.mk
 include src/view/local.mk
 include src/cli/local.mk
 include tests/local.mk
+include tests/bench/local.mk
 include tests/fuzz/local.mk
 include tests/live/local.mk
 include tests/browser/local.mk

@@ -9,7 +9,7 @@ shell_scripts = $(call lintable,'*.sh' '*.bash' bootstrap .ci/run)
 lint: lint-format lint-shell lint-python lint-man lint-tidy
 
 lint-format:
-	$(AM_V_at)clang-format --dry-run --Werror $(call lintable,'*.[ch]')
+	$(AM_V_at)clang-format --dry-run --Werror $(call lintable,'*.[ch]' '*.cpp')
 
 lint-shell:
 	$(AM_V_at)cd $(srcdir) && shellcheck -x $(shell_scripts:$(srcdir)/%=%)

@@ -1,12 +1,7 @@
-#!/usr/bin/env python3
-"""Write a legal DeepSeek Harness session log of any size, for the benchmark.
+"""Legal deepseek-harness session logs."""
 
-    dsh_log.py [--surface] BYTES [SEED] > session.jsonl
-"""
-import argparse
 import json
 import random
-import sys
 from typing import BinaryIO, NamedTuple
 
 WORDS = ["the", "test", "fails", "because", "buffer", "is", "never", "flushed", "so", "we", "read",
@@ -136,16 +131,3 @@ def write_surface(out: BinaryIO, size: int, seed: int) -> None:
         span = rng.choice(groups)
         replace = {"op": "replace", "start": span[0], "end": span[-1]}
         span[:] = [log.prompt("a summary", surfaceOp=replace, sourceEventSeqs=span)]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Write a legal dsh session log.")
-    parser.add_argument("--surface", action="store_true", help="a long surface, with no chunks")
-    parser.add_argument("bytes", type=int)
-    parser.add_argument("seed", type=int, nargs="?", default=1)
-    options = parser.parse_args()
-    (write_surface if options.surface else write)(sys.stdout.buffer, options.bytes, options.seed)
-
-
-if __name__ == "__main__":
-    main()

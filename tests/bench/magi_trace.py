@@ -63,18 +63,35 @@ class Conversation:
         self.event("message.reconcile", run,
                    f'{message},"part":0,"last_part":true,"partial":false,"text":"{"".join(texts)}"')
 
-    def turn(self) -> None:
+    def begin(self, **limits: int) -> None:
+        self.call("initialize", {}, {"capabilities": [], "limits": LIMITS | limits, "status": {}})
+        self.call("session.create", {},
+                  {"session_id": self.session, "revision": "v0", "durable": False, "notices": []})
+
+    def end(self, out: BinaryIO) -> None:
+        self.call("shutdown", {}, {"state": "stopping"})
+        self.record('"event":"exit","code":0')
+        self.flush(out)
+
+    def start_run(self) -> str:
         run = self.new_id()
         self.call("turn.start", {"session_id": self.session, "prompt": "Carry on."},
                   {"accepted": True, "run_id": run})
         self.event("input.persisted", run,
                    f'"message_id":"{self.new_id()}","revision":"a{self.seq}","durable":true')
+        return run
+
+    def end_run(self, run: str) -> None:
+        self.event("run.finished", run, '"outcome":"completed","persistence":"durable"')
+
+    def turn(self) -> None:
+        run = self.start_run()
         for _ in range(self.rng.randint(2, 12)):
             self.message(run)
             activity = f'"activity_id":"{self.new_id()}","kind":"tool","name":"bash"'
             for state in "started", "completed":
                 self.event("activity", run, f'{activity},"state":"{state}","summary":"{state}"')
-        self.event("run.finished", run, '"outcome":"completed","persistence":"durable"')
+        self.end_run(run)
 
     def flush(self, out: BinaryIO) -> int:
         size = out.write("".join(self.lines).encode())
@@ -89,12 +106,8 @@ def compact(value: object) -> str:
 def write(out: BinaryIO, size: int, seed: int) -> None:
     """Writes whole turns until there are `size` bytes."""
     talk = Conversation(seed)
-    talk.call("initialize", {}, {"capabilities": [], "limits": LIMITS, "status": {}})
-    talk.call("session.create", {},
-              {"session_id": talk.session, "revision": "v0", "durable": False, "notices": []})
+    talk.begin()
     while size > 0:
         talk.turn()
         size -= talk.flush(out)
-    talk.call("shutdown", {}, {"state": "stopping"})
-    talk.record('"event":"exit","code":0')
-    talk.flush(out)
+    talk.end(out)
