@@ -120,36 +120,32 @@ static bool store_in_place(Machine *machine, const Expr *place, Value value) {
   return true;
 }
 
-__attribute__((noinline)) static void store_value(Machine *machine, const Expr *place,
-                                                  Value value) {
+OUT_OF_LINE static void store_value(Machine *machine, const Expr *place, Value value) {
   store(machine, place, keep(machine, value));
 }
 
-bool assign_store(Machine *machine, const Stmt *stmt) {
+void assign_store(Machine *machine, const Stmt *stmt) {
   if (stmt->value->kind == EXPR_ROW) {
     store(machine, stmt->target, make(machine, stmt->value));
-    return true;
+    return;
   }
   Value value = eval(machine, stmt->value);
   if (!store_in_place(machine, stmt->target, value))
     store_value(machine, stmt->target, value);
-  return true;
 }
 
-bool assign_add(Machine *machine, const Stmt *stmt) {
+void assign_add(Machine *machine, const Stmt *stmt) {
   Value amount = eval(machine, stmt->value);
   Cell *cell = value_is_number(amount) ? obtain_cell(machine, stmt->target) : NULL;
   if (!cell)
-    return true;
+    return;
   Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
   state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),
             here(machine));
-  return true;
 }
 
-bool assign_delete(Machine *machine, const Stmt *stmt) {
+void assign_delete(Machine *machine, const Stmt *stmt) {
   clear(machine, stmt->target);
-  return true;
 }
 
 static size_t length_in(const Cell *cell) {
@@ -169,7 +165,7 @@ static Cell *obtain_list(Machine *machine, const Expr *place) {
   return cell;
 }
 
-bool assign_push(Machine *machine, const Stmt *stmt) {
+void assign_push(Machine *machine, const Stmt *stmt) {
   Value item = make(machine, stmt->value).value;
   Cell *cell = !value_is_absent(item) && machine_can_nest(machine, item)
                    ? obtain_list(machine, stmt->target)
@@ -178,14 +174,13 @@ bool assign_push(Machine *machine, const Stmt *stmt) {
     state_splice(&machine->state, cell, length_in(cell), 0, &item, 1);
   else
     state_release(&machine->state, item);
-  return true;
 }
 
 static size_t clamp(int64_t value, size_t most) {
   return value < 0 ? 0 : (size_t)MIN_OF((uint64_t)value, (uint64_t)most);
 }
 
-bool assign_splice(Machine *machine, const Stmt *stmt) {
+void assign_splice(Machine *machine, const Stmt *stmt) {
   Value start = eval(machine, stmt->value);
   Value count = eval(machine, stmt->value->next);
   const Expr *inserted = stmt->value->next->next;
@@ -194,11 +189,10 @@ bool assign_splice(Machine *machine, const Stmt *stmt) {
                    ? obtain_list(machine, stmt->target)
                    : NULL;
   if (!cell)
-    return true;
+    return;
   for (size_t i = 0; i < items.size; i++)
     items.items[i] = state_keep(&machine->state, items.items[i]);
   size_t from = clamp(start.integer, length_in(cell));
   state_splice(&machine->state, cell, from, clamp(count.integer, length_in(cell) - from),
                items.items, items.size);
-  return true;
 }

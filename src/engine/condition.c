@@ -11,7 +11,7 @@ static bool contains(Machine *machine, Value container, Value item) {
     const Cell *cell = container.row->entries.count && key_encode(machine, item, &key)
                            ? map_get(&container.row->entries, key)
                            : NULL;
-    return cell && !value_is_absent(state_live(cell->value));
+    return cell && !value_is_absent(state_live(&cell->value));
   }
   if (container.kind == VALUE_LIST) {
     for (size_t i = 0; i < container.size; i++)
@@ -129,10 +129,6 @@ static Verdict judge_has(Machine *machine, const Expr *expr) {
   return !value_is_absent(eval(machine, expr->left));
 }
 
-static Verdict judge_is(Machine *machine, const Expr *expr) {
-  return shape_matches(machine, expr->type, eval(machine, expr->left));
-}
-
 static Verdict judge_value(Machine *machine, const Expr *expr) {
   return value_is_true(eval(machine, expr));
 }
@@ -154,7 +150,7 @@ Verdict (*const judges[])(Machine *machine, const Expr *expr) = {
     [EXPR_AND] = judge_and,
     [EXPR_NOT] = judge_not,
     [EXPR_HAS] = judge_has,
-    [EXPR_IS] = judge_is,
+    [EXPR_IS] = shape_judge,
     [EXPR_EQUAL... EXPR_NOT_EQUAL] = judge_equality,
     [EXPR_LESS... EXPR_GREATER_EQUAL] = judge_order,
     [EXPR_IN] = judge_in,

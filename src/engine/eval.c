@@ -8,19 +8,17 @@
 #include "engine/spot.h"
 #include "engine/wording.h"
 
-#define RARELY __attribute__((noinline)) /* keeps its caller free of a stack frame */
-
 static Value eval_constant(Machine *machine, const Expr *expr) {
   (void)machine;
   return expr->constant;
 }
 
 static Value eval_local(Machine *machine, const Expr *expr) {
-  return state_live(machine->locals[expr->slot]);
+  return state_live(&machine->locals[expr->slot]);
 }
 
 static Value eval_global(Machine *machine, const Expr *expr) {
-  return state_live(machine_global(machine, expr)->value);
+  return state_live(&machine_global(machine, expr)->value);
 }
 
 static Value eval_fact(Machine *machine, const Expr *expr) {
@@ -34,23 +32,27 @@ static Value json_member_of(Machine *machine, Value base, const FieldName *field
 
 static Value eval_path(Machine *machine, const Expr *path);
 
-RARELY static Value look_up_path(Machine *machine, const Expr *path) {
-  Value value = path->left ? json_member_of(machine, eval_path(machine, path->left), path->field)
-                           : machine->subject.value;
-  machine->paths[path->slot] = (KnownPath){machine->subject.stamp, value};
-  return value;
+OUT_OF_LINE static Value search_path(Machine *machine, const Expr *path) {
+  return path->left ? json_member_of(machine, eval_path(machine, path->left), path->field)
+                    : machine->subject.value;
+}
+
+OUT_OF_LINE static Value look_up_path(Machine *machine, const Expr *path, KnownPath *known) {
+  known->stamp = machine->subject.stamp;
+  return known->value = known->node_stamp == known->stamp ? machine_value_of(machine, known->node)
+                                                          : search_path(machine, path);
 }
 
 static Value eval_path(Machine *machine, const Expr *path) {
-  const KnownPath *known = &machine->paths[path->slot];
-  return known->stamp == machine->subject.stamp ? known->value : look_up_path(machine, path);
+  KnownPath *known = &machine->paths[path->slot];
+  return known->stamp == machine->subject.stamp ? known->value : look_up_path(machine, path, known);
 }
 
 static inline Value value_in(const Cell *cell) {
-  return cell ? state_live(cell->value) : ABSENT;
+  return cell ? state_live(&cell->value) : ABSENT;
 }
 
-RARELY static Value eval_any_member(Machine *machine, const Expr *access) {
+OUT_OF_LINE static Value eval_any_member(Machine *machine, const Expr *access) {
   Value base = eval(machine, access->left);
   return base.kind == VALUE_ROW ? value_in(row_field(base.row, access->slot))
                                 : json_member_of(machine, base, access->field);
@@ -73,7 +75,7 @@ Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access) {
                                      : entry_in(machine, row, access->right);
 }
 
-RARELY static Value element_of(Machine *machine, Value base, Value index) {
+OUT_OF_LINE static Value element_of(Machine *machine, Value base, Value index) {
   if (base.kind == VALUE_JSON && index.kind == VALUE_STRING)
     return machine_value_of(machine, json_named(base.node, value_text(index)));
   if (!value_is_sequence(base) || index.kind != VALUE_INTEGER)
@@ -83,7 +85,7 @@ RARELY static Value element_of(Machine *machine, Value base, Value index) {
   if (position < 0 || position >= count)
     return ABSENT;
   return base.kind == VALUE_LIST
-             ? state_live(base.items[position])
+             ? state_live(&base.items[position])
              : machine_value_of(machine, json_element(base.node, (size_t)position));
 }
 

@@ -7,24 +7,11 @@
 #include "engine/raise.h"
 #include "engine/spot.h"
 
-static bool (*const executors[STMT_KIND_COUNT])(Machine *machine, const Stmt *stmt);
-
-static inline bool run_block(Machine *machine, const Stmt *block) {
-  for (const Stmt *stmt = block; stmt; stmt = stmt->next)
-    if (!executors[stmt->kind](machine, stmt))
-      return false;
-  return true;
-}
-
-bool execute_block(Machine *machine, const Stmt *block) {
-  return run_block(machine, block);
-}
-
 static void count_exercise(Machine *machine, const Stmt *stmt) {
   machine->ledger->result->tallies[stmt->complaint->rule->rule.index].exercised++;
 }
 
-static bool execute_report(Machine *machine, const Stmt *stmt) {
+OUT_OF_LINE static bool execute_report(Machine *machine, const Stmt *stmt) {
   if (machine->limit)
     return true;
   count_exercise(machine, stmt);
@@ -64,7 +51,7 @@ static bool execute_for_entries(Machine *machine, const Stmt *stmt, Iterator ent
   return goes_on;
 }
 
-static bool execute_for(Machine *machine, const Stmt *stmt) {
+OUT_OF_LINE static bool execute_for(Machine *machine, const Stmt *stmt) {
   Iterator items = eval_loop_source(machine, stmt->loop);
   if (items.entry)
     return execute_for_entries(machine, stmt, items);
@@ -76,7 +63,7 @@ static bool execute_for(Machine *machine, const Stmt *stmt) {
   return true;
 }
 
-__attribute__((noinline)) static void emit_with(Machine *machine, const Stmt *stmt) {
+OUT_OF_LINE static void emit_with(Machine *machine, const Stmt *stmt) {
   Value value = eval(machine, stmt->value);
   Place place = spot_remembered(machine, stmt->value, value);
   if (!value.origin && !place.line)
@@ -92,16 +79,15 @@ __attribute__((noinline)) static void emit_with(Machine *machine, const Stmt *st
   machine->subject = outer;
 }
 
-static bool execute_emit(Machine *machine, const Stmt *stmt) {
+static void execute_emit(Machine *machine, const Stmt *stmt) {
   eval_bind_arguments(machine, stmt->target);
   if (stmt->value)
     emit_with(machine, stmt);
   else
     machine_dispatch(machine, stmt->target->decl);
-  return true;
 }
 
-__attribute__((noinline)) static void mark_gauge(Machine *machine, const Expr *name) {
+OUT_OF_LINE static void mark_gauge(Machine *machine, const Expr *name) {
   const Observer *observer = &machine->ledger->options->observer;
   Value text = eval(machine, name);
   Value value = eval(machine, name->next);
@@ -111,7 +97,7 @@ __attribute__((noinline)) static void mark_gauge(Machine *machine, const Expr *n
                        machine->item->frame);
 }
 
-__attribute__((noinline)) static void mark_frame(Machine *machine, const Expr *call) {
+OUT_OF_LINE static void mark_frame(Machine *machine, const Expr *call) {
   Mark mark = {.kind = call->slot};
   Value first = eval(machine, call->items);
   bool is_whole = first.kind == VALUE_STRING;
@@ -129,49 +115,63 @@ __attribute__((noinline)) static void mark_frame(Machine *machine, const Expr *c
     VEC_PUSH(&machine->marks, mark);
 }
 
-static bool execute_mark(Machine *machine, const Stmt *stmt) {
+static void execute_mark(Machine *machine, const Stmt *stmt) {
   if (stmt->target->slot != MARK_GAUGE)
     mark_frame(machine, stmt->target);
   else if (machine->ledger->options->observer.on_gauge)
     mark_gauge(machine, stmt->target->items);
+}
+
+bool execute_block(Machine *machine, const Stmt *block) {
+  for (const Stmt *stmt = block; stmt; stmt = stmt->next) {
+    while (stmt->kind == STMT_IF)
+      if (!(stmt = eval_test(machine, stmt->value) ? stmt->body : stmt->otherwise))
+        return true;
+    switch (stmt->kind) {
+    case STMT_EXPECT:
+    case STMT_REQUIRE:
+      if (!execute_expectation(machine, stmt))
+        return false;
+      break;
+    case STMT_REPORT:
+      if (!execute_report(machine, stmt))
+        return false;
+      break;
+    case STMT_FOR:
+      if (!execute_for(machine, stmt))
+        return false;
+      break;
+    case STMT_LET:
+      eval_bind(machine, stmt->local, stmt->value);
+      break;
+    case STMT_ASSIGN:
+      assign_store(machine, stmt);
+      break;
+    case STMT_ADD:
+      assign_add(machine, stmt);
+      break;
+    case STMT_DELETE:
+      assign_delete(machine, stmt);
+      break;
+    case STMT_PUSH:
+      assign_push(machine, stmt);
+      break;
+    case STMT_SPLICE:
+      assign_splice(machine, stmt);
+      break;
+    case STMT_CALL:
+      eval_bind_arguments(machine, stmt->target);
+      execute_block(machine, stmt->target->decl->body);
+      break;
+    case STMT_EMIT:
+      execute_emit(machine, stmt);
+      break;
+    case STMT_MARK:
+      execute_mark(machine, stmt);
+      break;
+    default:
+      return false;
+    }
+  }
   return true;
 }
-
-static bool execute_let(Machine *machine, const Stmt *stmt) {
-  eval_bind(machine, stmt->local, stmt->value);
-  return true;
-}
-
-static bool execute_if(Machine *machine, const Stmt *stmt) {
-  return run_block(machine, eval_test(machine, stmt->value) ? stmt->body : stmt->otherwise);
-}
-
-static bool execute_call(Machine *machine, const Stmt *stmt) {
-  eval_bind_arguments(machine, stmt->target);
-  run_block(machine, stmt->target->decl->body);
-  return true;
-}
-
-static bool execute_return(Machine *machine, const Stmt *stmt) {
-  (void)machine;
-  (void)stmt;
-  return false;
-}
-
-static bool (*const executors[])(Machine *machine, const Stmt *stmt) = {
-    [STMT_EXPECT] = execute_expectation,
-    [STMT_REQUIRE] = execute_expectation,
-    [STMT_REPORT] = execute_report,
-    [STMT_LET] = execute_let,
-    [STMT_ASSIGN] = assign_store,
-    [STMT_ADD] = assign_add,
-    [STMT_DELETE] = assign_delete,
-    [STMT_PUSH] = assign_push,
-    [STMT_SPLICE] = assign_splice,
-    [STMT_IF] = execute_if,
-    [STMT_FOR] = execute_for,
-    [STMT_CALL] = execute_call,
-    [STMT_EMIT] = execute_emit,
-    [STMT_MARK] = execute_mark,
-    [STMT_RETURN] = execute_return,
-};

@@ -1,8 +1,7 @@
 #include "engine/functions.h"
 
-#include <limits.h>
-
 #include "base/hash.h"
+#include "base/space.h"
 #include "base/utf8.h"
 #include "engine/compare.h"
 #include "engine/eval.h"
@@ -80,18 +79,6 @@ static Value lower(Machine *machine, Str text) {
   return value_string((Str){copy, text.size});
 }
 
-static Value without_space(Machine *machine, Str text) {
-  static const signed char space_steps[UCHAR_MAX + 1] = {['\t' ... '\r'] = -1, [' '] = -1};
-  char *copy = arena_alloc(&machine->scratch, text.size);
-  char *end = copy;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < text.size; i++) {
-    char c = *end = text.data[i];
-    end += (ptrdiff_t)1 + space_steps[(unsigned char)c];
-  }
-  return value_string(str_between(copy, end));
-}
-
 static Value split(Machine *machine, Str text, Str separator) {
   if (separator.size == 0)
     return ABSENT;
@@ -142,8 +129,6 @@ static Value call_on_strings(Machine *machine, Function function, Str text, Str 
 
 static Value call_on_string(Machine *machine, Function function, Str text, Value other) {
   switch (function) {
-  case FUNCTION_BYTES:
-    return value_integer((int64_t)text.size);
   case FUNCTION_NUMBER:
     return number_in(machine, text);
   case FUNCTION_CAPTURED:
@@ -153,7 +138,7 @@ static Value call_on_string(Machine *machine, Function function, Str text, Value
   case FUNCTION_TRIM:
     return value_string(str_trim(text));
   case FUNCTION_WITHOUT_SPACE:
-    return without_space(machine, text);
+    return value_string(space_remove(text, arena_alloc(&machine->scratch, text.size)));
   default:
     return other.kind == VALUE_STRING ? call_on_strings(machine, function, text, value_text(other))
                                       : ABSENT;
@@ -234,17 +219,14 @@ static Value fingerprint(Machine *machine, Value value, const Expr *parts) {
   return value_integer((int64_t)value_fingerprint(machine, value, omitted, count));
 }
 
-Value function_call(Machine *machine, const Expr *call) {
+OUT_OF_LINE static Value call_with(Machine *machine, const Expr *call, Value a) {
   Function function = call->slot;
-  Value a = eval(machine, call->items);
   if (function == FUNCTION_FINGERPRINT)
     return fingerprint(machine, a, call->items->next);
   Value b = call->items->next ? eval(machine, call->items->next) : ABSENT;
   switch (function) {
   case FUNCTION_LEN:
     return length_of(a);
-  case FUNCTION_DEPTH:
-    return value_is_absent(a) ? a : value_integer(a.kind == VALUE_JSON ? a.node->depth : 0);
   case FUNCTION_TYPE:
     return value_word(type_name(a));
   case FUNCTION_JSON:
@@ -267,4 +249,14 @@ Value function_call(Machine *machine, const Expr *call) {
   default:
     return a.kind == VALUE_STRING ? call_on_string(machine, function, value_text(a), b) : ABSENT;
   }
+}
+
+/* The measures are taken of nearly every frame. */
+Value function_call(Machine *machine, const Expr *call) {
+  Value a = eval(machine, call->items);
+  if (call->slot == FUNCTION_BYTES)
+    return a.kind == VALUE_STRING ? value_integer(a.size) : ABSENT;
+  if (call->slot == FUNCTION_DEPTH)
+    return value_is_absent(a) ? a : value_integer(a.kind == VALUE_JSON ? a.node->depth : 0);
+  return call_with(machine, call, a);
 }

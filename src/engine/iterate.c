@@ -44,10 +44,10 @@ bool iterator_next(Machine *machine, Iterator *iterator, Value *key, Value *valu
   } else if (iterator->entry) {
     if (key)
       *key = key_decode(machine, map_key(iterator->entry));
-    *value = state_live(((Cell *)map_block(iterator->entry))->value);
+    *value = state_live(&((Cell *)map_block(iterator->entry))->value);
     iterator->entry = iterator->entry->newer;
   } else {
-    *value = state_live(iterator->source.items[index]);
+    *value = state_live(&iterator->source.items[index]);
   }
   return true;
 }

@@ -67,7 +67,7 @@ static Value decode(Machine *machine, const char **at) {
   }
   memcpy(&value.integer, *at, sizeof value.integer);
   *at += sizeof value.integer;
-  return value.kind == VALUE_JSON ? (Value){.kind = VALUE_NULL} : state_live(value);
+  return value.kind == VALUE_JSON ? (Value){.kind = VALUE_NULL} : state_live(&value);
 }
 
 Value key_decode(Machine *machine, Str key) {

@@ -61,31 +61,21 @@ static Value number_of(const JsonNode *node) {
   return (Value){.kind = VALUE_HUGE, .size = node->size, .text = node->text};
 }
 
-static uint32_t origin_of(const Machine *machine, const JsonNode *node) {
-  size_t index = ((uintptr_t)node - (uintptr_t)machine->root) / sizeof *node;
-  return index < machine->root_span ? (uint32_t)index + 1 : 0;
-}
-
-__attribute__((noinline)) static Value decode_scalar(Machine *machine, const JsonNode *node) {
+OUT_OF_LINE static Value decode_any_scalar(Machine *machine, const JsonNode *node) {
   Value value = node->type == NODE_NUMBER   ? number_of(node)
                 : node->type == NODE_STRING ? value_string(json_decoded(node, &machine->scratch))
                 : node->type == NODE_NULL   ? (Value){.kind = VALUE_NULL}
                                             : value_boolean(node->type == NODE_TRUE);
-  value.origin = origin_of(machine, node);
+  value.origin = machine_origin_of(machine, node);
   return value;
 }
 
-Value machine_value_of(Machine *machine, const JsonNode *node) {
-  if (!node)
-    return ABSENT;
-  if (node->type >= NODE_ARRAY)
-    return (Value){.kind = VALUE_JSON, .origin = origin_of(machine, node), .node = node};
-  if (node->type != NODE_STRING || node->flags & NODE_ESCAPED)
-    return decode_scalar(machine, node);
-  return (Value){.kind = VALUE_STRING,
-                 .origin = origin_of(machine, node),
-                 .size = node->size - 2,
-                 .text = node->text + 1};
+Value machine_decode_scalar(Machine *machine, const JsonNode *node) {
+  if (!json_is_count(node))
+    return decode_any_scalar(machine, node);
+  return (Value){.kind = VALUE_INTEGER,
+                 .origin = machine_origin_of(machine, node),
+                 .integer = (int64_t)json_digits(json_text(node))};
 }
 
 void machine_set_subject(Machine *machine, Value value) {

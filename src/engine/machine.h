@@ -7,6 +7,9 @@
 #include "engine/state.h"
 #include "lang/program.h"
 
+/* For the heavy part of a hot function, so that the common part has fewer registers to save. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 typedef struct Ledger Ledger;
 
 /* The current value, `.`, and where it is. */
@@ -18,9 +21,12 @@ typedef struct {
   uint64_t stamp; /* tells the paths that were looked up in this value */
 } Subject;
 
+/* Each part holds for the subject with its stamp. */
 typedef struct {
   uint64_t stamp;
   Value value;
+  uint64_t node_stamp;
+  const JsonNode *node; /* as a shape test came across it; NULL when it is not there */
 } KnownPath;
 
 typedef struct {
@@ -83,5 +89,24 @@ static inline const JsonNode *machine_origin(const Machine *machine, Value value
   return value.origin ? machine->root + (value.origin - 1) : NULL;
 }
 
+/* The reverse: what Value.origin is for that node. */
+static inline uint32_t machine_origin_of(const Machine *machine, const JsonNode *node) {
+  size_t index = ((uintptr_t)node - (uintptr_t)machine->root) / sizeof *node;
+  return index < machine->root_span ? (uint32_t)index + 1 : 0;
+}
+
+Value machine_decode_scalar(Machine *machine, const JsonNode *node);
+
 /* Absent for NULL. */
-Value machine_value_of(Machine *machine, const JsonNode *node);
+static inline Value machine_value_of(Machine *machine, const JsonNode *node) {
+  if (!node)
+    return ABSENT;
+  if (node->type >= NODE_ARRAY)
+    return (Value){.kind = VALUE_JSON, .origin = machine_origin_of(machine, node), .node = node};
+  if (node->type != NODE_STRING || node->flags & NODE_ESCAPED)
+    return machine_decode_scalar(machine, node);
+  return (Value){.kind = VALUE_STRING,
+                 .origin = machine_origin_of(machine, node),
+                 .size = node->size - 2,
+                 .text = node->text + 1};
+}

@@ -1,7 +1,6 @@
 #include "engine/shape.h"
 
 #include "engine/compare.h"
-#include "engine/eval.h"
 
 static unsigned bits_of_node(const JsonNode *node) {
   bool is_integer = node->type == NODE_NUMBER && !(node->flags & NODE_FRACTION);
@@ -22,23 +21,33 @@ static bool is_object(Value value) {
   return value.kind == VALUE_JSON && value.node->type == NODE_OBJECT;
 }
 
-static inline bool node_matches(Machine *machine, const Type *type, const JsonNode *node) {
-  if (type->sure_bits & bits_of_node(node))
-    return true;
-  /* A literal that is written as the pack writes it needs no decoding. */
-  if (type->kind == TYPE_LITERAL && str_equal(json_text(node), type->spelling))
-    return true;
+OUT_OF_LINE static bool node_matches_closely(Machine *machine, const Type *type,
+                                             const JsonNode *node) {
   return shape_matches(machine, type, machine_value_of(machine, node));
 }
 
-/* The first member of the type that `object` lacks or gets wrong, or NULL. */
-static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object) {
+/* A literal that is written as the pack writes it needs no decoding. */
+static inline __attribute__((always_inline)) bool node_matches(Machine *machine, const Type *type,
+                                                               const JsonNode *node) {
+  return type->sure_bits & bits_of_node(node) || str_equal(json_text(node), type->spelling) ||
+         node_matches_closely(machine, type, node);
+}
+
+/* The first member of the type that `object` lacks or gets wrong, or NULL. Unless `paths` is NULL,
+ * each member is noted as the node of the path in that slot. */
+static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object,
+                                      const uint32_t *paths) {
   /* Shapes tend to list members in the order in which they are sent. */
   const JsonNode *end = object + (object->flags & NODE_ODD_KEYS ? 1 : object->span);
   const JsonNode *next = object + 1;
   for (const TypeMember *member = type->members; member; member = member->next) {
     const JsonNode *node =
         next < end && json_has_key(next, &member->key) ? next : json_find(object, &member->key);
+    if (paths) {
+      KnownPath *known = &machine->paths[*paths++];
+      known->node_stamp = machine->subject.stamp;
+      known->node = node;
+    }
     if (node ? !node_matches(machine, member->type, node) : !member->is_optional)
       return member;
     if (node)
@@ -50,8 +59,6 @@ static const TypeMember *unmet_member(Machine *machine, const Type *type, const 
 /* The first member of `object` that the type does not list and does not allow, or NULL. */
 static const JsonNode *unwelcome_member(Machine *machine, const Type *type,
                                         const JsonNode *object) {
-  if (!type->is_closed && !type->inner)
-    return NULL;
   JSON_EACH (node, object) {
     Str key = json_decoded_key(node, &machine->scratch);
     const TypeMember *member = type->members;
@@ -61,6 +68,16 @@ static const JsonNode *unwelcome_member(Machine *machine, const Type *type,
       return node;
   }
   return NULL;
+}
+
+static bool allows_anything_else(const Type *type) {
+  return !type->is_closed && !type->inner;
+}
+
+static inline bool object_matches(Machine *machine, const Type *type, Value value,
+                                  const uint32_t *paths) {
+  return is_object(value) && !unmet_member(machine, type, value.node, paths) &&
+         (allows_anything_else(type) || !unwelcome_member(machine, type, value.node));
 }
 
 static bool find_unfit_item(Machine *machine, const Type *type, Value sequence, Value *item) {
@@ -91,8 +108,7 @@ bool shape_matches(Machine *machine, const Type *type, Value value) {
   case TYPE_ARRAY:
     return value_is_sequence(value) && !find_unfit_item(machine, type->inner, value, &unfit);
   case TYPE_OBJECT:
-    return is_object(value) && !unmet_member(machine, type, value.node) &&
-           !unwelcome_member(machine, type, value.node);
+    return object_matches(machine, type, value, NULL);
   case TYPE_UNION:
     for (const Type *alternative = type->inner; alternative; alternative = alternative->next)
       if (shape_matches(machine, alternative, value))
@@ -103,6 +119,13 @@ bool shape_matches(Machine *machine, const Type *type, Value value) {
   default:
     return false;
   }
+}
+
+Verdict shape_judge(Machine *machine, const Expr *test) {
+  Value value = eval(machine, test->left);
+  return test->member_paths
+             ? object_matches(machine, type_unnamed(test->type), value, test->member_paths)
+             : shape_matches(machine, test->type, value);
 }
 
 static bool is_enumeration(const Type *type) {
@@ -154,13 +177,14 @@ static const Type *likeliest(Machine *machine, const Type *alternatives, Value v
 }
 
 static Mismatch object_mismatch(Machine *machine, const Type *type, Value object) {
-  const TypeMember *member = unmet_member(machine, type, object.node);
+  const TypeMember *member = unmet_member(machine, type, object.node, NULL);
   if (member) {
     Value value = machine_value_of(machine, json_find(object.node, &member->key));
     return value_is_absent(value) ? (Mismatch){MISMATCH_MISSING, object, type, member->key.name}
                                   : shape_mismatch(machine, member->type, value);
   }
-  const JsonNode *extra = unwelcome_member(machine, type, object.node);
+  const JsonNode *extra =
+      allows_anything_else(type) ? NULL : unwelcome_member(machine, type, object.node);
   Value value = machine_value_of(machine, extra);
   if (!extra || type->inner)
     return extra ? shape_mismatch(machine, type->inner, value)

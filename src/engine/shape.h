@@ -1,7 +1,10 @@
 /* Tests values against the types of shapes, and says what is wrong with one that fails. */
 #pragma once
 
-#include "engine/machine.h"
+#include "engine/eval.h"
+
+/* For an EXPR_IS. */
+Verdict shape_judge(Machine *machine, const Expr *test);
 
 bool shape_matches(Machine *machine, const Type *type, Value value);
 

@@ -46,8 +46,9 @@ typedef struct {
 void state_init(State *state, size_t name_count);
 
 /* Absent in place of a row that is gone. */
-static inline Value state_live(Value value) {
-  return value.kind == VALUE_ROW && value.row->generation != value.size ? ABSENT : value;
+static inline Value state_live(const Value *value) {
+  static const Value absent;
+  return *(value->kind == VALUE_ROW && value->row->generation != value->size ? &absent : value);
 }
 
 /* Each gives a value for state to own. A kept row is only a reference. */

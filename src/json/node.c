@@ -56,9 +56,7 @@ bool json_int64(const JsonNode *node, int64_t *value) {
   bool is_negative = node->text[0] == '-';
   if (node->size - is_negative > 19) /* up to 19 digits cannot overflow 64 unsigned bits */
     return false;
-  uint64_t magnitude = 0;
-  for (size_t i = is_negative; i < node->size; i++)
-    magnitude = magnitude * 10 + (uint64_t)(node->text[i] - '0');
+  uint64_t magnitude = json_digits(str_after(json_text(node), is_negative));
   if (magnitude > (uint64_t)INT64_MAX + is_negative)
     return false;
   *value = (int64_t)(is_negative ? 0 - magnitude : magnitude);

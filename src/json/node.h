@@ -50,7 +50,7 @@ static inline uint16_t json_key_hash(Str name) {
   if (name.size == 0)
     return 0;
   const unsigned char *bytes = (const unsigned char *)name.data;
-  uint32_t sample = ((uint32_t)name.size * 9 + bytes[0]) * 256 + bytes[name.size - 1];
+  uint32_t sample = ((uint32_t)name.size * 9 + bytes[name.size / 2]) * 256 + bytes[name.size - 1];
   return (uint16_t)(sample * 0x9E3779B1U >> 16);
 }
 
@@ -91,7 +91,8 @@ bool json_is_text(const JsonNode *node, Str text);
 __attribute__((cold)) const JsonNode *json_find_among_odd_keys(const JsonNode *object, Str name);
 
 /* For an object without NODE_ODD_KEYS. */
-static inline bool json_has_key(const JsonNode *member, const JsonKey *key) {
+static inline __attribute__((always_inline)) bool json_has_key(const JsonNode *member,
+                                                               const JsonKey *key) {
   return member->key_hash == key->hash && str_equal(json_raw_key(member), key->name);
 }
 
@@ -116,6 +117,19 @@ static inline const JsonNode *json_member(const JsonNode *object, const char *na
 
 /* NULL when `array` is NULL, is no array or is too short. */
 const JsonNode *json_element(const JsonNode *array, size_t index);
+
+/* Whether `node` is the usual number: digits alone, too few to overflow. */
+static inline bool json_is_count(const JsonNode *node) {
+  return node->type == NODE_NUMBER && !(node->flags & NODE_FRACTION) && node->size < 19 &&
+         node->text[0] != '-';
+}
+
+static inline uint64_t json_digits(Str digits) {
+  uint64_t value = 0;
+  for (size_t i = 0; i < digits.size; i++)
+    value = value * 10 + ((unsigned char)digits.data[i] - (uint64_t)'0');
+  return value;
+}
 
 /* False unless `node` is a number written as an integer that fits. `node` may be NULL. */
 bool json_int64(const JsonNode *node, int64_t *value);

@@ -64,9 +64,11 @@ HOT const char *skip_space(Scanner *scanner, const char *at) {
 
 static const char *scan_escape(Scanner *scanner, const char *at) {
   char letter = peek(scanner, ++at);
+  if (letter == '"' || letter == '\\' || letter == '/' || letter == 'b' || letter == 'f' ||
+      letter == 'n' || letter == 'r' || letter == 't')
+    return at + 1;
   if (letter != 'u')
-    return letter && strchr("\"\\/bfnrt", letter) ? at + 1
-                                                  : unexpected(scanner, at, "unknown escape");
+    return unexpected(scanner, at, "unknown escape");
   for (int digits = 0; digits < 4; digits++)
     if (!isxdigit((unsigned char)peek(scanner, ++at)))
       return unexpected(scanner, at, "\\u needs four hexadecimal digits");

@@ -18,6 +18,7 @@ libmagi_a_SOURCES += \
   src/lang/resolve_type.c \
   src/lang/resolver.c src/lang/resolver.h \
   src/lang/rule.c src/lang/rule.h \
+  src/lang/shortcuts.c src/lang/shortcuts.h \
   src/lang/source.c src/lang/source.h \
   src/lang/syntax.h \
   src/lang/value.h

@@ -10,17 +10,6 @@ static const char *const keywords[] = {
     "return", "see",       "splice", "then", "true", "where", "with",
 };
 
-bool parser_at(const Parser *parser, const char *token) {
-  return parser->lexer.kind != TOKEN_END && str_is(parser->lexer.token, token);
-}
-
-bool parser_accept(Parser *parser, const char *token) {
-  if (!parser_at(parser, token))
-    return false;
-  lexer_advance(&parser->lexer);
-  return true;
-}
-
 void parser_fail(Parser *parser, Span span, const char *message) {
   fail_at(parser->lexer.failure, span, "%s", message);
   parser->lexer.kind = TOKEN_END;

@@ -16,8 +16,20 @@ typedef struct {
   int depth;
 } Parser;
 
-bool parser_at(const Parser *parser, const char *token);
-bool parser_accept(Parser *parser, const char *token);
+/* Most tokens that are tried differ at once, and every start of a program pays for trying them. */
+static inline bool parser_at(const Parser *parser, const char *token) {
+  const Lexer *lexer = &parser->lexer;
+  return lexer->kind != TOKEN_END && lexer->token.data[0] == token[0] &&
+         str_is(lexer->token, token);
+}
+
+static inline bool parser_accept(Parser *parser, const char *token) {
+  if (!parser_at(parser, token))
+    return false;
+  lexer_advance(&parser->lexer);
+  return true;
+}
+
 void parser_expect(Parser *parser, const char *token);
 
 /* For the loop over a bracketed list: accepts `closer`, and is true at the end of the file too. */

@@ -1,9 +1,10 @@
-/* Compiles a program: parse, declare, attach handlers, resolve, check, and build the dispatch. */
+/* Compiles a program: parse, declare, attach handlers, resolve, check, and prepare to run. */
 #include "lang/program.h"
 
 #include "lang/dispatch.h"
 #include "lang/parser.h"
 #include "lang/resolver.h"
+#include "lang/shortcuts.h"
 
 typedef bool (*Pass)(Resolver *resolver, Decl *decl);
 
@@ -143,7 +144,8 @@ static bool check_used(Resolver *resolver, Decl *decl) {
   return true;
 }
 
-static bool build_dispatch(Resolver *resolver, Decl *decl) {
+static bool prepare_to_run(Resolver *resolver, Decl *decl) {
+  shortcuts_add(decl->body);
   if (decl->kind == DECL_EVENT)
     dispatch_build(decl, &resolver->program->arena);
   return true;
@@ -166,7 +168,7 @@ static bool compile(Resolver *resolver, bool only_detect) {
          run_pass(resolver, check_raised) && run_pass(resolver, resolve_rest) &&
          run_pass(resolver, check_used) &&
          flows_settle(&resolver->flows, &program->field_names, resolver->failure) &&
-         run_pass(resolver, build_dispatch);
+         run_pass(resolver, prepare_to_run);
 }
 
 Program *program_compile(const char *name, const PackSource *packs, size_t count, bool only_detect,

@@ -59,15 +59,33 @@ static FieldName *intern_field(Program *program, Str name) {
 }
 
 /* Equal paths share a slot, so that the engine looks each up once for all handlers. */
+static uint32_t path_slot(Resolver *resolver, const Expr *parent, const FieldName *field) {
+  uint32_t step[2] = {parent->slot, field->id};
+  uint32_t *slot = MAP_PUT(&resolver->paths, ((Str){(const char *)step, sizeof step}), uint32_t);
+  if (*slot == 0)
+    *slot = resolver->program->path_count++;
+  return *slot;
+}
+
 static void extend_path(Resolver *resolver, Expr *expr, Str name) {
   expr->kind = EXPR_PATH;
   expr->right = NULL;
   expr->field = intern_field(resolver->program, name);
-  uint32_t step[2] = {expr->left->slot, expr->field->id};
-  uint32_t *slot = MAP_PUT(&resolver->paths, ((Str){(const char *)step, sizeof step}), uint32_t);
-  if (*slot == 0)
-    *slot = resolver->program->path_count++;
-  expr->slot = *slot;
+  expr->slot = path_slot(resolver, expr->left, expr->field);
+}
+
+/* A handler mostly tests a shape and then reads its members, which need not be searched twice. */
+static void share_members(Resolver *resolver, Expr *test) {
+  const Type *type = type_unnamed(test->type);
+  if (test->left->kind != EXPR_PATH || type->kind != TYPE_OBJECT)
+    return;
+  size_t count = 0;
+  for (const TypeMember *member = type->members; member; member = member->next)
+    count++;
+  uint32_t *slot = arena_alloc(&resolver->program->arena, count * sizeof *slot);
+  test->member_paths = slot;
+  for (const TypeMember *member = type->members; member; member = member->next)
+    *slot++ = path_slot(resolver, test->left, intern_field(resolver->program, member->key.name));
 }
 
 static bool compile_pattern(Resolver *resolver, Expr *match) {
@@ -193,7 +211,10 @@ static bool complete(Resolver *resolver, Expr *expr) {
   case EXPR_MATCH:
     return compile_pattern(resolver, expr);
   case EXPR_IS:
-    return resolve_type(resolver, expr->type);
+    if (!resolve_type(resolver, expr->type))
+      return false;
+    share_members(resolver, expr);
+    return true;
   default:
     return true;
   }

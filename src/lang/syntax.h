@@ -98,6 +98,7 @@ struct Expr {
     Type *type;
     Pattern *pattern;
   };
+  const uint32_t *member_paths; /* when a path `is` an object type: the slot for each member */
   Str name;
   Span span;
 };
@@ -138,6 +139,13 @@ struct Type {
   Span span;
 };
 
+/* What a resolved type comes to, past the names of shapes. */
+static inline const Type *type_unnamed(const Type *type) {
+  while (type->kind == TYPE_NAMED)
+    type = type->inner;
+  return type;
+}
+
 typedef struct Evidence {
   Expr *target, *label;
   struct Evidence *next;
@@ -162,13 +170,12 @@ typedef enum {
   STMT_DELETE,
   STMT_PUSH,
   STMT_SPLICE, /* `value` starts the list of start, count and items */
-  STMT_IF,     /* if value { body } else { otherwise } */
+  STMT_IF,     /* if value { body } else { otherwise }; see shortcuts.h */
   STMT_FOR,
   STMT_CALL, /* `target` is an EXPR_CALL, here and in the next two */
   STMT_EMIT, /* `value` is what follows `with`, or NULL */
   STMT_MARK,
   STMT_RETURN,
-  STMT_KIND_COUNT,
 } StmtKind;
 
 struct Stmt {

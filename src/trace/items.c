@@ -11,18 +11,19 @@ static bool has_pending(const Direction *direction) {
   return direction && stream_pending(&direction->stream).size > 0;
 }
 
-static Item item_at(const Record *record, ItemKind kind) {
-  return (Item){kind,
-                record->side,
-                .time = record->time,
-                .record = record->node,
-                .source = record->source,
-                .start = record->start};
+static void start_item(Item *item, const Record *record, ItemKind kind) {
+  memset(item, 0, sizeof *item);
+  item->kind = kind;
+  item->side = record->side;
+  item->time = record->time;
+  item->record = record->node;
+  item->source = record->source;
+  item->start = record->start;
 }
 
 static void give_frame_record(Items *items, Item *item) {
   const Record *record = &items->record;
-  *item = item_at(record, ITEM_FRAME);
+  start_item(item, record, ITEM_FRAME);
   item->framing = record->framing;
   item->frame = ++items->frames;
   item->size = record->is_pretty ? json_compact_size(record->frame) : record->frame->size;
@@ -37,7 +38,10 @@ static void give_frame_record(Items *items, Item *item) {
 /* A piece has the place and the time of its last byte. */
 static void give_piece(Items *items, Direction *direction, const Piece *piece, Item *item) {
   bool is_earlier = stream_pending(&direction->stream).size >= direction->fresh;
-  *item = is_earlier ? direction->earlier : item_at(&items->record, ITEM_NOISE);
+  if (is_earlier)
+    *item = direction->earlier;
+  else
+    start_item(item, &items->record, ITEM_NOISE);
   item->framing = piece->framing;
   item->flaw = piece->flaw;
   if (!piece->frame) {
@@ -54,7 +58,8 @@ static void give_piece(Items *items, Direction *direction, const Piece *piece, I
 
 static void keep_place(Items *items, Direction *direction) {
   if (direction->fresh && has_pending(direction)) {
-    Item place = item_at(&items->record, ITEM_NOISE);
+    Item place;
+    start_item(&place, &items->record, ITEM_NOISE);
     arena_reset(&direction->arena);
     direction->earlier = item_copy(&place, &direction->arena);
   }
@@ -77,7 +82,7 @@ static ReadStatus drain(Items *items, Direction *direction, Item *item, Failure 
   keep_place(items, direction);
   if (direction->has_gap) {
     direction->has_gap = false;
-    *item = item_at(&items->record, ITEM_NOISE);
+    start_item(item, &items->record, ITEM_NOISE);
     item->side = direction == &items->client ? SIDE_CLIENT : SIDE_BACKEND;
     item->flaw = (Flaw){FLAW_GAP, "the recorder dropped messages here", .lost_frame = true};
     return READ_OK;
@@ -148,7 +153,7 @@ static bool give_record(Items *items, Item *item) {
     return true;
   }
   if (record->kind == RECORD_EVENT) {
-    *item = item_at(record, ITEM_EVENT);
+    start_item(item, record, ITEM_EVENT);
     item->value = record->node;
     item->value_is_in_source = true;
     return record->event >= EVENT_STALL && record->event <= EVENT_CLOSE;
@@ -159,7 +164,7 @@ static bool give_record(Items *items, Item *item) {
     feed(items, direction);
     return false;
   }
-  *item = item_at(record, record->kind == RECORD_TITLE ? ITEM_NOISE : ITEM_STDERR);
+  start_item(item, record, record->kind == RECORD_TITLE ? ITEM_NOISE : ITEM_STDERR);
   item->text = record->bytes;
   item->size = record->bytes.size;
   if (record->kind == RECORD_TITLE)

@@ -39,7 +39,8 @@ def keys(out: BinaryIO, size: int, seed: int) -> None:
 
 
 def colliding_keys(out: BinaryIO, size: int, seed: int) -> None:
-    """Of one size and with equal ends, which is all that the scanner's filter looks at. They also
-    collide under the usual hash * 31 + byte."""
-    bodies = itertools.product(["Aa", "BB"], repeat=24)
-    write_object(out, (f"{seed}{''.join(body)}z" for body in itertools.islice(bodies, size // 55)))
+    """Of one size and with the same middle and end, which is all that the scanner's filter looks
+    at. They also collide under the usual hash * 31 + byte."""
+    halves = ["".join(half) for half in itertools.product(["Aa", "BB"], repeat=12)]
+    pairs = itertools.islice(itertools.product(halves, halves), size // 56)
+    write_object(out, (f"{seed % 10}{left}-{right}z" for left, right in pairs))

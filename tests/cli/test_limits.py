@@ -129,7 +129,7 @@ def test_pattern_steps(tmp_path):
 
 
 def test_an_object_with_a_million_keys(tmp_path):
-    # The scanner's filter looks at a key's size and its two ends, so these all collide.
+    # The scanner's filter looks at a key's size, its middle and its end, so these all collide.
     keys = [f'"k{n // 1000:03}-{n % 1000:03}k":0' for n in range(1_000_000)]
     text = OPENING.decode() + "{" + ",".join(keys)
     assert rules_of(check(tmp_path, text + "}}")) == []

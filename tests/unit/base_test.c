@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/nearest.h"
 #include "base/pattern.h"
+#include "base/space.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -47,6 +48,20 @@ TEST(arena_keeps_allocations_apart) {
     }
   }
   arena_free(&arena);
+}
+
+TEST(removing_space_keeps_every_other_byte) {
+  uint64_t seed = 1;
+  for (size_t size = 0; size < 3000; size++) {
+    char text[40], expected[40], out[40];
+    size_t kept = 0;
+    for (size_t i = 0; i < size % 41; i++) {
+      text[i] = (char)random_below(&seed, size % 2 ? 256 : ' ' + 2);
+      if (!char_is_space(text[i]))
+        expected[kept++] = text[i];
+    }
+    assert_true(str_equal(space_remove((Str){text, size % 41}, out), (Str){expected, kept}));
+  }
 }
 
 TEST(utf8_round_trips_every_scalar_and_refuses_the_rest) {
@@ -101,6 +116,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(map_agrees_with_an_array),
       cmocka_unit_test(arena_keeps_allocations_apart),
+      cmocka_unit_test(removing_space_keeps_every_other_byte),
       cmocka_unit_test(utf8_round_trips_every_scalar_and_refuses_the_rest),
       cmocka_unit_test(safe_text_is_only_text),
       cmocka_unit_test(nearest_prefers_the_closest_and_may_find_none),
