@@ -1,0 +1,90 @@
+"""The magi pack on generated conversations. MAGI_SEEDS=500 makes a longer search."""
+import itertools
+import json
+import os
+import random
+
+import pytest
+
+from harness import MAGILINT, run, write_jsonl
+from magi_faults import FAULTS, inject
+from magi_talk import Talk, as_trace, number
+
+SEEDS = int(os.environ.get("MAGI_SEEDS", "6"))
+
+
+def findings_by_name(folder, traces):
+    for name, records in traces.items():
+        write_jsonl(folder / str(name), records)
+    done = run(MAGILINT, "--no-config", "--format", "json", *traces, cwd=folder)
+    files = json.loads(done.stdout)["files"]
+    assert [(file["protocol"], file["error"]) for file in files] == [("magi", None)] * len(traces)
+    return {file["path"]: [(finding["rule"], finding["line"]) for finding in file["findings"]]
+            for file in files}
+
+
+def without_times(records):
+    return [{key: value for key, value in record.items() if key != "t"} for record in records]
+
+
+def one_side(side):
+    return lambda records: [record for record in records if record.get("direction") == side]
+
+
+def as_two_children(records):
+    traffic = records[1:-1]
+    return [{**record, "child": child} for record in traffic for child in ("a", "b")]
+
+
+@pytest.fixture(name="legal", scope="module")
+def legal_fixture():
+    return [number(Talk(seed, length=2000).frames) for seed in range(SEEDS)]
+
+
+@pytest.mark.parametrize("view", [list, without_times, one_side("client"), one_side("backend"),
+                                  as_two_children],
+                         ids=["whole", "no times", "client only", "backend only", "two children"])
+def test_a_legal_conversation_gives_no_finding(tmp_path, legal, view):
+    traces = {f"seed-{seed}": view(as_trace(frames)) for seed, frames in enumerate(legal)}
+    assert findings_by_name(tmp_path, traces) == {name: [] for name in traces}
+
+
+def races_in(frames):
+    finished, accepted = set(), set()
+    for frame in frames:
+        request = frame.request
+        if frame["accepted"]:
+            accepted.add(frame["run_id"])
+        elif frame["event"] and frame["run_id"] not in accepted:
+            yield f"{frame['event']} overtakes the acceptance"
+        elif request and request["run_id"] in finished and "run finished" not in request.facts:
+            yield f"{request['method']} crosses the finish: {frame['code'] or 'accepted'}"
+        if frame["event"] == "run.finished":
+            finished.add(frame["run_id"])
+
+
+def test_the_conversations_have_their_races(legal):
+    assert {race for frames in legal for race in races_in(frames)} >= {
+        "message.delta overtakes the acceptance", "run.finished overtakes the acceptance",
+        "turn.cancel crosses the finish: accepted", "turn.cancel crosses the finish: stale_run",
+        "approval.answer crosses the finish: accepted",
+        "approval.answer crosses the finish: stale_approval"}
+
+
+def faulty_traces(fault):
+    """A name, the records and the line at fault, for each seed in which the fault has a place."""
+    for seed in range(SEEDS * 20):
+        rng = random.Random(f"{fault.name} {seed}")
+        frames = Talk(rng.random(), length=300).frames
+        if reported := inject(fault, frames, rng):
+            yield f"seed-{seed}", as_trace(frames), frames.index(reported) + 2
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+def test_one_fault_gives_exactly_its_finding(tmp_path, fault):
+    cases = list(itertools.islice(faulty_traces(fault), SEEDS))
+    assert len(cases) == SEEDS
+    found = findings_by_name(tmp_path, {name: records for name, records, _ in cases})
+    wrong = {name: {"line": line, "found": found[name]} for name, _, line in cases
+             if found[name] != [(fault.rule, line)]}
+    assert not wrong, f"{len(wrong)} in {tmp_path}: {list(wrong.items())[:4]}"
