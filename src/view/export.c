@@ -7,67 +7,25 @@
 #include "view/export_normalize.h"
 #include "view/output.h"
 
-/* Each step takes JSON Lines and gives JSON Lines, which are read back like any other input. */
-static Input new_draft(const Input *input) {
-  return (Input){.name = input->name, .options = input->options, .is_held = true};
-}
-
 /* Notes are left out: they may be about the container, which an export changes. */
 static uint64_t times_found(const CheckResult *check, size_t rule) {
   bool counts = check->tallies && program_rule(check->program, rule)->severity != SEVERITY_NOTE;
   return counts ? check->tallies[rule].found : 0;
 }
 
-/* The first rule from `rule` on that the two checks disagree on, or the number of rules. */
-static size_t next_difference(const CheckResult *before, const CheckResult *after, size_t rule) {
-  while (rule < program_rule_count(before->program) &&
-         times_found(before, rule) == times_found(after, rule))
-    rule++;
-  return rule;
-}
-
-static bool has_same_findings(Input *draft, const CheckResult *original) {
-  CheckResult check;
-  input_check(draft, (Observer){0}, &check);
-  bool is_same = next_difference(original, &check, 0) == program_rule_count(original->program);
-  for (size_t i = 0; is_same && i < MIN_OF(check.findings.count, original->findings.count); i++)
-    is_same = check.findings.items[i].severity == original->findings.items[i].severity;
-  check_result_free(&check);
-  return is_same;
-}
-
 /* Whether the draft can be read back. */
-static bool remark_on_findings(Input *draft, const CheckResult *original, const char *cause,
-                               Failure *failure) {
+static bool remark_on_findings(Input *draft, const CheckResult *original, Failure *failure) {
   CheckResult check;
   input_check(draft, (Observer){0}, &check);
   bool is_read = input_was_read(&check, failure);
   size_t count = is_read ? program_rule_count(original->program) : 0;
-  for (size_t rule = 0; (rule = next_difference(original, &check, rule)) < count; rule++)
-    output_remark("%s: findings of %s go from %" PRIu64 " to %" PRIu64 " %s", draft->name,
-                  program_rule(original->program, rule)->id, times_found(original, rule),
-                  times_found(&check, rule), cause);
+  for (size_t rule = 0; rule < count; rule++)
+    if (times_found(original, rule) != times_found(&check, rule))
+      output_remark("%s: findings of %s go from %" PRIu64 " to %" PRIu64 " in the export",
+                    draft->name, program_rule(original->program, rule)->id,
+                    times_found(original, rule), times_found(&check, rule));
   check_result_free(&check);
   return is_read;
-}
-
-/* What hangs on timing is kept only when a finding needs it. */
-static bool normalize(Input *draft, const CheckResult *original, Failure *failure) {
-  Input bare = new_draft(draft);
-  Input timed = new_draft(draft);
-  Input *chosen = &bare;
-  Transcript transcript;
-  bool is_done = transcript_open(&transcript, draft, failure) &&
-                 export_normalize(&transcript, false, &bare.bytes, failure);
-  if (is_done && !has_same_findings(&bare, original)) {
-    is_done = export_normalize(&transcript, true, &timed.bytes, failure);
-    chosen = &timed;
-  }
-  transcript_close(&transcript);
-  input_close(draft);
-  *draft = *chosen;
-  input_close(chosen == &bare ? &timed : &bare);
-  return is_done;
 }
 
 /* A record to a line keeps each frame's own bytes, and makes a diff go frame by frame. */
@@ -114,15 +72,13 @@ static bool write_out(Buf *bytes, const char *path, Failure *failure) {
 
 static bool make_export(Transcript *transcript, const ExportOptions *options, Input *draft,
                         Failure *failure) {
-  const CheckResult *original = &transcript->check;
   if (!export_copy(transcript, !options->keeps_secrets, &draft->bytes, failure))
     return false;
-  if (options->normalizes && !normalize(draft, original, failure))
+  if (options->normalizes && !export_normalize(draft, failure))
     return false;
   if (!options->is_jsonl)
     wrap_as_fixture(&draft->bytes);
-  return remark_on_findings(draft, original,
-                            options->normalizes ? "with --normalize" : "in the export", failure);
+  return remark_on_findings(draft, &transcript->check, failure);
 }
 
 bool export_run(Input *input, const ExportOptions *options, Failure *failure) {
@@ -132,7 +88,7 @@ bool export_run(Input *input, const ExportOptions *options, Failure *failure) {
   input->options.setting_for = NULL;
   Transcript transcript;
   bool is_open = transcript_open(&transcript, input, failure);
-  Input draft = new_draft(input);
+  Input draft = input_draft(input);
   bool is_done = is_open && make_export(&transcript, options, &draft, failure) &&
                  write_out(&draft.bytes, options->path, failure);
   input_close(&draft);

@@ -1,8 +1,8 @@
 /* Takes out of a recording what differs from one run of a scenario to the next. */
 #pragma once
 
-#include "view/transcript.h"
+#include "view/input.h"
 
-/* Appends JSON Lines with no times, no stderr, and each message whole in one record, renumbered.
- * Stalls, and hang-ups that no traffic follows, are left out unless `keeps_timing`. */
-bool export_normalize(Transcript *transcript, bool keeps_timing, Buf *out, Failure *failure);
+/* Replaces the draft's JSON Lines with ones that have no times and no stderr, and each message
+ * whole in one record, renumbered. What a finding depends on stays, and a remark says so. */
+bool export_normalize(Input *draft, Failure *failure);

@@ -41,8 +41,7 @@ static uint64_t next_number(Numbering *numbering, Str kind) {
   return ++*MAP_PUT(&numbering->counts, kind, uint64_t);
 }
 
-/* Keeps the size and the hyphens. All kinds share one count, since nothing else tells them apart.
- */
+/* Keeps the size and the hyphens. All kinds share one count, as nothing else tells them apart. */
 static void add_hex_name(Numbering *numbering, Buf *name, Str old) {
   uint64_t number = next_number(numbering, STR("\0hex"));
   bool is_uuid = old.size == strlen(UUID_PATTERN) && old.data[8] == '-';
@@ -110,10 +109,18 @@ static Str name_for(Numbering *numbering, const Mark *mark) {
   return *known;
 }
 
+static Str trait_of(const Mark *mark, Arena *arena) {
+  if (mark->kind == MARK_ID)
+    return str_from(arena_printf(arena, "%.*s ids", STR_ARG(mark->text)));
+  return mark->kind == MARK_CLOCK ? STR("clocks") : STR("masks");
+}
+
 /* The new text of a value; empty when it stays, as does an id too odd to have been minted. */
 static Str replacement(Numbering *numbering, const Mark *mark) {
   const JsonNode *node = mark->node;
   bool is_string = node->type == NODE_STRING;
+  if (trait_is_kept(numbering->traits, trait_of(mark, &numbering->scratch)))
+    return (Str){0};
   if (mark->kind == MARK_CLOCK)
     return is_string ? STR(EPOCH) : STR("0");
   bool is_ordinary = is_string ? json_raw_string(node).size > 0

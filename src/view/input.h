@@ -16,6 +16,11 @@ typedef struct {
 bool input_open(Input *input, const char *path, CheckOptions options, Failure *failure);
 void input_close(Input *input);
 
+/* An empty input of the same name and protocol, for the caller to fill with `bytes`. */
+static inline Input input_draft(const Input *input) {
+  return (Input){.name = input->name, .options = input->options, .is_held = true};
+}
+
 /* As check_path, but it also reads a recording that has no frames, and one of an unknown protocol,
  * with a remark. Later checks keep to the protocol that this one finds. */
 void input_check(Input *input, Observer observer, CheckResult *result);

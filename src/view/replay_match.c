@@ -140,8 +140,10 @@ static MatchOutcome receive_other(Matching *matching, Description description, F
     step = is_piece ? choose_piece(matching, step) : choose_frame(matching, step, ids);
   if (step)
     return accept_as(matching, step);
-  /* A recording that just stops does not say what comes next; but a client needs its answer. */
+  /* A recording that just stops does not say what comes next. But a reply to nothing is wrong
+   * whatever follows, and a client needs its answer. */
   bool is_past_recording = !matching->cursor && matching->script->ending != ENDING_WHOLE &&
+                           !marks_include(description, MARK_REPLY) &&
                            !(is_request && matching->script->side == SIDE_BACKEND);
   return is_piece || is_past_recording ? MATCH_TOLERATED : MATCH_NONE;
 }

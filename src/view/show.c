@@ -160,7 +160,7 @@ static void show_frame(Show *show, const Item *item) {
 
   show->detail.size = 0;
   if (!show->options->is_full)
-    gist_add(&show->detail, frame, description, &show->survey.boilerplate[item->side],
+    gist_add(&show->detail, frame, description, survey_boilerplate(&show->survey, item->side),
              show->columns.whole * UTF8_MAX_BYTES);
   add_line(show, &(Line){item->frame, item->time, item->side, description.label,
                          remark_on(show, item->frame, answered), buf_str(&show->detail)});
@@ -219,6 +219,8 @@ static void show_item(void *context, const Item *item) {
   } else {
     text_lines_add(&show->text[item->side], item->text);
     show_text(show, item->side, item->kind == ITEM_NOISE || has_findings_due(show));
+    if (item->kind == ITEM_NOISE && item->text.size == 0 && item->flaw.kind)
+      show_other(show, item->side, str_from(item->flaw.kind), (Str){0});
   }
   output_flush_if_full(&show->page.text, show->failure);
 }

@@ -41,6 +41,10 @@ void boilerplate_learn(Boilerplate *boilerplate, const JsonNode *frame) {
   }
 }
 
+bool boilerplate_is_known(const Boilerplate *boilerplate) {
+  return boilerplate->frames >= LEAST_ALIKE;
+}
+
 void boilerplate_free(Boilerplate *boilerplate) {
   map_free(&boilerplate->members);
 }
@@ -54,7 +58,7 @@ static bool label_has_word(Str label, Str word) {
 static bool goes_without_saying(const Gist *gist, const JsonNode *member) {
   if (member->type == NODE_STRING && label_has_word(gist->label, json_raw_string(member)))
     return true;
-  return gist->boilerplate->frames >= LEAST_ALIKE &&
+  return boilerplate_is_known(gist->boilerplate) &&
          map_find(&gist->boilerplate->members, json_raw_key(member));
 }
 

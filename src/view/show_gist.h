@@ -12,6 +12,7 @@ typedef struct {
 } Boilerplate;
 
 void boilerplate_learn(Boilerplate *boilerplate, const JsonNode *frame);
+bool boilerplate_is_known(const Boilerplate *boilerplate);
 void boilerplate_free(Boilerplate *boilerplate);
 
 /* Appends `id=7 params={name="echo"}`, less the boilerplate and what the label says, and with long

@@ -18,6 +18,7 @@ static void note_item(void *context, const Item *item) {
   survey->label_width = MAX_OF(survey->label_width, text_width(description.label));
   pairing_add(survey->pairing, item, description);
   boilerplate_learn(&survey->boilerplate[item->side], item->value);
+  boilerplate_learn(&survey->common_boilerplate, item->value);
 }
 
 /* What the finding points to lasts as long as the check's result. */
@@ -52,8 +53,14 @@ void survey_free(Survey *survey) {
   check_result_free(&survey->check);
   for (size_t i = 0; i < COUNT_OF(survey->boilerplate); i++)
     boilerplate_free(&survey->boilerplate[i]);
+  boilerplate_free(&survey->common_boilerplate);
   VEC_FREE(&survey->at_frames.all);
   VEC_FREE(&survey->elsewhere.all);
+}
+
+const Boilerplate *survey_boilerplate(const Survey *survey, Side side) {
+  const Boilerplate *own = &survey->boilerplate[side];
+  return boilerplate_is_known(own) ? own : &survey->common_boilerplate;
 }
 
 Findings survey_take(FindingQueue *queue, uint64_t place) {

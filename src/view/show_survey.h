@@ -32,13 +32,16 @@ typedef struct {
   uint64_t items;
   int64_t latest_time; /* NO_TIME when nothing has one */
   size_t label_width;
-  Boilerplate boilerplate[SIDE_BACKEND + 1];
+  Boilerplate boilerplate[SIDE_BACKEND + 1], common_boilerplate;
   FindingQueue at_frames, elsewhere;
 } Survey;
 
 /* Free the survey whatever the status of its check. */
 void survey_input(Survey *survey, Input *input);
 void survey_free(Survey *survey);
+
+/* What need not be shown of that side's frames. */
+const Boilerplate *survey_boilerplate(const Survey *survey, Side side);
 
 /* Passes the findings up to `place`: a frame number for `at_frames`, else a count of items. */
 Findings survey_take(FindingQueue *queue, uint64_t place);
