@@ -11,7 +11,9 @@ int str_compare(Str a, Str b) {
 const char *str_find(Str text, Str part) {
   if (part.size == 0)
     return text.data ? text.data : "";
-  return text.size < part.size ? NULL : memmem(text.data, text.size, part.data, part.size);
+  /* Where its first byte is rare, as it mostly is, memchr gets there much sooner than memmem. */
+  const char *first = text.size ? memchr(text.data, part.data[0], text.size) : NULL;
+  return first ? memmem(first, text.size - (size_t)(first - text.data), part.data, part.size) : NULL;
 }
 
 Str str_trim(Str text) {

@@ -136,8 +136,10 @@ void assign_store(Machine *machine, const Stmt *stmt) {
 
 void assign_add(Machine *machine, const Stmt *stmt) {
   Value amount = eval(machine, stmt->value);
-  Cell *cell = value_is_number(amount) ? obtain_cell(machine, stmt->target) : NULL;
-  if (!cell)
+  if (!value_is_number(amount))
+    return;
+  Cell *cell = cell_at_hand(machine, stmt->target);
+  if (!cell && !(cell = obtain_cell(machine, stmt->target)))
     return;
   Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
   state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),

@@ -1,4 +1,4 @@
-"""Legal deepseek-harness session logs."""
+"""Legal deepseek-harness sessions, as logs and as a trace of the SDK's stdio protocol."""
 
 import json
 import random
@@ -8,6 +8,9 @@ WORDS = ["the", "test", "fails", "because", "buffer", "is", "never", "flushed", 
          "config.json", "first,", "then", "patch", "it.\n", '"quoted"', "naïve", "→", "42"]
 MODEL = {"kind": "model", "provider": "example", "model": "example-large"}
 STARTED = 1_790_000_000_000
+SESSION = b"session-0b9c1f6e-52d3-4a77-9e08-c41d7a3b65f2"
+
+Place = dict[str, object]  # the turn and the step
 
 
 def compact(value: object) -> str:
@@ -40,33 +43,65 @@ class Log:
 
     def __init__(self, out: BinaryIO) -> None:
         self.out = out
-        self.seq = 0
-        self.size = out.write(b'{"type":"session","version":0,"id":"bench","createdAt":%d,'
-                              b'"cwd":"/project","delegationDepth":0}\n' % STARTED)
+        self.seq = self.size = 0
+        self.begin()
+
+    def begin(self) -> None:
+        self.out.write(b'{"type":"session","version":0,"id":"bench","createdAt":%d,'
+                       b'"cwd":"/project","delegationDepth":0}\n' % STARTED)
+
+    def add(self, event: bytes) -> None:
+        self.size += self.out.write(event + b"\n")
+        self.seq += 1
 
     def event(self, kind: str, data: object, **members: object) -> int:
         """Returns the event's seq."""
         event = {"type": kind, "seq": self.seq, "time": STARTED + self.seq, "data": data, **members}
-        self.size += self.out.write(compact(event).encode() + b"\n")
-        self.seq += 1
+        self.add(compact(event).encode())
         return self.seq - 1
 
-    def chunks(self, place: dict[str, int], chunks: list[bytes]) -> None:
-        line = (b'{"type":"assistant/chunk","seq":%%d,"time":%%d,'
-                b'"data":{"turn":%d,"step":%d,"chunk":%%b}}\n' % (place["turn"], place["step"]))
-        self.size += self.out.write(b"".join(
-            [line % (seq, STARTED + seq, chunk) for seq, chunk in enumerate(chunks, self.seq)]))
-        self.seq += len(chunks)
+    def chunks(self, place: Place, chunks: list[bytes]) -> None:
+        line = b'{"type":"assistant/chunk","seq":%d,"time":%d,"data":{%b,"chunk":%b}}'
+        members = compact(place).encode()[1:-1]
+        for chunk in chunks:
+            self.add(line % (self.seq, STARTED + self.seq, members, chunk))
 
     def message(self, role: str, content: object, source: object) -> dict[str, object]:
         return {"id": f"message-{self.seq}", "role": role, "content": content, "source": source}
 
     def prompt(self, text: str, **members: object) -> int:
         message = self.message("user", [{"type": "text", "text": text}], {"kind": "user"})
-        return self.event("user/message", message, **{"surfaceOp": "append", **members})
+        return self.event("user/message", message, **members or {"surfaceOp": "append"})
 
 
-def write_answer(log: Log, place: dict[str, int], blocks: list[Block], reason: str) -> None:
+class Wire(Log):
+    """Writes each event as the notification that carries it."""
+
+    def record(self, side: bytes, members: bytes) -> bytes:
+        return b'{"t":%d,"direction":"%b","frame":{"jsonrpc":"2.0",%b}}' % (
+            self.seq * 997, side, members)
+
+    def call(self, number: int, method: bytes, params: bytes, result: bytes) -> None:
+        request = b'"id":%d,"method":"%b","params":%b' % (number, method, params)
+        reply = b'"id":%d,"result":%b' % (number, result)
+        self.out.write(b"%b\n%b\n" % (self.record(b"client", request),
+                                      self.record(b"backend", reply)))
+
+    def begin(self) -> None:
+        self.out.write(b'{"magitap":1,"started":"2026-01-01T00:00:00.000000Z","program":"bench"}\n')
+        self.call(1, b"initialize", b'{"cwd":"/project","provider":"p","model":"m"}',
+                  b'{"serverInfo":{"name":"deepseek-harness-sdk-runtime","version":"0.0.1"}}')
+
+    def add(self, event: bytes) -> None:
+        super().add(self.record(b"backend", b'"method":"session.event","params":'
+                                b'{"sessionId":"%b","event":%b}' % (SESSION, event)))
+
+    def end(self) -> None:
+        self.call(2, b"shutdown", b"{}", b"{}")
+        self.out.write(b'{"event":"exit","code":0}\n')
+
+
+def write_answer(log: Log, place: Place, blocks: list[Block], reason: str) -> None:
     chunks = []
     for index, block in enumerate(blocks):
         start = {"type": "block-start", "index": index, "blockType": block.content["type"]}
@@ -77,33 +112,32 @@ def write_answer(log: Log, place: dict[str, int], blocks: list[Block], reason: s
     first = log.seq
     log.chunks(place, chunks)
     message = log.message("assistant", [block.content for block in blocks], MODEL)
-    log.event("assistant/message", {**place, "message": message},
+    log.event("assistant/message", place | {"message": message},
               sourceEventSeqs=list(range(first, log.seq)), surfaceOp="append")
 
 
-def write_call(log: Log, place: dict[str, int], call: dict[str, str]) -> None:
-    seq = log.event("tool/call", {**place, "callId": call["id"], "name": call["name"],
+def write_call(log: Log, place: Place, call: dict[str, str]) -> None:
+    seq = log.event("tool/call", place | {"callId": call["id"], "name": call["name"],
                                   "arguments": call["arguments"]})
     result = {"type": "tool-result", "toolCallId": call["id"], "isError": False,
               "content": [{"type": "text", "text": "2 files changed\n"}]}
     message = log.message("user", [result], {"kind": "tool", "callId": call["id"]})
-    log.event("tool/result", {**place, "message": message},
+    log.event("tool/result", place | {"message": message},
               sourceEventSeqs=[seq], surfaceOp="append")
 
 
-def write(out: BinaryIO, size: int, seed: int) -> None:
+def write_turns(log: Log, size: int, seed: int) -> None:
     """Whole turns of streamed reasoning, text and tool calls, until `size` bytes are written."""
     rng = random.Random(seed)
     thoughts = [make_block(rng, "reasoning", 0) for _ in range(200)]
     texts = [make_block(rng, "text", 1) for _ in range(200)]
-    log = Log(out)
     turn = 0
     while log.size < size:
         turn += 1
         log.event("turn/start", {"turn": turn})
         steps = rng.randint(1, 4)
         for step in range(1, steps + 1):
-            place = {"turn": turn, "step": step}
+            place: Place = {"turn": turn, "step": step}
             log.event("step/start", place)
             if step == 1:
                 log.prompt(" ".join(rng.choices(WORDS, k=12)))
@@ -119,6 +153,16 @@ def write(out: BinaryIO, size: int, seed: int) -> None:
                 write_answer(log, place, blocks, "stop")
             log.event("step/end", place)
         log.event("turn/end", {"turn": turn, "reason": {"kind": "completed"}})
+
+
+def write(out: BinaryIO, size: int, seed: int) -> None:
+    write_turns(Log(out), size, seed)
+
+
+def write_trace(out: BinaryIO, size: int, seed: int) -> None:
+    wire = Wire(out)
+    write_turns(wire, size, seed)
+    wire.end()
 
 
 def write_surface(out: BinaryIO, size: int, seed: int) -> None:

@@ -59,7 +59,8 @@ def memory(cost: Cost) -> str:
 def throughput() -> None:
     heading(f"{MEGABYTES} MB of", "magilint", "Memory", "Speed over jq", "On one thread",
             "Speed over simdjson")
-    writers = {"magi": magi_trace.write, "MCP": mcp_trace.write, "dsh": dsh_log.write}
+    writers = {"magi": magi_trace.write, "MCP": mcp_trace.write, "dsh": dsh_log.write_trace,
+               "dsh, as a session log": dsh_log.write}
     for name, write in writers.items():
         path = generated(write, MEGABYTES)
         ours, alone, jq, simdjson = best_of(

@@ -195,7 +195,7 @@ def test_a_changed_delta_is_noticed_at_the_end_of_its_block(tmp_path):
     assert rules_of(lint(write_jsonl(tmp_path / "log.jsonl", rows))) == ["dsh/deltas-differ"]
 
 
-@pytest.mark.parametrize("writer", [dsh_log.write, dsh_log.write_surface])
+@pytest.mark.parametrize("writer", [dsh_log.write, dsh_log.write_trace, dsh_log.write_surface])
 def test_the_benchmark_logs_are_legal(tmp_path, writer):
     report = lint(write_jsonl(tmp_path / "log.jsonl", generated(writer, 1_000_000, seed=7)))
     assert (report["protocol"], report["findings"]) == ("dsh", [])
