@@ -118,7 +118,7 @@ def write_answer(log: Log, place: Place, blocks: list[Block], reason: str) -> No
 
 def write_call(log: Log, place: Place, call: dict[str, str]) -> None:
     seq = log.event("tool/call", place | {"callId": call["id"], "name": call["name"],
-                                  "arguments": call["arguments"]})
+                                          "arguments": call["arguments"]})
     result = {"type": "tool-result", "toolCallId": call["id"], "isError": False,
               "content": [{"type": "text", "text": "2 files changed\n"}]}
     message = log.message("user", [result], {"kind": "tool", "callId": call["id"]})
