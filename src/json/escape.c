@@ -56,10 +56,10 @@ size_t json_unescape(Str raw, char *out) {
 bool json_unescapes_to(Str raw, Str text) {
   while (raw.size) {
     char bytes[UTF8_MAX_BYTES];
-    Str next = {bytes, decode_next(&raw, bytes)};
-    if (!str_starts_with(text, next))
+    size_t size = decode_next(&raw, bytes);
+    if (text.size < size || memcmp(text.data, bytes, size) != 0)
       return false;
-    text = str_after(text, next.size);
+    text = str_after(text, size);
   }
   return text.size == 0;
 }
