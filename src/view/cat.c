@@ -45,7 +45,7 @@ static bool write_records(Cat *cat, Input *input, Records *records, Failure *fai
     write_wire(cat);
   }
   if (status == READ_END && records_facts(records)->ending == ENDING_CUT)
-    output_remark("%s: the trace is cut short", input->name);
+    output_notice("%s: the trace is cut short", input->name);
   return status == READ_END;
 }
 

@@ -21,7 +21,7 @@ static bool remark_on_findings(Input *draft, const CheckResult *original, Failur
   size_t count = is_read ? program_rule_count(original->program) : 0;
   for (size_t rule = 0; rule < count; rule++)
     if (times_found(original, rule) != times_found(&check, rule))
-      output_remark("%s: findings of %s go from %" PRIu64 " to %" PRIu64 " in the export",
+      output_notice("%s: findings of %s go from %" PRIu64 " to %" PRIu64 " in the export",
                     draft->name, program_rule(original->program, rule)->id,
                     times_found(original, rule), times_found(&check, rule));
   check_result_free(&check);

@@ -119,7 +119,7 @@ static void keep_what_counts(Transcript *transcript, Map *traits, Input *result,
     *is_kept = false;
     *is_kept = attempt(transcript, traits, result, failure) != wanted;
     if (*is_kept)
-      output_remark("%s: the %.*s are not normalized, since that would change the findings",
+      output_notice("%s: the %.*s are not normalized, since that would change the findings",
                     result->name, STR_ARG(map_key(trait)));
   }
   rewrite(transcript, traits, &result->bytes, failure);

@@ -87,7 +87,7 @@ void input_check(Input *input, Observer observer, CheckResult *result) {
   } else if (is_recording(result) && read_up_to_frame(input, (Observer){0})) {
     read_without_frames(input, observer, result);
   } else if (is_recording(result) && result->status == CHECK_UNRECOGNISED) {
-    output_remark("%s: no pack knows this protocol, so frames have no labels and no known ids; "
+    output_notice("%s: no pack knows this protocol, so frames have no labels and no known ids; "
                   "--protocol or --rules names one",
                   input->name);
     input->options.protocol = NEUTRAL_PACK;

@@ -37,7 +37,7 @@ void output_add_recorded(Buf *out, Str bytes, bool is_for_terminal) {
   text_add_safe(out, bytes);
 }
 
-void output_remark(const char *format, ...) {
+void output_notice(const char *format, ...) {
   Buf raw = {0};
   va_list args;
   va_start(args, format);

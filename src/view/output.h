@@ -16,7 +16,7 @@ bool output_flush_if_full(Buf *text, Failure *failure);
 void output_add_recorded(Buf *out, Str bytes, bool is_for_terminal);
 
 /* One line on standard error, made safe, after the program's name. */
-void output_remark(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void output_notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The same for a failure, whose message may span lines. */
 void output_report(const Failure *failure);

@@ -73,15 +73,11 @@ static Str clipped(Arena *arena, Str text) {
   return kept;
 }
 
-/* A NULL row gives the heading. */
-static Str cell_text(Arena *arena, const Column *column, const json_t *row) {
-  if (!row)
-    return str_from(column->heading);
-  const json_t *value = json_object_get(row, column->key);
+static Str value_text(Arena *arena, const json_t *value, Unit unit) {
   if (json_is_null(value))
     return STR("-");
   json_int_t number = json_integer_value(value);
-  switch (column->unit) {
+  switch (unit) {
   case UNIT_TEXT:
     return clipped(arena, text_of(value));
   case UNIT_BYTES:
@@ -93,6 +89,12 @@ static Str cell_text(Arena *arena, const Column *column, const json_t *row) {
   default:
     return str_from(arena_printf(arena, "%" JSON_INTEGER_FORMAT, number));
   }
+}
+
+/* A NULL row gives the heading. */
+static Str cell_text(Arena *arena, const Column *column, const json_t *row) {
+  return row ? value_text(arena, json_object_get(row, column->key), column->unit)
+             : str_from(column->heading);
 }
 
 static Style cell_style(const Column *column, const json_t *row) {
@@ -145,9 +147,9 @@ static void add_facts(Page *page, Arena *arena, const json_t *stats) {
   const json_t *protocol = json_object_get(stats, "protocol");
   add_fact(page, "File", text_of(json_object_get(stats, "path")));
   add_fact(page, "Protocol", json_is_null(protocol) ? STR("unknown") : text_of(protocol));
-  add_fact(page, "Frames", cell_text(arena, &(Column){"frames", .unit = UNIT_COUNT}, stats));
+  add_fact(page, "Frames", value_text(arena, json_object_get(stats, "frames"), UNIT_COUNT));
   add_fact(page, "Duration",
-           cell_text(arena, &(Column){"duration_us", .unit = UNIT_MICROSECONDS}, stats));
+           value_text(arena, json_object_get(stats, "duration_us"), UNIT_MICROSECONDS));
   add_fact(page, "End", text_of(json_object_get(stats, "end")));
 
   json_int_t file_bytes = integer_at(stats, "file_bytes");

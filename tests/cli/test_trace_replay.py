@@ -67,6 +67,7 @@ def test_the_upstream_fixture_passes_through_the_tap(trace):
     "magi/legal-tool-turn", "magi/legal-bare-frames", "magi/stale-approval-accepted",
     "magi/seq-order.repeated-frame", "klbr/legal-conversation", "mcp/legal-recorded-everything",
     "mcp/legal-recorded-stateless", "dsh/legal-sdk-conversation",
+    "acp/legal-recorded-example-agent", "lsp/legal-recorded-clangd",
 ])
 def test_a_replay_of_both_sides_has_the_frames_and_findings_of_its_recording(trace, example):
     path = TRACES / f"{example}.jsonl"
