@@ -13,7 +13,8 @@ const char *str_find(Str text, Str part) {
     return text.data ? text.data : "";
   /* Where its first byte is rare, as it mostly is, memchr gets there much sooner than memmem. */
   const char *first = text.size ? memchr(text.data, part.data[0], text.size) : NULL;
-  return first ? memmem(first, text.size - (size_t)(first - text.data), part.data, part.size) : NULL;
+  return first ? memmem(first, text.size - (size_t)(first - text.data), part.data, part.size)
+               : NULL;
 }
 
 Str str_trim(Str text) {

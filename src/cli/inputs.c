@@ -75,12 +75,11 @@ static void add_folder(Inputs *inputs, const char *folder) {
 
 void inputs_add(Inputs *inputs, const char *path) {
   struct stat status;
-  if (strcmp(path, "-") == 0 || stat(path, &status) != 0) {
-    inputs_add_file(inputs, path, true);
-  } else if (S_ISDIR(status.st_mode)) {
+  bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+  if (exists && S_ISDIR(status.st_mode)) {
     VEC_PUSH(&inputs->folders, path);
     add_folder(inputs, path);
-  } else if (!is_left_out(inputs, path)) {
+  } else if (!exists || !is_left_out(inputs, path)) {
     inputs_add_file(inputs, path, true);
   }
 }

@@ -113,8 +113,9 @@ Value wording_json(Machine *machine, Value value) {
 
 /* Appends the way from the current value, or else from the frame, as in "params.items[2]". */
 static void add_path(Machine *machine, Buf *out, const JsonNode *node) {
-  const JsonNode *parent = machine_origin(machine, machine->subject.value);
-  if (!parent || node < parent || node >= parent + parent->span)
+  uint32_t current = machine->subject.value.origin;
+  const JsonNode *parent = machine->root + (current ? current - 1 : 0);
+  if (node < parent || node >= parent + parent->span)
     parent = machine->root;
   while (parent != node) {
     size_t index;

@@ -236,6 +236,27 @@ static bool grow_nodes(Scanner *scanner, const char *at) {
   return true;
 }
 
+/* Adds the node of the next value, and scans its key if it has one. */
+HOT JsonNode *start_node(Scanner *scanner, const char **at, const char *last, OpenContainer *open,
+                         uint32_t index) {
+  if (index == scanner->doc->capacity && !grow_nodes(scanner, *at))
+    return NULL;
+  JsonNode *node = &scanner->doc->nodes[index];
+  *node = (JsonNode){.span = 1};
+  open->count++;
+  if (open->closer == '}' && !(*at = scan_key(scanner, *at, last, open, node)))
+    return NULL;
+  node->text = *at;
+  return node;
+}
+
+HOT OpenContainer open_container(const Scanner *scanner, JsonNode *node, uint32_t index) {
+  bool is_object = *node->text == '{';
+  node->type = is_object ? NODE_OBJECT : NODE_ARRAY;
+  return (OpenContainer){
+      .node = index, .spaces_before = scanner->spaces, .closer = is_object ? '}' : ']'};
+}
+
 /* Completes the container's node, now that `end` and the number of nodes are known. */
 HOT void close_container(Scanner *scanner, OpenContainer *open, const char *end, uint32_t used) {
   JsonNode *node = &scanner->doc->nodes[open->node];
@@ -280,27 +301,19 @@ static const char *scan_value(Scanner *scanner, const char *at) {
   OpenContainer stack[1 + LIMIT_NESTING + 1];
   OpenContainer *open = stack;
   *open = (OpenContainer){0};
-  JsonDoc *doc = scanner->doc;
   if (at == scanner->end)
     return unexpected(scanner, at, "expected a value");
   const char *last = scanner->end - 1;
 
   for (uint32_t used = 0;;) {
-    if (used == doc->capacity && !grow_nodes(scanner, at))
+    JsonNode *node = start_node(scanner, &at, last, open, used++);
+    if (!node)
       return NULL;
-    JsonNode *node = &doc->nodes[used++];
-    *node = (JsonNode){.span = 1};
-    open->count++;
-    if (open->closer == '}' && !(at = scan_key(scanner, at, last, open, node)))
-      return NULL;
-    node->text = at;
 
     if (at <= last && (*at | ('{' ^ '[')) == '{') {
       if (open == &stack[COUNT_OF(stack) - 1])
         return stop(scanner, at, SCAN_OVER_LIMIT, "over the nesting limit of 1,024 levels");
-      node->type = *at == '{' ? NODE_OBJECT : NODE_ARRAY;
-      *++open = (OpenContainer){
-          .node = used - 1, .spaces_before = scanner->spaces, .closer = *at == '{' ? '}' : ']'};
+      *++open = open_container(scanner, node, used - 1);
       at = skip_space(scanner, at + 1);
       if (peek(scanner, at) != open->closer)
         continue;

@@ -10,7 +10,9 @@ static void add_flow(Flows *flows, Flow flow) {
 }
 
 void flows_add(Flows *flows, bool *may_be_json, Expr *source) {
-  VEC_PUSH(&flows->flows, (Flow){may_be_json, source, NULL});
+  Flow flow = {.source = source};
+  flow.may_be_json = may_be_json;
+  VEC_PUSH(&flows->flows, flow);
 }
 
 void flows_bind(Flows *flows, Local *local, Expr *source) {

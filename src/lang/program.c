@@ -25,7 +25,7 @@ static bool parse_pack(Program *program, const PackSource *source, Failure *fail
   Pack **used = pack->uses =
       arena_zeroed(&program->arena, (program->packs.count + 1) * sizeof(Pack *));
   for (size_t i = program->packs.count; i-- > 0;)
-    if (i == 0 || source->uses[i - 1]) /* the prelude is not among the sources */
+    if (i == 0 || (source->uses && source->uses[i - 1])) /* the prelude is not among the sources */
       *used++ = program->packs.items[i];
   VEC_PUSH(&program->packs, pack);
 

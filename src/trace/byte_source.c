@@ -47,7 +47,8 @@ void byte_source_open_memory(ByteSource *source, const char *name, Str bytes) {
 }
 
 static bool name_has_moved_on(const ByteSource *source) {
-  struct stat ours, named;
+  struct stat ours;
+  struct stat named;
   if (source->is_stdin || fstat(source->fd, &ours) != 0 || stat(source->name, &named) != 0)
     return false;
   return named.st_ino != ours.st_ino || named.st_dev != ours.st_dev ||

@@ -62,7 +62,8 @@ static void ping(int to, int from, long count) {
 }
 
 static void time_pings(char **command, long count) {
-  int to[2], from[2];
+  int to[2];
+  int from[2];
   open_pipe(to);
   open_pipe(from);
   start(command, to[0], from[1]);

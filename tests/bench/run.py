@@ -89,7 +89,7 @@ def growth() -> None:
 
 def start_up() -> None:
     heading("One small fixture", "magilint", "Time over `jq empty`")
-    for example in ["magi/legal-tool-turn", "dsh/legal-sdk-conversation", "mcp/legal-stateless"]:
+    for example in ["magi/legal-tool-turn", "dsh/legal-sdk-conversation", "mcp/legal-both-ways"]:
         path = Path(sys.argv[1], "traces", f"{example}.jsonl")
         ours, jq = best_of(10 * ROUNDS, check(path), ["jq", "empty", str(path)])
         row(example.split("/")[0], f"{ours.seconds * 1000:.1f} ms",

@@ -12,8 +12,10 @@ static void walk(const JsonNode *node, Arena *arena) {
   JSON_EACH (child, node) {
     REQUIRE(child->text > node->text && child->text + child->size < node->text + node->size);
     REQUIRE(child->depth < node->depth);
-    if (node->type == NODE_OBJECT)
-      REQUIRE(json_find(node, json_key(json_decoded_key(child, arena))) >= child);
+    if (node->type == NODE_OBJECT) {
+      JsonKey key = json_key(json_decoded_key(child, arena));
+      REQUIRE(json_find(node, &key) >= child);
+    }
     walk(child, arena);
     count++;
   }

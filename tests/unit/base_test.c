@@ -53,7 +53,9 @@ TEST(arena_keeps_allocations_apart) {
 TEST(removing_space_keeps_every_other_byte) {
   uint64_t seed = 1;
   for (size_t size = 0; size < 3000; size++) {
-    char text[40], expected[40], out[40];
+    char text[40];
+    char expected[40];
+    char out[40];
     size_t kept = 0;
     for (size_t i = 0; i < size % 41; i++) {
       text[i] = (char)random_below(&seed, size % 2 ? 256 : ' ' + 2);
