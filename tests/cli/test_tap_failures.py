@@ -47,6 +47,7 @@ def test_write_that_fails_in_a_burst_keeps_what_came_before(trace):
     assert recorded.stream("client") and NOISE.startswith(recorded.stream("client"))
 
 
+@pytest.mark.skipif("thread" in SANITIZERS, reason="TSan writes a file of its own at start")
 def test_write_that_fails_at_any_offset(trace):
     for size in itertools.count(0, 3):
         err = with_file_limit(trace, size, b'{"id":1}\n')
