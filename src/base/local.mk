@@ -6,7 +6,7 @@ libmagi_a_SOURCES += \
   src/base/embedded.c src/base/embedded.h \
   src/base/failure.c src/base/failure.h \
   src/base/glob.c src/base/glob.h \
-  src/base/hash.c src/base/hash.h \
+  src/base/hash.c src/base/hash.h src/base/hints.h \
   src/base/io.c src/base/io.h \
   src/base/limits.h \
   src/base/map.c src/base/map.h \

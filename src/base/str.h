@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/hints.h"
+
 typedef struct {
   const char *data; /* may be NULL when size is 0 */
   size_t size;
@@ -34,7 +36,7 @@ static inline bool str_ends_agree(const char *a, const char *b, size_t size, siz
 }
 
 /* Most strings are short, and comparing those in place is quicker than calling memcmp. */
-static inline __attribute__((always_inline)) bool str_equal(Str a, Str b) {
+static ALWAYS_INLINE bool str_equal(Str a, Str b) {
   if (a.size != b.size)
     return false;
   if (a.size >= 8) {

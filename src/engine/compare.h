@@ -7,7 +7,7 @@
 bool values_equal_slowly(Machine *machine, Value a, Value b);
 
 /* False when either is absent. */
-static inline __attribute__((always_inline)) bool values_equal(Machine *machine, Value a, Value b) {
+static ALWAYS_INLINE bool values_equal(Machine *machine, Value a, Value b) {
   if (a.kind == VALUE_STRING)
     return b.kind == VALUE_STRING && str_equal(value_text(a), value_text(b));
   if (a.kind == VALUE_INTEGER)

@@ -126,7 +126,8 @@ static Verdict judge_not(Machine *machine, const Expr *expr) {
 }
 
 static Verdict judge_has(Machine *machine, const Expr *expr) {
-  return !value_is_absent(eval(machine, expr->left));
+  return eval_is_member_path(expr->left) ? eval_path_node(machine, expr->left) != NULL
+                                         : !value_is_absent(eval(machine, expr->left));
 }
 
 static Verdict judge_value(Machine *machine, const Expr *expr) {

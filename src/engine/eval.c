@@ -30,17 +30,23 @@ static Value json_member_of(Machine *machine, Value base, const FieldName *field
                                  : ABSENT;
 }
 
-static Value eval_path(Machine *machine, const Expr *path);
-
-OUT_OF_LINE static Value search_path(Machine *machine, const Expr *path) {
-  return path->left ? json_member_of(machine, eval_path(machine, path->left), path->field)
-                    : machine->subject.value;
+const JsonNode *eval_search_path(Machine *machine, const Expr *path) {
+  const JsonNode *node = NULL;
+  if (!path->left) {
+    node = machine->subject.value.kind == VALUE_JSON ? machine->subject.value.node : NULL;
+  } else {
+    const JsonNode *parent = eval_path_node(machine, path->left);
+    node = parent ? json_find(parent, &path->field->key) : NULL;
+  }
+  KnownPath *known = &machine->paths[path->slot];
+  known->node_stamp = machine->subject.stamp;
+  return known->node = node;
 }
 
 OUT_OF_LINE static Value look_up_path(Machine *machine, const Expr *path, KnownPath *known) {
   known->stamp = machine->subject.stamp;
-  return known->value = known->node_stamp == known->stamp ? machine_value_of(machine, known->node)
-                                                          : search_path(machine, path);
+  return known->value = path->left ? machine_value_of(machine, eval_path_node(machine, path))
+                                   : machine->subject.value;
 }
 
 static Value eval_path(Machine *machine, const Expr *path) {

@@ -23,6 +23,20 @@ static inline bool eval_test(Machine *machine, const Expr *expr) {
   return eval_verdict(machine, expr) == VERDICT_YES;
 }
 
+const JsonNode *eval_search_path(Machine *machine, const Expr *path);
+
+/* The node that an EXPR_PATH leads to, or NULL. `.` itself has one only if it is a container. */
+static inline const JsonNode *eval_path_node(Machine *machine, const Expr *path) {
+  const KnownPath *known = &machine->paths[path->slot];
+  return known->node_stamp == machine->subject.stamp ? known->node
+                                                     : eval_search_path(machine, path);
+}
+
+/* Whether `expr` is a path below `.`, which can be asked about without decoding its value. */
+static inline bool eval_is_member_path(const Expr *expr) {
+  return expr->kind == EXPR_PATH && expr->left;
+}
+
 /* The row that `expr` gives, if it is a plain name. NULL says nothing: evaluate it then. */
 static inline Row *eval_named_row(const Machine *machine, const Expr *expr) {
   const Value *value = expr->kind == EXPR_LOCAL    ? &machine->locals[expr->slot]

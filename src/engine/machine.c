@@ -81,7 +81,8 @@ Value machine_decode_scalar(Machine *machine, const JsonNode *node) {
 void machine_set_subject(Machine *machine, Value value) {
   machine->subject.value = value;
   machine->subject.stamp = ++machine->stamps;
-  machine->paths[0] = (KnownPath){machine->stamps, value};
+  machine->paths[0] = (KnownPath){machine->stamps, value, machine->stamps,
+                                  value.kind == VALUE_JSON ? value.node : NULL};
 }
 
 static void enter_scope(Machine *machine, MapEntry *scope) {

@@ -7,9 +7,6 @@
 #include "engine/state.h"
 #include "lang/program.h"
 
-/* For the heavy part of a hot function, so that the common part has fewer registers to save. */
-#define OUT_OF_LINE __attribute__((noinline))
-
 typedef struct Ledger Ledger;
 
 /* The current value, `.`, and where it is. */
@@ -26,7 +23,7 @@ typedef struct {
   uint64_t stamp;
   Value value;
   uint64_t node_stamp;
-  const JsonNode *node; /* as a shape test came across it; NULL when it is not there */
+  const JsonNode *node; /* NULL when it is not there */
 } KnownPath;
 
 typedef struct {

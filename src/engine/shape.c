@@ -27,8 +27,7 @@ OUT_OF_LINE static bool node_matches_closely(Machine *machine, const Type *type,
 }
 
 /* A literal that is written as the pack writes it needs no decoding. */
-static inline __attribute__((always_inline)) bool node_matches(Machine *machine, const Type *type,
-                                                               const JsonNode *node) {
+static ALWAYS_INLINE bool node_matches(Machine *machine, const Type *type, const JsonNode *node) {
   return type->sure_bits & bits_of_node(node) || str_equal(json_text(node), type->spelling) ||
          node_matches_closely(machine, type, node);
 }
@@ -74,10 +73,10 @@ static bool allows_anything_else(const Type *type) {
   return !type->is_closed && !type->inner;
 }
 
-static inline bool object_matches(Machine *machine, const Type *type, Value value,
+static inline bool object_matches(Machine *machine, const Type *type, const JsonNode *node,
                                   const uint32_t *paths) {
-  return is_object(value) && !unmet_member(machine, type, value.node, paths) &&
-         (allows_anything_else(type) || !unwelcome_member(machine, type, value.node));
+  return json_is(node, NODE_OBJECT) && !unmet_member(machine, type, node, paths) &&
+         (allows_anything_else(type) || !unwelcome_member(machine, type, node));
 }
 
 static bool find_unfit_item(Machine *machine, const Type *type, Value sequence, Value *item) {
@@ -108,7 +107,7 @@ bool shape_matches(Machine *machine, const Type *type, Value value) {
   case TYPE_ARRAY:
     return value_is_sequence(value) && !find_unfit_item(machine, type->inner, value, &unfit);
   case TYPE_OBJECT:
-    return object_matches(machine, type, value, NULL);
+    return value.kind == VALUE_JSON && object_matches(machine, type, value.node, NULL);
   case TYPE_UNION:
     for (const Type *alternative = type->inner; alternative; alternative = alternative->next)
       if (shape_matches(machine, alternative, value))
@@ -122,10 +121,13 @@ bool shape_matches(Machine *machine, const Type *type, Value value) {
 }
 
 Verdict shape_judge(Machine *machine, const Expr *test) {
-  Value value = eval(machine, test->left);
-  return test->member_paths
-             ? object_matches(machine, type_unnamed(test->type), value, test->member_paths)
-             : shape_matches(machine, test->type, value);
+  if (test->member_paths)
+    return object_matches(machine, type_unnamed(test->type), eval_path_node(machine, test->left),
+                          test->member_paths);
+  if (!eval_is_member_path(test->left))
+    return shape_matches(machine, test->type, eval(machine, test->left));
+  const JsonNode *node = eval_path_node(machine, test->left);
+  return node && node_matches(machine, test->type, node);
 }
 
 static bool is_enumeration(const Type *type) {

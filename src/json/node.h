@@ -91,13 +91,12 @@ bool json_is_text(const JsonNode *node, Str text);
 __attribute__((cold)) const JsonNode *json_find_among_odd_keys(const JsonNode *object, Str name);
 
 /* For an object without NODE_ODD_KEYS. */
-static inline __attribute__((always_inline)) bool json_has_key(const JsonNode *member,
-                                                               const JsonKey *key) {
+static ALWAYS_INLINE bool json_has_key(const JsonNode *member, const JsonKey *key) {
   return member->key_hash == key->hash && str_equal(json_raw_key(member), key->name);
 }
 
 /* NULL when `object` is no object or lacks the member. Of repeated keys the last wins. */
-static inline const JsonNode *json_find(const JsonNode *object, const JsonKey *key) {
+static ALWAYS_INLINE const JsonNode *json_find(const JsonNode *object, const JsonKey *key) {
   if (object->type != NODE_OBJECT)
     return NULL;
   if (object->flags & NODE_ODD_KEYS)

@@ -29,8 +29,6 @@ typedef struct {
   uint32_t repeated; /* index of the first repeated member, or 0 */
 } Scanner;
 
-#define HOT static inline __attribute__((always_inline))
-
 __attribute__((cold)) static const char *stop(Scanner *scanner, const char *at, ScanStatus status,
                                               const char *problem) {
   scanner->status = status;
@@ -46,7 +44,7 @@ __attribute__((cold)) static const char *unexpected(Scanner *scanner, const char
 }
 
 /* The byte at `at`, or a NUL at the end: no token starts with or allows one. */
-HOT char peek(const Scanner *scanner, const char *at) {
+static ALWAYS_INLINE char peek(const Scanner *scanner, const char *at) {
   return at < scanner->end ? *at : (char)0;
 }
 
@@ -58,7 +56,7 @@ static const char *skip_space_run(Scanner *scanner, const char *at) {
   return at;
 }
 
-HOT const char *skip_space(Scanner *scanner, const char *at) {
+static ALWAYS_INLINE const char *skip_space(Scanner *scanner, const char *at) {
   return peek(scanner, at) > ' ' ? at : skip_space_run(scanner, at);
 }
 
@@ -110,7 +108,7 @@ static const char *scan_string(Scanner *scanner, const char *at, bool *is_escape
   return scan_string_rest(scanner, json_skip_plain(at + 1, scanner->end), is_escaped);
 }
 
-HOT const char *scan_digits(Scanner *scanner, const char *at) {
+static ALWAYS_INLINE const char *scan_digits(Scanner *scanner, const char *at) {
   if (!char_is_digit(peek(scanner, at)))
     return unexpected(scanner, at, "expected a digit");
   while (char_is_digit(peek(scanner, at)))
@@ -118,7 +116,7 @@ HOT const char *scan_digits(Scanner *scanner, const char *at) {
   return at;
 }
 
-HOT const char *scan_number(Scanner *scanner, const char *at, bool *has_fraction) {
+static ALWAYS_INLINE const char *scan_number(Scanner *scanner, const char *at, bool *has_fraction) {
   at += *at == '-';
   at = peek(scanner, at) == '0' ? at + 1 : scan_digits(scanner, at);
   if (at && char_is_digit(peek(scanner, at)))
@@ -171,7 +169,8 @@ static const char *scan_any_scalar(Scanner *scanner, const char *at, JsonNode *n
   return unexpected(scanner, at, why_no_value(str_between(at, scanner->end)));
 }
 
-HOT void note_key(OpenContainer *object, JsonNode *member, Str key, const char *value) {
+static ALWAYS_INLINE void note_key(OpenContainer *object, JsonNode *member, Str key,
+                                   const char *value) {
   uint16_t hash = json_key_hash(key);
   uint64_t bit = (uint64_t)1 << (hash >> 10);
   object->suspects |= object->key_bits & bit;
@@ -205,8 +204,8 @@ static const char *scan_any_key(Scanner *scanner, const char *at, OpenContainer 
 /* The next two take the common case, which is plain ASCII and no white space, and leave all else to
  * the general ones. They may read up to and including `last`. */
 
-HOT const char *scan_key(Scanner *scanner, const char *at, const char *last, OpenContainer *object,
-                         JsonNode *member) {
+static ALWAYS_INLINE const char *scan_key(Scanner *scanner, const char *at, const char *last,
+                                          OpenContainer *object, JsonNode *member) {
   uint32_t size;
   if (last - at > PLAIN_BLOCK + 2 && *at == '"' && json_plain_block(at + 1, &size) &&
       memcmp(at + 1 + size, "\":", 2) == 0 && at[size + 3] > ' ') {
@@ -216,7 +215,8 @@ HOT const char *scan_key(Scanner *scanner, const char *at, const char *last, Ope
   return scan_any_key(scanner, at, object, member);
 }
 
-HOT const char *scan_scalar(Scanner *scanner, const char *at, const char *last, JsonNode *node) {
+static ALWAYS_INLINE const char *scan_scalar(Scanner *scanner, const char *at, const char *last,
+                                             JsonNode *node) {
   if (at < last && *at == '"') {
     const char *stop_at = json_skip_plain(at + 1, last);
     if (*stop_at == '"') {
@@ -237,8 +237,8 @@ static bool grow_nodes(Scanner *scanner, const char *at) {
 }
 
 /* Adds the node of the next value, and scans its key if it has one. */
-HOT JsonNode *start_node(Scanner *scanner, const char **at, const char *last, OpenContainer *open,
-                         uint32_t index) {
+static ALWAYS_INLINE JsonNode *start_node(Scanner *scanner, const char **at, const char *last,
+                                          OpenContainer *open, uint32_t index) {
   if (index == scanner->doc->capacity && !grow_nodes(scanner, *at))
     return NULL;
   JsonNode *node = &scanner->doc->nodes[index];
@@ -250,7 +250,8 @@ HOT JsonNode *start_node(Scanner *scanner, const char **at, const char *last, Op
   return node;
 }
 
-HOT OpenContainer open_container(const Scanner *scanner, JsonNode *node, uint32_t index) {
+static ALWAYS_INLINE OpenContainer open_container(const Scanner *scanner, JsonNode *node,
+                                                  uint32_t index) {
   bool is_object = *node->text == '{';
   node->type = is_object ? NODE_OBJECT : NODE_ARRAY;
   return (OpenContainer){
@@ -258,7 +259,8 @@ HOT OpenContainer open_container(const Scanner *scanner, JsonNode *node, uint32_
 }
 
 /* Completes the container's node, now that `end` and the number of nodes are known. */
-HOT void close_container(Scanner *scanner, OpenContainer *open, const char *end, uint32_t used) {
+static ALWAYS_INLINE void close_container(Scanner *scanner, OpenContainer *open, const char *end,
+                                          uint32_t used) {
   JsonNode *node = &scanner->doc->nodes[open->node];
   node->size = (uint32_t)(end - node->text);
   node->span = used - open->node;
@@ -276,8 +278,8 @@ HOT void close_container(Scanner *scanner, OpenContainer *open, const char *end,
 
 /* Closes the containers that end at `at`, and scans past the comma after them. Returns where the
  * next member or element starts, or the end of the document. */
-HOT const char *scan_separator(Scanner *scanner, const char *at, OpenContainer **open,
-                               uint32_t used) {
+static ALWAYS_INLINE const char *scan_separator(Scanner *scanner, const char *at,
+                                                OpenContainer **open, uint32_t used) {
   for (; (*open)->closer; --*open) {
     at = skip_space(scanner, at);
     if (peek(scanner, at) == (*open)->closer) {

@@ -13,6 +13,7 @@ enum { BATCH_COUNT = 8, BATCH_ITEMS = 512, STACK_SIZE = 1 << 20 };
 
 typedef struct {
   Item items[BATCH_ITEMS];
+  uint32_t node_bytes[BATCH_ITEMS];
   size_t count;
   size_t weight;     /* bytes, roughly */
   Buf text;          /* what items of this batch or earlier ones point into, or else a spare */
@@ -106,10 +107,12 @@ static void copy_nodes(Item *item, Arena *arena) {
 
 static void add(Ahead *ahead, const Item *item) {
   Batch *batch = ahead->filling;
+  size_t node_bytes = weight_of_nodes(item->record ? item->record : item->value);
+  batch->node_bytes[batch->count] = (uint32_t)node_bytes;
   Item *added = &batch->items[batch->count++];
   *added = *item;
   bool is_plain = item->kind == ITEM_FRAME && item->value_is_in_source && !item->flaw.kind;
-  batch->weight += weight_of_nodes(item->record ? item->record : item->value);
+  batch->weight += node_bytes;
   if (!is_plain)
     batch->weight += item->source.size + item->size + weight_of_nodes(item->value);
 
@@ -181,6 +184,26 @@ static void take_next_batch(Ahead *ahead) {
   ahead->taken = 0;
 }
 
+/* GCC drops a call that does nothing but prefetch, so these two must be inlined. */
+static ALWAYS_INLINE void prefetch(const void *start, size_t size) {
+  enum { CACHE_LINE = 64, MOST = 32 * CACHE_LINE };
+  for (size_t offset = 0; offset < MIN_OF(size, (size_t)MOST); offset += CACHE_LINE)
+    __builtin_prefetch((const char *)start + offset);
+}
+
+/* What the other thread wrote lies in the cache of another core, and waiting for it line by line
+ * would cost as much as running the rules. An item must have arrived before its parts are known. */
+static ALWAYS_INLINE void prefetch_after(const Batch *batch, size_t taken) {
+  enum { PARTS_AHEAD = 1, ITEM_AHEAD = 4 };
+  if (taken + ITEM_AHEAD < batch->count)
+    prefetch(&batch->items[taken + ITEM_AHEAD], sizeof(Item));
+  if (taken + PARTS_AHEAD >= batch->count)
+    return;
+  const Item *item = &batch->items[taken + PARTS_AHEAD];
+  prefetch(item->source.data, item->source.size);
+  prefetch(item->record ? item->record : item->value, batch->node_bytes[taken + PARTS_AHEAD]);
+}
+
 ReadStatus ahead_next(Ahead *ahead, Item *item, Progress *progress, Failure *failure) {
   while (!ahead->reading || ahead->taken == ahead->reading->count) {
     if (ahead->reading && ahead->reading->status != READ_OK) {
@@ -192,6 +215,7 @@ ReadStatus ahead_next(Ahead *ahead, Item *item, Progress *progress, Failure *fai
     *progress = ahead->reading->progress;
   }
   *item = ahead->reading->items[ahead->taken++];
+  prefetch_after(ahead->reading, ahead->taken);
   return READ_OK;
 }
 
