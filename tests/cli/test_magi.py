@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from harness import MAGILINT, run, write_jsonl
+from harness import MAGILINT, lint, run, write_jsonl
 from magi_faults import FAULTS, inject
 from magi_talk import Talk, as_trace, number
 
@@ -88,3 +88,29 @@ def test_one_fault_gives_exactly_its_finding(tmp_path, fault):
     wrong = {name: {"line": line, "found": found[name]} for name, _, line in cases
              if found[name] != [(fault.rule, line)]}
     assert not wrong, f"{len(wrong)} in {tmp_path}: {list(wrong.items())[:4]}"
+
+
+LONG_WAY = 'pack slow "magi, without its short way" use magi on backend { delete streaming }'
+
+
+def garbled(frames, rng):
+    """The records, with a member here and there dropped or taken from another frame."""
+    records = json.loads(json.dumps(as_trace(frames)))
+    events = [record["frame"] for record in records if "data" in record.get("frame", {})]
+    for event in rng.sample(events, len(events) // 20):
+        other = rng.choice(events)
+        ours, theirs = rng.choice([(event, other), (event["data"], other["data"])])
+        name = rng.choice([name for name in [*ours, *theirs] if name != "data"])
+        ours[name] = rng.choice([theirs.get(name), "other", 1])
+        if ours[name] is None:
+            del ours[name]
+    return records
+
+
+def test_the_short_way_for_deltas_changes_no_finding(tmp_path):
+    (tmp_path / "slow.rules").write_text(LONG_WAY)
+    for seed in range(SEEDS * 5):
+        records = garbled(Talk(seed, length=400).frames, random.Random(seed))
+        path = write_jsonl(tmp_path / "trace", records)
+        long_way = lint(path, "--rules", tmp_path / "slow.rules", "--protocol", "slow")
+        assert lint(path)["findings"] == long_way["findings"] != [], seed
