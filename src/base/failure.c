@@ -7,15 +7,11 @@
 bool fail(Failure *failure, const char *format, ...) {
   if (failure->message)
     return false;
-  Buf raw = {0};
+  Buf safe = {0};
   va_list args;
   va_start(args, format);
-  buf_vprintf(&raw, format, args);
+  text_vprintf_safe(&safe, format, args);
   va_end(args);
-
-  Buf safe = {0};
-  text_add_safe(&safe, buf_str(&raw));
-  buf_free(&raw);
   failure->message = buf_take(&safe);
   return false;
 }

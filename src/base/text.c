@@ -26,6 +26,13 @@ void text_add_safe(Buf *out, Str text) {
   }
 }
 
+void text_vprintf_safe(Buf *out, const char *format, va_list args) {
+  Buf raw = {0};
+  buf_vprintf(&raw, format, args);
+  text_add_safe(out, buf_str(&raw));
+  buf_free(&raw);
+}
+
 void text_add_clipped(Buf *out, Str text, size_t characters) {
   Str shown = utf8_prefix(text, characters);
   buf_add(out, shown);

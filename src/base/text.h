@@ -9,6 +9,10 @@
  * something of its own there. Text that has been through this passes again unchanged. */
 void text_add_safe(Buf *out, Str text);
 
+/* The same for formatted text. */
+void text_vprintf_safe(Buf *out, const char *format, va_list args)
+    __attribute__((format(printf, 2, 0)));
+
 /* Appends at most `characters` of `text`, and an ellipsis when there were more. */
 void text_add_clipped(Buf *out, Str text, size_t characters);
 

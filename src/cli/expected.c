@@ -6,12 +6,6 @@
 
 #define UNMET_RULE "trace/expectation-unmet"
 
-static int compare_positions(Position a, Position b) {
-  if (a.line != b.line)
-    return a.line < b.line ? -1 : 1;
-  return (a.column > b.column) - (a.column < b.column);
-}
-
 static void add_mark(Marks *marks, const Item *item, const JsonNode *rule) {
   Str id = json_is(rule, NODE_STRING) ? json_decoded(rule, &marks->arena) : json_text(rule);
   Mark mark = {.rule = arena_str(&marks->arena, id),
@@ -22,7 +16,7 @@ static void add_mark(Marks *marks, const Item *item, const JsonNode *rule) {
 
 void marks_read(Marks *marks, const Item *item) {
   const JsonNode *rules = item->record ? json_member(item->record, "expect") : NULL;
-  if (!rules || compare_positions(item->start, marks->last_read) <= 0)
+  if (!rules || position_compare(item->start, marks->last_read) <= 0)
     return;
   marks->last_read = item->start;
   if (rules->type != NODE_ARRAY) {
@@ -41,8 +35,8 @@ void marks_free(Marks *marks) {
 static bool lies_at_mark(const Mark *mark, Place place) {
   Position at = {place.line, place.column};
   return (place.frame && place.frame == mark->place.frame) ||
-         (compare_positions(at, (Position){mark->place.line, mark->place.column}) >= 0 &&
-          compare_positions(at, mark->end) < 0);
+         (position_compare(at, (Position){mark->place.line, mark->place.column}) >= 0 &&
+          position_compare(at, mark->end) < 0);
 }
 
 /* A mark stands for one finding. */

@@ -43,14 +43,11 @@ void output_complain(const char *message) {
 }
 
 void output_remark(const char *format, ...) {
-  Buf raw = {0};
   Buf safe = {0};
   va_list args;
   va_start(args, format);
-  buf_vprintf(&raw, format, args);
+  text_vprintf_safe(&safe, format, args);
   va_end(args);
-  text_add_safe(&safe, buf_str(&raw));
   output_complain(buf_cstr(&safe));
-  buf_free(&raw);
   buf_free(&safe);
 }

@@ -2,9 +2,9 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/limits.h"
 #include "base/vec.h"
 
@@ -83,17 +83,8 @@ Pool *pool_start(size_t threads, size_t count, void (*run)(void *context, size_t
   return pool;
 }
 
-static struct timespec time_after(long milliseconds) {
-  struct timespec time;
-  clock_gettime(CLOCK_REALTIME, &time);
-  long nanoseconds = time.tv_nsec + milliseconds % 1000 * 1000000;
-  time.tv_sec += milliseconds / 1000 + nanoseconds / 1000000000;
-  time.tv_nsec = nanoseconds % 1000000000;
-  return time;
-}
-
 bool pool_await(Pool *pool, size_t index, long milliseconds) {
-  struct timespec deadline = time_after(milliseconds);
+  struct timespec deadline = clock_deadline(CLOCK_REALTIME, MILLISECONDS(milliseconds));
   pthread_mutex_lock(&pool->lock);
   pool->awaited = index;
   pthread_cond_broadcast(&pool->has_room);

@@ -9,7 +9,7 @@ bool rule_glob_matches(const char *glob, const Rule *rule) {
   return strcmp(glob, rule->pack) == 0 || fnmatch(glob, rule->id, 0) == 0;
 }
 
-const PackInfo *rule_find_pack(const Catalog *catalog, Str name) {
+static const PackInfo *find_pack(const Catalog *catalog, Str name) {
   for (size_t i = 0; i < catalog_count(catalog); i++) {
     if (str_is(name, catalog_pack(catalog, i)->name))
       return catalog_pack(catalog, i);
@@ -19,7 +19,7 @@ const PackInfo *rule_find_pack(const Catalog *catalog, Str name) {
 
 /* The pack that a glob names outright, or NULL. */
 static const PackInfo *pack_of_glob(const Catalog *catalog, const char *glob) {
-  return rule_find_pack(catalog, (Str){glob, strcspn(glob, "/")});
+  return find_pack(catalog, (Str){glob, strcspn(glob, "/")});
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -105,7 +105,7 @@ bool rule_require_match(Catalog *catalog, const char *glob, const char *origin, 
 
 bool rule_require_pack(Catalog *catalog, const char *name, const char *origin, Failure *failure) {
   Nearest nearest = {.wanted = str_from(name)};
-  if (rule_find_pack(catalog, nearest.wanted))
+  if (find_pack(catalog, nearest.wanted))
     return true;
   for (size_t i = 0; i < catalog_count(catalog); i++)
     nearest_offer(&nearest, str_from(catalog_pack(catalog, i)->name));

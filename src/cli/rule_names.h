@@ -16,6 +16,3 @@ bool rules_matching(Catalog *catalog, const char *glob, RuleList *rules, Failure
 const Rule *rule_require(Catalog *catalog, const char *id, const char *origin, Failure *failure);
 bool rule_require_match(Catalog *catalog, const char *glob, const char *origin, Failure *failure);
 bool rule_require_pack(Catalog *catalog, const char *name, const char *origin, Failure *failure);
-
-/* NULL when there is no such pack. */
-const PackInfo *rule_find_pack(const Catalog *catalog, Str name);

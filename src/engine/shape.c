@@ -21,6 +21,8 @@ static bool is_object(Value value) {
   return value.kind == VALUE_JSON && value.node->type == NODE_OBJECT;
 }
 
+static bool shape_matches(Machine *machine, const Type *type, Value value);
+
 OUT_OF_LINE static bool node_matches_closely(Machine *machine, const Type *type,
                                              const JsonNode *node) {
   return shape_matches(machine, type, machine_value_of(machine, node));
@@ -95,7 +97,7 @@ static bool holds_for(Machine *machine, const Expr *condition, Value value) {
   return holds;
 }
 
-bool shape_matches(Machine *machine, const Type *type, Value value) {
+static bool shape_matches(Machine *machine, const Type *type, Value value) {
   if (type->sure_bits & bits_of(value))
     return true;
   Value unfit;

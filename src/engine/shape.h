@@ -6,8 +6,6 @@
 /* For an EXPR_IS. */
 Verdict shape_judge(Machine *machine, const Expr *test);
 
-bool shape_matches(Machine *machine, const Type *type, Value value);
-
 typedef struct {
   enum { MISMATCH_TYPE, MISMATCH_MISSING, MISMATCH_EXTRA } kind;
   Value value;      /* the innermost one at fault; for a missing member, its object */

@@ -33,10 +33,6 @@ static void add_json(Buf *out, const char *name, json_t *value) {
   json_decref(value);
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count) {
-  json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 static json_t *remark_of(Str message, Place place, uint64_t row) {
   json_t *object = json_object();
   json_object_set_new(object, "message", json_of_str(message));
@@ -85,7 +81,7 @@ static json_t *omitted_of(const CheckedFile *file) {
   uint64_t graver = 0;
   for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
     uint64_t count = report_omitted(file, NULL, severity) - graver;
-    set_count(counts, severity_name(severity), count);
+    json_set_count(counts, severity_name(severity), count);
     graver += count;
   }
   return counts;
@@ -97,17 +93,17 @@ static json_t *facts_of(const CheckedFile *file, RowsWritten written, const Spoo
   json_object_set_new(facts, "path", json_of_text(file->path));
   json_object_set_new(facts, "protocol",
                       json_of_text(result->program ? program_name(result->program) : NULL));
-  set_count(facts, "frames", result->frames);
+  json_set_count(facts, "frames", result->frames);
   json_object_set_new(facts, "duration",
                       written.duration == NO_TIME ? json_null() : json_integer(written.duration));
   json_object_set_new(facts, "end", json_string(ending_name(result->facts.ending)));
   json_object_set_new(facts, "error", json_of_text(result->failure.message));
   json_object_set_new(facts, "loss", json_of_text(spool->failure.message));
   json_object_set_new(facts, "omitted", omitted_of(file));
-  set_count(facts, "expected", file->expected);
-  set_count(facts, "framesLeftOut", written.frames);
-  set_count(facts, "othersLeftOut", written.others);
-  set_count(facts, "clipped", written.clipped);
+  json_set_count(facts, "expected", file->expected);
+  json_set_count(facts, "framesLeftOut", written.frames);
+  json_set_count(facts, "othersLeftOut", written.others);
+  json_set_count(facts, "clipped", written.clipped);
   return facts;
 }
 
@@ -141,7 +137,7 @@ static void add_file(Report *report, const CheckedFile *file) {
 static void finish(Report *report) {
   HtmlState *state = open_page(report);
   json_t *facts = json_pack("{s:s, s:o}", "version", PACKAGE_VERSION, "rules", state->rules);
-  set_count(facts, "skipped", report->summary.skipped);
+  json_set_count(facts, "skipped", report->summary.skipped);
   add_json(&report->page.text, "run", facts);
   html_add_closing(&report->page.text);
 }

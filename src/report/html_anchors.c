@@ -24,10 +24,6 @@ static int compare_numbers(uint64_t a, uint64_t b) {
   return (a > b) - (a < b);
 }
 
-static int compare_positions(Position a, Position b) {
-  return a.line != b.line ? compare_numbers(a.line, b.line) : compare_numbers(a.column, b.column);
-}
-
 static Position position_of(const Sought *sought) {
   return (Position){sought->place.line, sought->place.column};
 }
@@ -36,7 +32,7 @@ static int compare_sought(const void *first, const void *second) {
   const Sought *a = first;
   const Sought *b = second;
   int order = a->place.frame ? compare_numbers(a->place.frame, b->place.frame)
-                             : compare_positions(position_of(a), position_of(b));
+                             : position_compare(position_of(a), position_of(b));
   return order ? order : compare_numbers(a->index, b->index);
 }
 
@@ -57,7 +53,7 @@ static size_t first_from(const Places *places, Position start) {
   size_t low = 0;
   for (size_t high = places->count; low < high;) {
     size_t middle = low + (high - low) / 2;
-    if (compare_positions(position_of(&places->items[middle]), start) < 0)
+    if (position_compare(position_of(&places->items[middle]), start) < 0)
       low = middle + 1;
     else
       high = middle;
@@ -67,7 +63,7 @@ static size_t first_from(const Places *places, Position start) {
 
 static bool quotes(const Sought *sought, const Row *row) {
   const Excerpt *excerpt = sought->finding ? &sought->finding->excerpt : NULL;
-  return excerpt && excerpt->size && compare_positions(position_of(sought), row->start) == 0 &&
+  return excerpt && excerpt->size && position_compare(position_of(sought), row->start) == 0 &&
          str_find(row->text, (Str){excerpt->text.data + excerpt->start, excerpt->size});
 }
 
@@ -97,7 +93,7 @@ static void visit_row(void *context, const Row *row, uint64_t ordinal) {
   if (first == search->others.count)
     return;
   Sought *sought = &search->others.items[first];
-  if (compare_positions(row->start, sought->nearest_start) >= 0) {
+  if (position_compare(row->start, sought->nearest_start) >= 0) {
     sought->nearest_row = ordinal;
     sought->nearest_start = row->start;
   }

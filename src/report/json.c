@@ -37,10 +37,6 @@ static json_t *finding_of(const Finding *finding) {
   return object;
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count) {
-  json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 static json_t *omitted_by_rule(const CheckedFile *file) {
   const Program *program = file->result.program;
   json_t *counts = json_object();
@@ -48,7 +44,7 @@ static json_t *omitted_by_rule(const CheckedFile *file) {
     const Rule *rule = program_rule(program, i);
     uint64_t count = report_omitted(file, rule, SEVERITY_NOTE);
     if (count)
-      set_count(counts, rule->id, count);
+      json_set_count(counts, rule->id, count);
   }
   return counts;
 }
@@ -75,12 +71,12 @@ static void add_file(Report *report, const CheckedFile *file) {
   json_object_set_new(object, "path", json_of_text(file->path));
   json_object_set_new(object, "protocol",
                       json_of_text(result->program ? program_name(result->program) : NULL));
-  set_count(object, "frames", result->frames);
+  json_set_count(object, "frames", result->frames);
   json_object_set_new(object, "end", json_string(ending_name(result->facts.ending)));
   json_object_set_new(object, "error", json_of_text(result->failure.message));
   json_object_set_new(object, "findings", findings);
-  set_count(object, "expected", file->expected);
-  set_count(object, "omitted", report_omitted(file, NULL, SEVERITY_NOTE));
+  json_set_count(object, "expected", file->expected);
+  json_set_count(object, "omitted", report_omitted(file, NULL, SEVERITY_NOTE));
   json_object_set_new(object, "omitted_by_rule", omitted_by_rule(file));
   json_array_append_new(list_in(&state->files), object);
 }
@@ -90,9 +86,9 @@ static json_t *coverage_of(const Map *rules) {
   for (MapEntry *entry = rules->oldest; entry; entry = entry->newer) {
     const RuleCoverage *coverage = map_block(entry);
     json_t *object = json_pack("{s:s}", "rule", coverage->rule->id);
-    set_count(object, "exercised", coverage->exercised);
-    set_count(object, "found", coverage->found);
-    set_count(object, "files", coverage->files);
+    json_set_count(object, "exercised", coverage->exercised);
+    json_set_count(object, "found", coverage->found);
+    json_set_count(object, "files", coverage->files);
     json_array_append_new(list, object);
   }
   return list;
@@ -100,15 +96,15 @@ static json_t *coverage_of(const Map *rules) {
 
 static json_t *summary_of(const Summary *summary) {
   json_t *object = json_object();
-  set_count(object, "errors", summary->findings[SEVERITY_ERROR]);
-  set_count(object, "warnings", summary->findings[SEVERITY_WARNING]);
-  set_count(object, "notes", summary->findings[SEVERITY_NOTE]);
-  set_count(object, "omitted", summary->omitted);
-  set_count(object, "expected", summary->expected);
-  set_count(object, "files", summary->files);
-  set_count(object, "frames", summary->frames);
-  set_count(object, "unchecked", summary->unchecked);
-  set_count(object, "skipped", summary->skipped);
+  json_set_count(object, "errors", summary->findings[SEVERITY_ERROR]);
+  json_set_count(object, "warnings", summary->findings[SEVERITY_WARNING]);
+  json_set_count(object, "notes", summary->findings[SEVERITY_NOTE]);
+  json_set_count(object, "omitted", summary->omitted);
+  json_set_count(object, "expected", summary->expected);
+  json_set_count(object, "files", summary->files);
+  json_set_count(object, "frames", summary->frames);
+  json_set_count(object, "unchecked", summary->unchecked);
+  json_set_count(object, "skipped", summary->skipped);
   return object;
 }
 

@@ -34,6 +34,10 @@ static int add_piece(const char *piece, size_t size, void *out) {
   return 0;
 }
 
+void json_set_count(json_t *object, const char *key, uint64_t count) {
+  json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
 void json_add_document(Buf *out, json_t *document) {
   if (!document || json_dump_callback(document, add_piece, out, JSON_INDENT(2)) != 0)
     mem_exhausted();

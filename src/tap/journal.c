@@ -112,13 +112,6 @@ void journal_lift_bound(Journal *journal) {
   pthread_mutex_unlock(&journal->lock);
 }
 
-static struct timespec time_after(int64_t microseconds) {
-  struct timespec time;
-  clock_gettime(WAIT_CLOCK, &time);
-  int64_t sum = time.tv_nsec / 1000 + microseconds;
-  return (struct timespec){time.tv_sec + sum / SECONDS(1), sum % SECONDS(1) * 1000};
-}
-
 /* Waits for a backlog of `bytes`, but not beyond `deadline` where there is one. */
 static void await(Journal *journal, size_t bytes, const struct timespec *deadline) {
   int error = 0;
@@ -134,7 +127,7 @@ JournalBatch journal_take(Journal *journal, bool is_due, int64_t gather) {
   pthread_mutex_lock(&journal->lock);
   if (!is_due)
     await(journal, 1, NULL);
-  struct timespec deadline = time_after(gather);
+  struct timespec deadline = clock_deadline(WAIT_CLOCK, gather);
   await(journal, PAGE_BYTES - JOURNAL_READ_BYTES, &deadline);
   JournalBatch batch = {journal->first, 0, clock_now() - journal->start, journal->state};
   journal->first = journal->last = NULL;

@@ -45,6 +45,12 @@ const char *ending_name(Ending ending) {
   return names[ending];
 }
 
+int position_compare(Position a, Position b) {
+  if (a.line != b.line)
+    return a.line < b.line ? -1 : 1;
+  return (a.column > b.column) - (a.column < b.column);
+}
+
 Position position_after(Position start, Str text) {
   for (size_t i = 0; i < text.size; i++) {
     if (text.data[i] == '\n')

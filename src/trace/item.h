@@ -84,6 +84,9 @@ bool framing_from_name(Str name, Framing *framing);
 const char *form_name(Form form);
 const char *ending_name(Ending ending);
 
+/* Orders as memcmp does. */
+int position_compare(Position a, Position b);
+
 /* Where `text` ends, when it starts at `start`. */
 Position position_after(Position start, Str text);
 

@@ -38,19 +38,15 @@ void output_add_recorded(Buf *out, Str bytes, bool is_for_terminal) {
 }
 
 void output_notice(const char *format, ...) {
-  Buf raw = {0};
-  va_list args;
-  va_start(args, format);
-  buf_vprintf(&raw, format, args);
-  va_end(args);
-
   Buf line = {0};
   buf_add(&line, STR("magitrace: "));
-  text_add_safe(&line, buf_str(&raw));
+  va_list args;
+  va_start(args, format);
+  text_vprintf_safe(&line, format, args);
+  va_end(args);
   buf_add_char(&line, '\n');
   io_write_all(STDERR_FILENO, buf_str(&line)); /* there is nowhere left to report a failure */
   buf_free(&line);
-  buf_free(&raw);
 }
 
 void output_report(const Failure *failure) {
