@@ -177,8 +177,9 @@ def test_only_a_terminal_is_told_the_traces_name():
 @pytest.mark.parametrize("command, status", [("no-such-program", 127), ("./file", 126), ("/", 126)])
 def test_command_that_cannot_run(tmp_path, command, status):
     (tmp_path / "file").touch()
-    done = run(*tap("t.zst"), command)
-    assert done.returncode == status == run("env", command).returncode
+    readable_path = {"PATH": os.defpath}  # a folder that we may not search turns 127 into 126
+    done = run(*tap("t.zst"), command, env=readable_path)
+    assert done.returncode == status == run("env", command, env=readable_path).returncode
     assert done.stdout == b"" and f"cannot run {command}: ".encode() in done.stderr
     assert whole_trace("t.zst").ending == {"event": "exit", "code": status}
 
