@@ -31,16 +31,9 @@ static Value json_member_of(Machine *machine, Value base, const FieldName *field
 }
 
 const JsonNode *eval_search_path(Machine *machine, const Expr *path) {
-  const JsonNode *node = NULL;
-  if (!path->left) {
-    node = machine->subject.value.kind == VALUE_JSON ? machine->subject.value.node : NULL;
-  } else {
-    const JsonNode *parent = eval_path_node(machine, path->left);
-    node = parent ? json_find(parent, &path->field->key) : NULL;
-  }
-  KnownPath *known = &machine->paths[path->slot];
-  known->node_stamp = machine->subject.stamp;
-  return known->node = node;
+  const JsonNode *parent = eval_base_node(machine, path->left);
+  return machine_learn(machine, &machine->paths[path->slot],
+                       parent ? json_find(parent, &path->field->key) : NULL);
 }
 
 OUT_OF_LINE static Value look_up_path(Machine *machine, const Expr *path, KnownPath *known) {

@@ -25,11 +25,18 @@ static inline bool eval_test(Machine *machine, const Expr *expr) {
 
 const JsonNode *eval_search_path(Machine *machine, const Expr *path);
 
-/* The node that an EXPR_PATH leads to, or NULL. `.` itself has one only if it is a container. */
+/* The node that a path below `.` leads to, or NULL. */
 static inline const JsonNode *eval_path_node(Machine *machine, const Expr *path) {
   const KnownPath *known = &machine->paths[path->slot];
-  return known->node_stamp == machine->subject.stamp ? known->node
-                                                     : eval_search_path(machine, path);
+  return machine_knows(machine, known) ? machine_follow(machine, known)
+                                       : eval_search_path(machine, path);
+}
+
+/* The same for any path. `.` itself has a node only if it is a container. */
+static inline const JsonNode *eval_base_node(Machine *machine, const Expr *path) {
+  if (path->left)
+    return eval_path_node(machine, path);
+  return machine->subject.value.kind == VALUE_JSON ? machine->subject.value.node : NULL;
 }
 
 /* Whether `expr` is a path below `.`, which can be asked about without decoding its value. */

@@ -79,10 +79,14 @@ Value machine_decode_scalar(Machine *machine, const JsonNode *node) {
 }
 
 void machine_set_subject(Machine *machine, Value value) {
-  machine->subject.value = value;
-  machine->subject.stamp = ++machine->stamps;
-  machine->paths[0] = (KnownPath){machine->stamps, value, machine->stamps,
-                                  value.kind == VALUE_JSON ? value.node : NULL};
+  Subject *subject = &machine->subject;
+  subject->value = value;
+  subject->stamp = ++machine->stamps;
+  /* The scanner's outlines count up from 1, so they never meet these. */
+  subject->outline = value.origin && machine->item->outline
+                         ? machine->item->outline + value.origin - 1
+                         : ~subject->stamp;
+  machine->paths[0] = (KnownPath){.stamp = subject->stamp, .value = value};
 }
 
 static void enter_scope(Machine *machine, MapEntry *scope) {

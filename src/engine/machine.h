@@ -15,15 +15,16 @@ typedef struct {
   Side side;
   bool has_place; /* `place` is worked out when it is first needed */
   Place place;
-  uint64_t stamp; /* tells the paths that were looked up in this value */
+  uint64_t stamp;   /* tells this value from all others */
+  uint64_t outline; /* the same for values in which each path leads equally far */
 } Subject;
 
-/* Each part holds for the subject with its stamp. */
+/* What a path came to for the subject with `stamp`, and where it leads in those with `outline`. */
 typedef struct {
   uint64_t stamp;
   Value value;
-  uint64_t node_stamp;
-  const JsonNode *node; /* NULL when it is not there */
+  uint64_t outline;
+  size_t distance; /* in nodes from the subject's; 0 when it leads nowhere */
 } KnownPath;
 
 typedef struct {
@@ -90,6 +91,22 @@ static inline const JsonNode *machine_origin(const Machine *machine, Value value
 static inline uint32_t machine_origin_of(const Machine *machine, const JsonNode *node) {
   size_t index = ((uintptr_t)node - (uintptr_t)machine->root) / sizeof *node;
   return index < machine->root_span ? (uint32_t)index + 1 : 0;
+}
+
+/* Whether it is known where a path leads in the subject. If so, it can be followed. */
+static inline bool machine_knows(const Machine *machine, const KnownPath *path) {
+  return path->outline == machine->subject.outline;
+}
+
+static inline const JsonNode *machine_follow(const Machine *machine, const KnownPath *path) {
+  return path->distance ? machine->subject.value.node + path->distance : NULL;
+}
+
+static inline const JsonNode *machine_learn(const Machine *machine, KnownPath *path,
+                                            const JsonNode *node) {
+  path->outline = machine->subject.outline;
+  path->distance = node ? (size_t)(node - machine->subject.value.node) : 0;
+  return node;
 }
 
 Value machine_decode_scalar(Machine *machine, const JsonNode *node);

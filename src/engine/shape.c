@@ -34,25 +34,31 @@ static ALWAYS_INLINE bool node_matches(Machine *machine, const Type *type, const
          node_matches_closely(machine, type, node);
 }
 
+/* Shapes tend to list members in the order in which they are sent, so `*next` is tried first. */
+static ALWAYS_INLINE const JsonNode *find_in_order(const JsonNode *object, const JsonKey *key,
+                                                   const JsonNode **next) {
+  bool is_next =
+      *next < object + object->span && !(object->flags & NODE_ODD_KEYS) && json_has_key(*next, key);
+  const JsonNode *node = is_next ? *next : json_find(object, key);
+  if (node)
+    *next = node + node->span;
+  return node;
+}
+
 /* The first member of the type that `object` lacks or gets wrong, or NULL. Unless `paths` is NULL,
- * each member is noted as the node of the path in that slot. */
+ * it has the slot of the path to each member. */
 static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object,
                                       const uint32_t *paths) {
-  /* Shapes tend to list members in the order in which they are sent. */
-  const JsonNode *end = object + (object->flags & NODE_ODD_KEYS ? 1 : object->span);
   const JsonNode *next = object + 1;
   for (const TypeMember *member = type->members; member; member = member->next) {
+    KnownPath *path = paths ? &machine->paths[*paths++] : NULL;
+    bool is_known = path && machine_knows(machine, path);
     const JsonNode *node =
-        next < end && json_has_key(next, &member->key) ? next : json_find(object, &member->key);
-    if (paths) {
-      KnownPath *known = &machine->paths[*paths++];
-      known->node_stamp = machine->subject.stamp;
-      known->node = node;
-    }
+        is_known ? machine_follow(machine, path) : find_in_order(object, &member->key, &next);
+    if (path && !is_known)
+      machine_learn(machine, path, node);
     if (node ? !node_matches(machine, member->type, node) : !member->is_optional)
       return member;
-    if (node)
-      next = node + node->span;
   }
   return NULL;
 }
@@ -124,7 +130,7 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
 
 Verdict shape_judge(Machine *machine, const Expr *test) {
   if (test->member_paths)
-    return object_matches(machine, type_unnamed(test->type), eval_path_node(machine, test->left),
+    return object_matches(machine, type_unnamed(test->type), eval_base_node(machine, test->left),
                           test->member_paths);
   if (!eval_is_member_path(test->left))
     return shape_matches(machine, test->type, eval(machine, test->left));

@@ -4,4 +4,6 @@ libmagi_a_SOURCES += \
   src/json/keys.c src/json/keys.h \
   src/json/node.c src/json/node.h \
   src/json/plain.h \
-  src/json/scan.c src/json/scan.h
+  src/json/scan.c src/json/scan.h \
+  src/json/stencil.c src/json/stencil.h \
+  src/json/token.c src/json/token.h

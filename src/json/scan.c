@@ -1,15 +1,12 @@
 #include "json/scan.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
 #include "base/mem.h"
-#include "base/utf8.h"
 #include "json/keys.h"
-#include "json/plain.h"
-
-/* The functions that scan a token take its start and return its end, or NULL after a problem. */
+#include "json/stencil.h"
+#include "json/token.h"
 
 typedef struct {
   uint32_t node;
@@ -21,33 +18,6 @@ typedef struct {
   uint64_t suspects; /* not 0 when a key is escaped, or its bit was set already */
 } OpenContainer;
 
-typedef struct {
-  JsonDoc *doc;
-  const char *end;
-  ScanStatus status;
-  uint32_t spaces;   /* runs of white space so far */
-  uint32_t repeated; /* index of the first repeated member, or 0 */
-} Scanner;
-
-__attribute__((cold)) static const char *stop(Scanner *scanner, const char *at, ScanStatus status,
-                                              const char *problem) {
-  scanner->status = status;
-  scanner->doc->problem = problem;
-  scanner->doc->problem_at = at;
-  return NULL;
-}
-
-__attribute__((cold)) static const char *unexpected(Scanner *scanner, const char *at,
-                                                    const char *problem) {
-  return at == scanner->end ? stop(scanner, at, SCAN_INCOMPLETE, "the JSON ends too early")
-                            : stop(scanner, at, SCAN_INVALID, problem);
-}
-
-/* The byte at `at`, or a NUL at the end: no token starts with or allows one. */
-static ALWAYS_INLINE char peek(const Scanner *scanner, const char *at) {
-  return at < scanner->end ? *at : (char)0;
-}
-
 static const char *skip_space_run(Scanner *scanner, const char *at) {
   const char *start = at;
   for (; at < scanner->end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'); at++)
@@ -57,116 +27,7 @@ static const char *skip_space_run(Scanner *scanner, const char *at) {
 }
 
 static ALWAYS_INLINE const char *skip_space(Scanner *scanner, const char *at) {
-  return peek(scanner, at) > ' ' ? at : skip_space_run(scanner, at);
-}
-
-static const char *scan_escape(Scanner *scanner, const char *at) {
-  char letter = peek(scanner, ++at);
-  if (letter == '"' || letter == '\\' || letter == '/' || letter == 'b' || letter == 'f' ||
-      letter == 'n' || letter == 'r' || letter == 't')
-    return at + 1;
-  if (letter != 'u')
-    return unexpected(scanner, at, "unknown escape");
-  for (int digits = 0; digits < 4; digits++)
-    if (!isxdigit((unsigned char)peek(scanner, ++at)))
-      return unexpected(scanner, at, "\\u needs four hexadecimal digits");
-  return at + 1;
-}
-
-static const char *scan_wide_characters(Scanner *scanner, const char *at) {
-  while (peek(scanner, at) & 0x80) {
-    uint32_t ignored;
-    size_t size = utf8_decode(str_between(at, scanner->end), &ignored);
-    if (size == 0 && scanner->status == SCAN_OK)
-      stop(scanner, at, SCAN_BAD_UTF8, "invalid UTF-8");
-    at += size ? size : 1;
-  }
-  return at;
-}
-
-static const char *scan_string_rest(Scanner *scanner, const char *at, bool *is_escaped) {
-  for (;; at = json_skip_plain(at, scanner->end)) {
-    char c = peek(scanner, at);
-    if (c == '"')
-      return at + 1;
-    if (c == '\\') {
-      *is_escaped = true;
-      at = scan_escape(scanner, at);
-    } else if (c & 0x80) {
-      at = scan_wide_characters(scanner, at);
-    } else {
-      at = unexpected(scanner, at,
-                      c == '\n' ? "the line ends inside a string"
-                                : "unescaped control character in a string");
-    }
-    if (!at)
-      return NULL;
-  }
-}
-
-static const char *scan_string(Scanner *scanner, const char *at, bool *is_escaped) {
-  return scan_string_rest(scanner, json_skip_plain(at + 1, scanner->end), is_escaped);
-}
-
-static ALWAYS_INLINE const char *scan_digits(Scanner *scanner, const char *at) {
-  if (!char_is_digit(peek(scanner, at)))
-    return unexpected(scanner, at, "expected a digit");
-  while (char_is_digit(peek(scanner, at)))
-    at++;
-  return at;
-}
-
-static ALWAYS_INLINE const char *scan_number(Scanner *scanner, const char *at, bool *has_fraction) {
-  at += *at == '-';
-  at = peek(scanner, at) == '0' ? at + 1 : scan_digits(scanner, at);
-  if (at && char_is_digit(peek(scanner, at)))
-    return unexpected(scanner, at, "a number has a leading zero");
-  if (at && peek(scanner, at) == '.') {
-    *has_fraction = true;
-    at = scan_digits(scanner, at + 1);
-  }
-  if (at && (peek(scanner, at) | 32) == 'e') {
-    *has_fraction = true;
-    char sign = peek(scanner, ++at);
-    at = scan_digits(scanner, at + (sign == '+' || sign == '-'));
-  }
-  return at;
-}
-
-static const char *scan_word(Scanner *scanner, const char *at, Str word) {
-  Str rest = str_between(at, scanner->end);
-  if (str_starts_with(rest, word))
-    return at + word.size;
-  return unexpected(scanner, str_starts_with(word, rest) ? scanner->end : at, "expected a value");
-}
-
-static const char *why_no_value(Str rest) {
-  if (str_starts_with(rest, STR("NaN")) || str_starts_with(rest, STR("Infinity")))
-    return "JSON has no NaN or Infinity";
-  if (str_starts_with(rest, STR("'")))
-    return "JSON strings take double quotes";
-  return "expected a value";
-}
-
-static const char *scan_any_scalar(Scanner *scanner, const char *at, JsonNode *node) {
-  char c = peek(scanner, at);
-  bool is_special = false;
-  if (c == '"') {
-    node->type = NODE_STRING;
-    at = scan_string(scanner, at, &is_special);
-    node->flags |= is_special ? NODE_ESCAPED : 0;
-    return at;
-  }
-  if (c == '-' || char_is_digit(c)) {
-    node->type = NODE_NUMBER;
-    at = scan_number(scanner, at, &is_special);
-    node->flags |= is_special ? NODE_FRACTION : 0;
-    return at;
-  }
-  node->type = c == 't' ? NODE_TRUE : c == 'f' ? NODE_FALSE : NODE_NULL;
-  if (c == 't' || c == 'f' || c == 'n')
-    return scan_word(scanner, at, c == 't' ? STR("true") : c == 'f' ? STR("false") : STR("null"));
-  return unexpected(scanner, at, why_no_value(str_between(at, scanner->end)));
+  return scan_peek(scanner, at) > ' ' ? at : skip_space_run(scanner, at);
 }
 
 static ALWAYS_INLINE void note_key(OpenContainer *object, JsonNode *member, Str key,
@@ -183,8 +44,8 @@ static ALWAYS_INLINE void note_key(OpenContainer *object, JsonNode *member, Str 
 /* Scans a key and its colon into `member`, and returns where the value starts. */
 static const char *scan_any_key(Scanner *scanner, const char *at, OpenContainer *object,
                                 JsonNode *member) {
-  if (peek(scanner, at) != '"')
-    return unexpected(scanner, at, "expected a key in double quotes");
+  if (scan_peek(scanner, at) != '"')
+    return scan_unexpected(scanner, at, "expected a key in double quotes");
   const char *start = at + 1;
   bool is_escaped = false;
   at = scan_string(scanner, at, &is_escaped);
@@ -192,8 +53,8 @@ static const char *scan_any_key(Scanner *scanner, const char *at, OpenContainer 
     return NULL;
   Str key = str_between(start, at - 1);
   at = skip_space(scanner, at);
-  if (peek(scanner, at) != ':')
-    return unexpected(scanner, at, "expected a colon");
+  if (scan_peek(scanner, at) != ':')
+    return scan_unexpected(scanner, at, "expected a colon");
   at = skip_space(scanner, at + 1);
   note_key(object, member, key, at);
   object->suspects |= is_escaped;
@@ -201,9 +62,7 @@ static const char *scan_any_key(Scanner *scanner, const char *at, OpenContainer 
   return at;
 }
 
-/* The next two take the common case, which is plain ASCII and no white space, and leave all else to
- * the general ones. They may read up to and including `last`. */
-
+/* The same, but quick for plain ASCII and no white space. `last` is the text's last byte. */
 static ALWAYS_INLINE const char *scan_key(Scanner *scanner, const char *at, const char *last,
                                           OpenContainer *object, JsonNode *member) {
   uint32_t size;
@@ -215,22 +74,11 @@ static ALWAYS_INLINE const char *scan_key(Scanner *scanner, const char *at, cons
   return scan_any_key(scanner, at, object, member);
 }
 
-static ALWAYS_INLINE const char *scan_scalar(Scanner *scanner, const char *at, const char *last,
-                                             JsonNode *node) {
-  if (at < last && *at == '"') {
-    const char *stop_at = json_skip_plain(at + 1, last);
-    if (*stop_at == '"') {
-      node->type = NODE_STRING;
-      return stop_at + 1;
-    }
-  }
-  return scan_any_scalar(scanner, at, node);
-}
-
 static bool grow_nodes(Scanner *scanner, const char *at) {
   JsonDoc *doc = scanner->doc;
   if (doc->capacity == LIMIT_FRAME_VALUES)
-    return stop(scanner, at, SCAN_OVER_LIMIT, "over the limit of 16,000,000 values in a frame");
+    return scan_stop(scanner, at, SCAN_OVER_LIMIT,
+                     "over the limit of 16,000,000 values in a frame");
   doc->capacity = MIN_OF(2 * doc->capacity + 64, (size_t)LIMIT_FRAME_VALUES);
   doc->nodes = mem_resize(doc->nodes, doc->capacity, sizeof *doc->nodes);
   return true;
@@ -282,17 +130,18 @@ static ALWAYS_INLINE const char *scan_separator(Scanner *scanner, const char *at
                                                 OpenContainer **open, uint32_t used) {
   for (; (*open)->closer; --*open) {
     at = skip_space(scanner, at);
-    if (peek(scanner, at) == (*open)->closer) {
+    if (scan_peek(scanner, at) == (*open)->closer) {
       close_container(scanner, *open, ++at, used);
       continue;
     }
-    if (peek(scanner, at) != ',')
-      return unexpected(scanner, at,
-                        (*open)->closer == '}' ? "expected a comma or '}'"
-                                               : "expected a comma or ']'");
+    if (scan_peek(scanner, at) != ',')
+      return scan_unexpected(scanner, at,
+                             (*open)->closer == '}' ? "expected a comma or '}'"
+                                                    : "expected a comma or ']'");
     const char *next = skip_space(scanner, at + 1);
-    return peek(scanner, next) == (*open)->closer ? unexpected(scanner, at, "trailing comma")
-                                                  : next;
+    return scan_peek(scanner, next) == (*open)->closer
+               ? scan_unexpected(scanner, at, "trailing comma")
+               : next;
   }
   return at;
 }
@@ -304,7 +153,7 @@ static const char *scan_value(Scanner *scanner, const char *at) {
   OpenContainer *open = stack;
   *open = (OpenContainer){0};
   if (at == scanner->end)
-    return unexpected(scanner, at, "expected a value");
+    return scan_unexpected(scanner, at, "expected a value");
   const char *last = scanner->end - 1;
 
   for (uint32_t used = 0;;) {
@@ -314,10 +163,10 @@ static const char *scan_value(Scanner *scanner, const char *at) {
 
     if (at <= last && (*at | ('{' ^ '[')) == '{') {
       if (open == &stack[COUNT_OF(stack) - 1])
-        return stop(scanner, at, SCAN_OVER_LIMIT, "over the nesting limit of 1,024 levels");
+        return scan_stop(scanner, at, SCAN_OVER_LIMIT, "over the nesting limit of 1,024 levels");
       *++open = open_container(scanner, node, used - 1);
       at = skip_space(scanner, at + 1);
-      if (peek(scanner, at) != open->closer)
+      if (scan_peek(scanner, at) != open->closer)
         continue;
     } else {
       if (!(at = scan_scalar(scanner, at, last, node)))
@@ -335,15 +184,23 @@ static const char *scan_value(Scanner *scanner, const char *at) {
 }
 
 ScanStatus json_scan_first(JsonDoc *doc, Str text) {
-  *doc = (JsonDoc){.nodes = doc->nodes, .capacity = doc->capacity};
+  *doc = (JsonDoc){.nodes = doc->nodes,
+                   .capacity = doc->capacity,
+                   .stencil = doc->stencil,
+                   .misses = doc->misses};
   const char *start = text.data ? text.data : "";
   /* Nodes count bytes in 32 bits. Callers hold frames to a lower limit than this. */
   Scanner scanner = {.doc = doc, .end = start + MIN_OF(text.size, (size_t)INT32_MAX)};
-  doc->end = scan_value(&scanner, skip_space(&scanner, start));
+  const char *value = skip_space(&scanner, start);
+  if (doc->stencil && stencil_scan(doc, str_between(value, scanner.end)))
+    return SCAN_OK;
+  doc->end = scan_value(&scanner, value);
   if (doc->end && scanner.repeated)
     doc->repeated = &doc->nodes[scanner.repeated];
   if (scanner.status == SCAN_INCOMPLETE && text.size > INT32_MAX)
-    stop(&scanner, start, SCAN_OVER_LIMIT, "a JSON value of over 2 GiB");
+    scan_stop(&scanner, start, SCAN_OVER_LIMIT, "a JSON value of over 2 GiB");
+  if (scanner.status == SCAN_OK)
+    stencil_offer(doc);
   return scanner.status;
 }
 
@@ -356,11 +213,12 @@ ScanStatus json_scan(JsonDoc *doc, Str text) {
   const char *rest = skip_space_run(&scanner, doc->end);
   doc->newlines = newlines;
   if (rest < scanner.end)
-    stop(&scanner, rest, SCAN_INVALID, "more text follows the JSON value");
+    scan_stop(&scanner, rest, SCAN_INVALID, "more text follows the JSON value");
   return scanner.status;
 }
 
 void json_doc_free(JsonDoc *doc) {
   free(doc->nodes);
+  free(doc->stencil);
   *doc = (JsonDoc){0};
 }

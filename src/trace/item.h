@@ -60,6 +60,7 @@ typedef struct {
   int64_t time;   /* microseconds, or NO_TIME */
   size_t size;    /* wire bytes less framing; for a pretty-printed frame, the compact size */
   const JsonNode *value;
+  uint64_t outline;       /* of `value`: see json_outline */
   const JsonNode *record; /* NULL for a bare frame */
   Str text;
   Str header; /* a frame's header lines as sent, where they are more than a plain Content-Length */

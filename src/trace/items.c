@@ -28,6 +28,7 @@ static void give_frame_record(Items *items, Item *item) {
   item->frame = ++items->frames;
   item->size = record->is_pretty ? json_compact_size(record->frame) : record->frame->size;
   item->value = record->frame;
+  item->outline = record->outline;
   item->value_is_in_source = true;
   if (record->repeated || record->bad_utf8)
     item->flaw = flaw_of_frame(&items->scratch, record->frame, record->bad_utf8, record->repeated);
