@@ -35,13 +35,24 @@ size_t utf8_encode(uint32_t code_point, char *out) {
 
 #define EACH_BYTE 0x0101010101010101U
 
+static uint64_t word_at(const char *bytes) {
+  uint64_t word;
+  memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+static bool is_ascii_block(const char *bytes) {
+  return !((word_at(bytes) | word_at(bytes + 8)) >> 7 & EACH_BYTE);
+}
+
 size_t utf8_ascii_size(Str text) {
+  enum { BLOCK = 16 };
   size_t size = 0;
-  for (uint64_t word; text.size - size >= sizeof word; size += sizeof word) {
-    memcpy(&word, text.data + size, sizeof word);
-    if (word >> 7 & EACH_BYTE)
-      break;
-  }
+  for (; text.size - size >= BLOCK && is_ascii_block(text.data + size); size += BLOCK)
+    continue;
+  /* The last block may overlap the one before. */
+  if (size && text.size - size < BLOCK && is_ascii_block(text.data + text.size - BLOCK))
+    return text.size;
   while (size < text.size && !(text.data[size] & 0x80))
     size++;
   return size;
@@ -61,9 +72,9 @@ size_t utf8_valid_size(Str text) {
 
 size_t utf8_count(Str text) {
   size_t count = text.size;
-  size_t i = 0;
-  for (uint64_t word; text.size - i >= sizeof word; i += sizeof word) {
-    memcpy(&word, text.data + i, sizeof word);
+  size_t i = utf8_ascii_size(text);
+  for (; text.size - i >= sizeof(uint64_t); i += sizeof(uint64_t)) {
+    uint64_t word = word_at(text.data + i);
     uint64_t continuations = (word & ~(word << 1)) >> 7 & EACH_BYTE;
     count -= continuations * EACH_BYTE >> 56;
   }

@@ -25,7 +25,7 @@ fuzz/objects/%.o: %.c config.h $(filter %.h,$(fuzz_sources))
 	@$(MKDIR_P) $(@D)
 	$(AM_V_CC)$(FUZZ_CC) $(fuzz_flags) -fsanitize=fuzzer-no-link -c -o $@ $<
 
-fuzz/%: tests/fuzz/%.c tests/fuzz/fuzz.h $(fuzz_objects)
+fuzz/%: tests/fuzz/%.c tests/fuzz/fuzz.h tests/unit/scanning.h $(fuzz_objects)
 	$(AM_V_CCLD)$(FUZZ_CC) $(fuzz_flags) -fsanitize=fuzzer -o $@ $< $(fuzz_objects) $(DEPS_LIBS) $(LIBS)
 
 mostlyclean-local:

@@ -1,6 +1,7 @@
 /* The scanner accepts all that jansson does, and its nodes describe the text. */
 #include <jansson.h>
 
+#include "../unit/scanning.h"
 #include "fuzz.h"
 #include "json/compact.h"
 #include "json/scan.h"
@@ -39,6 +40,14 @@ static void check_value(const JsonNode *value) {
   buf_free(&compact);
 }
 
+/* The value that follows, if any, meets a stencil of the first. */
+static void check_stencil(Str first, Str rest) {
+  JsonDoc doc = {0};
+  scan_often(&doc, first);
+  REQUIRE(scans_like_a_new_doc(&doc, first) && scans_like_a_new_doc(&doc, rest));
+  json_doc_free(&doc);
+}
+
 static void fuzz(Str input) {
   JsonDoc doc = {0};
   ScanStatus status = json_scan_first(&doc, input);
@@ -46,6 +55,8 @@ static void fuzz(Str input) {
     check_value(doc.nodes);
   else
     REQUIRE(doc.problem_at >= input.data && doc.problem_at <= input.data + input.size);
+  if (status == SCAN_OK)
+    check_stencil(json_text(doc.nodes), str_between(doc.end, input.data + input.size));
 
   /* jansson passes over a NUL after a number or a word. */
   json_t *oracle = json_loadb(input.data, input.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);

@@ -81,6 +81,20 @@ TEST(utf8_round_trips_every_scalar_and_refuses_the_rest) {
   assert_int_equal(utf8_valid_size(STR("ab\xE2\x82")), 2);
 }
 
+TEST(a_wide_character_is_seen_wherever_it_is) {
+  for (size_t size = 2; size <= 50; size++) {
+    char text[50];
+    memset(text, 'a', size);
+    assert_int_equal(utf8_ascii_size((Str){text, size}), size);
+    for (size_t place = 0; place + 2 <= size; place++) {
+      memset(text, 'a', size);
+      utf8_encode(0xE9, text + place);
+      assert_int_equal(utf8_ascii_size((Str){text, size}), place);
+      assert_int_equal(utf8_count((Str){text, size}), size - 1);
+    }
+  }
+}
+
 TEST(safe_text_is_only_text) {
   Buf once = {0};
   Buf twice = {0};
@@ -120,6 +134,7 @@ int main(void) {
       cmocka_unit_test(arena_keeps_allocations_apart),
       cmocka_unit_test(removing_space_keeps_every_other_byte),
       cmocka_unit_test(utf8_round_trips_every_scalar_and_refuses_the_rest),
+      cmocka_unit_test(a_wide_character_is_seen_wherever_it_is),
       cmocka_unit_test(safe_text_is_only_text),
       cmocka_unit_test(nearest_prefers_the_closest_and_may_find_none),
       cmocka_unit_test(pattern_gives_up_only_past_its_limit),

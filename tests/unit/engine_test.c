@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "engine/check.h"
+#include "json/stencil.h"
 
 static Catalog *catalog;
 static CheckResult result;
@@ -40,6 +41,26 @@ static void assert_messages(const char *body, const char *input, const char *exp
     fail_msg("%s\ngave: %s %s\nwanted: %s", body, buf_cstr(&messages),
              result.failure.message ? result.failure.message : "", expected);
   buf_free(&messages);
+}
+
+TEST(paths_are_found_anew_when_a_run_of_like_frames_ends) {
+  Buf input = {0};
+  const char *const odd_ones[] = {"{\"a\":{\"k\":2},\"b\":{\"j\":0,\"k\":1}}",
+                                  "{\"a\":{\"k\":1},\"b\":{\"j\":0,\"k\":\"1\"}}",
+                                  "{\"a\":{\"k\":1},\"b\":{\"k\":3,\"j\":1}}",
+                                  "{\"a\":{\"j\":1},\"b\":{\"j\":0,\"k\":1}}",
+                                  "{\"a\":{\"k\":[1]},\"b\":{\"j\":0,\"k\":1}}",
+                                  "{\"a\":{\"k\":1.0},\"b\":{\"j\":0,\"k\":-1}}"};
+  for (size_t i = 0; i < COUNT_OF(odd_ones); i++) {
+    for (int like = 0; like < 2 * STENCIL_MISSES; like++)
+      buf_add(&input, STR("{\"a\":{\"k\":1},\"b\":{\"j\":0,\"k\":1}}\n"));
+    buf_printf(&input, "%s\n", odd_ones[i]);
+  }
+  assert_messages(
+      "event part on frame { emit part with .a emit part with .b } "
+      "on part { if not (. is {k: number} and .k == 1) { report r \"{json(.k ?? null)}\" } }",
+      buf_cstr(&input), "2; \"1\"; 3; null; [1]; -1");
+  buf_free(&input);
 }
 
 static const char sample[] =
@@ -245,6 +266,7 @@ TEST(a_named_secret_shows_in_no_part_of_a_finding) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(paths_are_found_anew_when_a_run_of_like_frames_ends),
       cmocka_unit_test(expressions_have_their_values),
       cmocka_unit_test(statements_have_their_effects),
       cmocka_unit_test(handlers_run_in_order_whichever_way_they_are_selected),

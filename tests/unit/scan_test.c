@@ -6,6 +6,7 @@
 #include "base/io.h"
 #include "base/limits.h"
 #include "base/mem.h"
+#include "scanning.h"
 #include "json/compact.h"
 #include "json/escape.h"
 #include "json/plain.h"
@@ -168,6 +169,55 @@ TEST(agrees_with_jansson_on_random_and_damaged_documents) {
   }
 }
 
+/* Another scalar, a wrong byte, or a cut. */
+static void add_variant(Buf *out, uint64_t *seed, Str text) {
+  json_scan(&doc, text);
+  const JsonNode *node = &doc.nodes[random_below(seed, doc.nodes->span)];
+  buf_add(out, str_between(text.data, node->text));
+  add_random_value(out, seed, 0);
+  buf_add(out, str_between(node->text + node->size, text.data + text.size));
+  uint32_t place = random_below(seed, (uint32_t)out->size);
+  uint32_t damage = random_below(seed, 4);
+  if (damage == 0)
+    out->data[place] = (char)random_below(seed, 256);
+  else if (damage == 1)
+    out->size = place + 1;
+}
+
+TEST(a_stencil_never_changes_the_outcome) {
+  uint64_t seed = 11;
+  int fits = 0;
+  for (int round = 0; round < 2000; round++) {
+    Buf text = {0};
+    add_random_value(&text, &seed, 3);
+    JsonDoc used = {0};
+    scan_often(&used, buf_str(&text));
+    for (int i = 0; i < STENCIL_MISSES; i++) {
+      Buf variant = {0};
+      add_variant(&variant, &seed, buf_str(&text));
+      char *exact = mem_resize(variant.data, variant.size, 1);
+      if (!scans_like_a_new_doc(&used, (Str){exact, variant.size}))
+        fail_msg("%.*s\nafter\n%.*s", (int)variant.size, exact, STR_ARG(buf_str(&text)));
+      fits += used.outline != 0;
+      free(exact);
+    }
+    json_doc_free(&used);
+    buf_free(&text);
+  }
+  assert_true(fits > 1000);
+}
+
+TEST(integers_of_every_length_are_read) {
+  int64_t wanted = 0;
+  for (size_t size = 1; size <= 19; size++) {
+    Str digits = {"1928374650918273645", size};
+    wanted = wanted * 10 + (digits.data[size - 1] - '0');
+    int64_t integer;
+    assert_int_equal(json_scan(&doc, digits), SCAN_OK);
+    assert_true(json_int64(doc.nodes, &integer) && integer == wanted);
+  }
+}
+
 TEST(every_prefix_of_a_container_is_incomplete) {
   Str text = STR("{\"a\\u00e9\" : [1.5e+3, -0, true, false, null, \"é😀\\n\", {}]}");
   for (size_t size = 0; size < text.size; size++)
@@ -239,6 +289,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(agrees_with_jsontestsuite),
       cmocka_unit_test(agrees_with_jansson_on_random_and_damaged_documents),
+      cmocka_unit_test(a_stencil_never_changes_the_outcome),
+      cmocka_unit_test(integers_of_every_length_are_read),
       cmocka_unit_test(every_prefix_of_a_container_is_incomplete),
       cmocka_unit_test(the_vector_path_stops_where_the_portable_one_does),
       cmocka_unit_test(problems_have_a_cause_and_a_place),
