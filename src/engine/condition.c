@@ -47,7 +47,7 @@ static Value right_operand(Machine *machine, const Expr *expr) {
   return expr->right->kind == EXPR_CONSTANT ? expr->right->constant : eval(machine, expr->right);
 }
 
-static Verdict judge_equality(Machine *machine, const Expr *expr) {
+OUT_OF_LINE static Verdict judge_any_equality(Machine *machine, const Expr *expr) {
   Value a = eval(machine, expr->left);
   if (value_is_absent(a))
     return undecided(expr);
@@ -55,6 +55,18 @@ static Verdict judge_equality(Machine *machine, const Expr *expr) {
   if (value_is_absent(b))
     return undecided(expr);
   return values_equal(machine, a, b) == (expr->kind == EXPR_EQUAL);
+}
+
+/* Most compare a member of the frame with something stored, which needs no decoding. */
+static Verdict judge_equality(Machine *machine, const Expr *expr) {
+  const JsonNode *node = eval_node_at_hand(machine, expr->left);
+  const Value *stored = node ? eval_stored(machine, expr->right) : NULL;
+  bool wants_equal = expr->kind == EXPR_EQUAL;
+  if (stored && stored->kind == VALUE_STRING && json_is_plain_string(node))
+    return str_equal(json_raw_string(node), value_text(*stored)) == wants_equal;
+  if (stored && stored->kind == VALUE_INTEGER && json_is_count(node))
+    return ((int64_t)json_digits(json_text(node)) == stored->integer) == wants_equal;
+  return judge_any_equality(machine, expr);
 }
 
 static Verdict judge_order(Machine *machine, const Expr *expr) {
@@ -134,16 +146,31 @@ static Verdict judge_value(Machine *machine, const Expr *expr) {
   return value_is_true(eval(machine, expr));
 }
 
-/* Most fields that are tested are flags that were never set. */
+static Verdict judge_call(Machine *machine, const Expr *call) {
+  eval_bind_arguments(machine, call);
+  return eval_verdict(machine, call->decl->expr);
+}
+
+static Verdict judge_name(Machine *machine, const Expr *expr) {
+  return value_is_true(state_live(eval_stored(machine, expr)));
+}
+
 static Verdict judge_member(Machine *machine, const Expr *expr) {
   const Row *row = eval_named_row(machine, expr->left);
-  return row && !row_field(row, expr->slot) ? VERDICT_NO : judge_value(machine, expr);
+  if (!row)
+    return judge_value(machine, expr);
+  const Cell *cell = row_field(row, expr->slot);
+  return cell && value_is_true(state_live(&cell->value));
 }
 
 Verdict (*const judges[])(Machine *machine, const Expr *expr) = {
-    [EXPR_CONSTANT... EXPR_PATH] = judge_value,
+    [EXPR_CONSTANT] = judge_value,
+    [EXPR_LOCAL... EXPR_GLOBAL] = judge_name,
+    [EXPR_FACT... EXPR_PATH] = judge_value,
     [EXPR_MEMBER] = judge_member,
-    [EXPR_INDEX... EXPR_MAP] = judge_value,
+    [EXPR_INDEX... EXPR_SLICE] = judge_value,
+    [EXPR_CALL] = judge_call,
+    [EXPR_FUNCTION... EXPR_MAP] = judge_value,
     [EXPR_ANY] = judge_any,
     [EXPR_ALL] = judge_all,
     [EXPR_FIRST] = judge_value,

@@ -53,6 +53,27 @@ static inline Row *eval_named_row(const Machine *machine, const Expr *expr) {
                                                                                     : NULL;
 }
 
+/* The next two take no call. NULL says nothing: evaluate `expr` then. */
+
+/* The node of a path that has been looked up already. */
+static ALWAYS_INLINE const JsonNode *eval_node_at_hand(const Machine *machine, const Expr *expr) {
+  if (expr->kind != EXPR_PATH || !machine_knows(machine, &machine->paths[expr->slot]))
+    return NULL;
+  return machine_follow(machine, &machine->paths[expr->slot]);
+}
+
+/* The value of a constant, a name or a field of a named row. If it is a row, that may be gone. */
+static ALWAYS_INLINE const Value *eval_stored(const Machine *machine, const Expr *expr) {
+  if (expr->kind != EXPR_MEMBER)
+    return expr->kind == EXPR_CONSTANT ? &expr->constant
+           : expr->kind == EXPR_LOCAL  ? &machine->locals[expr->slot]
+           : expr->kind == EXPR_GLOBAL ? &machine_global(machine, expr)->value
+                                       : NULL;
+  const Row *row = eval_named_row(machine, expr->left);
+  const Cell *cell = row ? row_field(row, expr->slot) : NULL;
+  return cell ? &cell->value : NULL;
+}
+
 Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b);
 
 /* The cell that an EXPR_MEMBER or EXPR_INDEX names in `row`, or NULL. */

@@ -225,8 +225,6 @@ OUT_OF_LINE static Value call_with(Machine *machine, const Expr *call, Value a) 
     return fingerprint(machine, a, call->items->next);
   Value b = call->items->next ? eval(machine, call->items->next) : ABSENT;
   switch (function) {
-  case FUNCTION_LEN:
-    return length_of(a);
   case FUNCTION_TYPE:
     return value_word(type_name(a));
   case FUNCTION_JSON:
@@ -258,5 +256,7 @@ Value function_call(Machine *machine, const Expr *call) {
     return a.kind == VALUE_STRING ? value_integer(a.size) : ABSENT;
   if (call->slot == FUNCTION_DEPTH)
     return value_is_absent(a) ? a : value_integer(a.kind == VALUE_JSON ? a.node->depth : 0);
+  if (call->slot == FUNCTION_LEN)
+    return a.kind == VALUE_JSON ? value_integer(a.node->count) : length_of(a);
   return call_with(machine, call, a);
 }

@@ -117,7 +117,7 @@ static inline Value machine_value_of(Machine *machine, const JsonNode *node) {
     return ABSENT;
   if (node->type >= NODE_ARRAY)
     return (Value){.kind = VALUE_JSON, .origin = machine_origin_of(machine, node), .node = node};
-  if (node->type != NODE_STRING || node->flags & NODE_ESCAPED)
+  if (!json_is_plain_string(node))
     return machine_decode_scalar(machine, node);
   return (Value){.kind = VALUE_STRING,
                  .origin = machine_origin_of(machine, node),

@@ -117,6 +117,10 @@ static inline const JsonNode *json_member(const JsonNode *object, const char *na
 /* NULL when `array` is NULL, is no array or is too short. */
 const JsonNode *json_element(const JsonNode *array, size_t index);
 
+static inline bool json_is_plain_string(const JsonNode *node) {
+  return node->type == NODE_STRING && !(node->flags & NODE_ESCAPED);
+}
+
 /* Whether `node` is the usual number: digits alone, too few to overflow. */
 static inline bool json_is_count(const JsonNode *node) {
   return node->type == NODE_NUMBER && !(node->flags & NODE_FRACTION) && node->size < 19 &&
@@ -125,7 +129,17 @@ static inline bool json_is_count(const JsonNode *node) {
 
 static inline uint64_t json_digits(Str digits) {
   uint64_t value = 0;
-  for (size_t i = 0; i < digits.size; i++)
+  size_t i = 0;
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+  /* Each step joins neighbours: two digits, then four, then eight. */
+  for (uint64_t word; digits.size - i >= sizeof word; i += sizeof word) {
+    memcpy(&word, digits.data + i, sizeof word);
+    word = (word & 0x0F0F0F0F0F0F0F0F) * (10 << 8 | 1) >> 8;
+    word = (word & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
+    value = value * 100000000 + ((word & 0x0000FFFF0000FFFF) * (10000ULL << 32 | 1) >> 32);
+  }
+#endif
+  for (; i < digits.size; i++)
     value = value * 10 + ((unsigned char)digits.data[i] - (uint64_t)'0');
   return value;
 }

@@ -145,7 +145,7 @@ static bool check_used(Resolver *resolver, Decl *decl) {
 }
 
 static bool prepare_to_run(Resolver *resolver, Decl *decl) {
-  shortcuts_add(decl->body);
+  shortcuts_add(&resolver->program->arena, decl->body);
   if (decl->kind == DECL_EVENT)
     dispatch_build(decl, &resolver->program->arena);
   return true;

@@ -3,6 +3,7 @@
 
 #include "lang/syntax.h"
 
-/* Afterwards each branch of an `if` runs on into what follows it, and the `if` has no `next`. The
- * block is then no longer a tree, so this comes after every other pass. */
-void shortcuts_add(Stmt *block);
+/* Afterwards each branch of an `if` runs on into what follows it, and the `if` has no `next`. An
+ * `and` or an `or` becomes an `if` for each operand. The block is then no longer a tree, so this
+ * comes after every other pass. */
+void shortcuts_add(Arena *arena, Stmt *block);
