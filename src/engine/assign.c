@@ -110,13 +110,12 @@ static Cell *cell_at_hand(const Machine *machine, const Expr *place) {
 
 /* Most stores move a counter or a flag on, where nothing is copied, made or let go of. */
 static bool store_in_place(Machine *machine, const Expr *place, Value value) {
-  if (value.kind < VALUE_NULL || value.kind > VALUE_REAL || !machine->subject.has_place ||
-      has_own_place(machine, value))
+  if (value.kind < VALUE_NULL || value.kind > VALUE_REAL || has_own_place(machine, value))
     return false;
   Cell *cell = cell_at_hand(machine, place);
   if (!cell || cell->value.is_owned)
     return false;
-  *cell = (Cell){{.kind = value.kind, .integer = value.integer}, machine->subject.place};
+  *cell = (Cell){{.kind = value.kind, .integer = value.integer}, here(machine)};
   return true;
 }
 
