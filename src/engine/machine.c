@@ -82,10 +82,9 @@ void machine_set_subject(Machine *machine, Value value) {
   Subject *subject = &machine->subject;
   subject->value = value;
   subject->stamp = ++machine->stamps;
-  /* The scanner's outlines count up from 1, so they never meet these. */
-  subject->outline = value.origin && machine->item->outline
-                         ? machine->item->outline + value.origin - 1
-                         : ~subject->stamp;
+  /* The scanner's outlines count up from 1, so they never meet an inverted stamp. */
+  bool has_outline = value.kind == VALUE_JSON && value.origin && machine->item->outline;
+  subject->outline = has_outline ? machine->item->outline + value.origin - 1 : ~subject->stamp;
   machine->paths[0] = (KnownPath){.stamp = subject->stamp, .value = value};
 }
 

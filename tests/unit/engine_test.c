@@ -63,6 +63,17 @@ TEST(paths_are_found_anew_when_a_run_of_like_frames_ends) {
   buf_free(&input);
 }
 
+TEST(a_key_has_none_of_the_members_of_its_value) {
+  Buf input = {0};
+  for (int like = 0; like < 2 * STENCIL_MISSES; like++)
+    buf_add(&input, STR("{\"a\":{\"k\":1}}\n"));
+  assert_messages(
+      "event part on frame { for key, value in . { emit part with key emit part with value } } "
+      "on part { expect (has .k) == (. is object) else r }",
+      buf_cstr(&input), "");
+  buf_free(&input);
+}
+
 static const char sample[] =
     "{\"n\":3,\"s\":\"h\\u00e9 Yo\",\"z\":null,\"a\":[1,[2],{\"k\":3}],\"o\":{\"x\":1,\"y\":[2.0]},"
     "\"p\":{\"y\":[2],\"x\":1},\"big\":18446744073709551617,\"big2\":18446744073709551616,"
@@ -267,6 +278,7 @@ TEST(a_named_secret_shows_in_no_part_of_a_finding) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(paths_are_found_anew_when_a_run_of_like_frames_ends),
+      cmocka_unit_test(a_key_has_none_of_the_members_of_its_value),
       cmocka_unit_test(expressions_have_their_values),
       cmocka_unit_test(statements_have_their_effects),
       cmocka_unit_test(handlers_run_in_order_whichever_way_they_are_selected),
