@@ -32,12 +32,6 @@ uint64_t hash_pair(uint64_t first, uint64_t second) {
   return mix(first ^ key[0], second ^ key[1]);
 }
 
-static uint64_t word_at(const char *bytes) {
-  uint64_t word;
-  memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
 uint64_t hash_bytes(Str bytes) {
   uint64_t state = hash_pair(bytes.size, 0);
   if (bytes.size < 8) {

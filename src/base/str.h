@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/hints.h"
@@ -60,6 +61,20 @@ static inline bool str_starts_with(Str text, Str prefix) {
 
 static inline bool str_ends_with(Str text, Str suffix) {
   return text.size >= suffix.size && str_equal(str_after(text, text.size - suffix.size), suffix);
+}
+
+/* The eight bytes there, in the machine's order. They need no alignment. */
+static inline uint64_t word_at(const char *bytes) {
+  uint64_t word;
+  memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+static inline size_t str_count_newlines(Str text) {
+  size_t count = 0;
+  for (const char *newline; text.size && (newline = memchr(text.data, '\n', text.size)); count++)
+    text = str_between(newline + 1, text.data + text.size);
+  return count;
 }
 
 /* Space, or one of tab, LF, VT, FF and CR, whatever the locale. */

@@ -35,12 +35,6 @@ size_t utf8_encode(uint32_t code_point, char *out) {
 
 #define EACH_BYTE 0x0101010101010101U
 
-static uint64_t word_at(const char *bytes) {
-  uint64_t word;
-  memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
 static bool is_ascii_block(const char *bytes) {
   return !((word_at(bytes) | word_at(bytes + 8)) >> 7 & EACH_BYTE);
 }

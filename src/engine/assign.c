@@ -100,19 +100,11 @@ static void store(Machine *machine, const Expr *place, Cell made) {
     state_put(&machine->state, cell, made.value, made.place);
 }
 
-/* A variable, or a field of a named row, that is there already. NULL says nothing. */
-static Cell *cell_at_hand(const Machine *machine, const Expr *place) {
-  if (place->kind == EXPR_GLOBAL)
-    return machine_global(machine, place);
-  const Row *row = place->kind == EXPR_MEMBER ? eval_named_row(machine, place->left) : NULL;
-  return row ? row_field(row, place->slot) : NULL;
-}
-
 /* Most stores move a counter or a flag on, where nothing is copied, made or let go of. */
 static bool store_in_place(Machine *machine, const Expr *place, Value value) {
   if (value.kind < VALUE_NULL || value.kind > VALUE_REAL || has_own_place(machine, value))
     return false;
-  Cell *cell = cell_at_hand(machine, place);
+  Cell *cell = eval_cell_at_hand(machine, place);
   if (!cell || cell->value.is_owned)
     return false;
   *cell = (Cell){{.kind = value.kind, .integer = value.integer}, here(machine)};
@@ -137,7 +129,7 @@ void assign_add(Machine *machine, const Stmt *stmt) {
   Value amount = eval(machine, stmt->value);
   if (!value_is_number(amount))
     return;
-  Cell *cell = cell_at_hand(machine, stmt->target);
+  Cell *cell = eval_cell_at_hand(machine, stmt->target);
   if (!cell && !(cell = obtain_cell(machine, stmt->target)))
     return;
   Value before = value_is_number(cell->value) ? cell->value : value_integer(0);

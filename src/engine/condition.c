@@ -151,23 +151,15 @@ static Verdict judge_call(Machine *machine, const Expr *call) {
   return eval_verdict(machine, call->decl->expr);
 }
 
-static Verdict judge_name(Machine *machine, const Expr *expr) {
-  return value_is_true(state_live(eval_stored(machine, expr)));
-}
-
-static Verdict judge_member(Machine *machine, const Expr *expr) {
-  const Row *row = eval_named_row(machine, expr->left);
-  if (!row)
-    return judge_value(machine, expr);
-  const Cell *cell = row_field(row, expr->slot);
-  return cell && value_is_true(state_live(&cell->value));
+static Verdict judge_stored(Machine *machine, const Expr *expr) {
+  const Value *stored = eval_stored(machine, expr);
+  return stored ? value_is_true(state_live(stored)) : judge_value(machine, expr);
 }
 
 Verdict (*const judges[])(Machine *machine, const Expr *expr) = {
-    [EXPR_CONSTANT] = judge_value,
-    [EXPR_LOCAL... EXPR_GLOBAL] = judge_name,
+    [EXPR_CONSTANT... EXPR_GLOBAL] = judge_stored,
     [EXPR_FACT... EXPR_PATH] = judge_value,
-    [EXPR_MEMBER] = judge_member,
+    [EXPR_MEMBER] = judge_stored,
     [EXPR_INDEX... EXPR_SLICE] = judge_value,
     [EXPR_CALL] = judge_call,
     [EXPR_FUNCTION... EXPR_MAP] = judge_value,

@@ -53,7 +53,7 @@ static inline Row *eval_named_row(const Machine *machine, const Expr *expr) {
                                                                                     : NULL;
 }
 
-/* The next two take no call. NULL says nothing: evaluate `expr` then. */
+/* The next three take no call. NULL says nothing: evaluate `expr` then. */
 
 /* The node of a path that has been looked up already. */
 static ALWAYS_INLINE const JsonNode *eval_node_at_hand(const Machine *machine, const Expr *expr) {
@@ -62,16 +62,21 @@ static ALWAYS_INLINE const JsonNode *eval_node_at_hand(const Machine *machine, c
   return machine_follow(machine, &machine->paths[expr->slot]);
 }
 
-/* The value of a constant, a name or a field of a named row. If it is a row, that may be gone. */
+/* The cell of a variable, or of a field that a named row has. */
+static ALWAYS_INLINE Cell *eval_cell_at_hand(const Machine *machine, const Expr *expr) {
+  if (expr->kind == EXPR_GLOBAL)
+    return machine_global(machine, expr);
+  const Row *row = expr->kind == EXPR_MEMBER ? eval_named_row(machine, expr->left) : NULL;
+  return row ? row_field(row, expr->slot) : NULL;
+}
+
+/* The value of such a cell, a constant or a local name. If it is a row, that may be gone. */
 static ALWAYS_INLINE const Value *eval_stored(const Machine *machine, const Expr *expr) {
-  if (expr->kind != EXPR_MEMBER)
-    return expr->kind == EXPR_CONSTANT ? &expr->constant
-           : expr->kind == EXPR_LOCAL  ? &machine->locals[expr->slot]
-           : expr->kind == EXPR_GLOBAL ? &machine_global(machine, expr)->value
+  const Cell *cell = eval_cell_at_hand(machine, expr);
+  return cell                          ? &cell->value
+         : expr->kind == EXPR_CONSTANT ? &expr->constant
+         : expr->kind == EXPR_LOCAL    ? &machine->locals[expr->slot]
                                        : NULL;
-  const Row *row = eval_named_row(machine, expr->left);
-  const Cell *cell = row ? row_field(row, expr->slot) : NULL;
-  return cell ? &cell->value : NULL;
 }
 
 Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b);

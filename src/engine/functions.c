@@ -257,6 +257,6 @@ Value function_call(Machine *machine, const Expr *call) {
   if (call->slot == FUNCTION_DEPTH)
     return value_is_absent(a) ? a : value_integer(a.kind == VALUE_JSON ? a.node->depth : 0);
   if (call->slot == FUNCTION_LEN)
-    return a.kind == VALUE_JSON ? value_integer(a.node->count) : length_of(a);
+    return length_of(a);
   return call_with(machine, call, a);
 }

@@ -2,13 +2,6 @@
 
 #include "base/utf8.h"
 
-static uint64_t count_newlines(Str text) {
-  uint64_t count = 0;
-  for (const char *newline; text.size && (newline = memchr(text.data, '\n', text.size)); count++)
-    text = str_between(newline + 1, text.data + text.size);
-  return count;
-}
-
 static uint32_t column_of(const Item *item, const char *at) {
   const char *start = at;
   while (start > item->source.data && start[-1] != '\n')
@@ -21,7 +14,7 @@ Position locator_find(Locator *locator, const char *at) {
   bool is_ahead = at >= locator->at;
   Str between = is_ahead ? str_between(locator->at, at) : str_between(at, locator->at);
   Position *position = &locator->position;
-  uint64_t lines = count_newlines(between);
+  uint64_t lines = str_count_newlines(between);
   if (lines) {
     position->line = is_ahead ? position->line + lines : position->line - lines;
     position->column = column_of(locator->item, at);

@@ -115,7 +115,7 @@ Value machine_decode_scalar(Machine *machine, const JsonNode *node);
 static inline Value machine_value_of(Machine *machine, const JsonNode *node) {
   if (!node)
     return ABSENT;
-  if (node->type >= NODE_ARRAY)
+  if (json_is_container(node))
     return (Value){.kind = VALUE_JSON, .origin = machine_origin_of(machine, node), .node = node};
   if (!json_is_plain_string(node))
     return machine_decode_scalar(machine, node);

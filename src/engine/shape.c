@@ -128,7 +128,7 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
   }
 }
 
-OUT_OF_LINE static Verdict judge_closely(Machine *machine, const Expr *test) {
+Verdict shape_judge(Machine *machine, const Expr *test) {
   if (test->member_paths)
     return object_matches(machine, type_unnamed(test->type), eval_base_node(machine, test->left),
                           test->member_paths);
@@ -136,12 +136,6 @@ OUT_OF_LINE static Verdict judge_closely(Machine *machine, const Expr *test) {
     return shape_matches(machine, test->type, eval(machine, test->left));
   const JsonNode *node = eval_path_node(machine, test->left);
   return node && node_matches(machine, test->type, node);
-}
-
-Verdict shape_judge(Machine *machine, const Expr *test) {
-  const JsonNode *node = eval_node_at_hand(machine, test->left);
-  return node && test->type->sure_bits & bits_of_node(node) ? VERDICT_YES
-                                                            : judge_closely(machine, test);
 }
 
 static bool is_enumeration(const Type *type) {

@@ -67,6 +67,14 @@ static inline bool json_is(const JsonNode *node, NodeType type) {
   return node && node->type == type;
 }
 
+static inline bool json_is_container(const JsonNode *node) {
+  return node->type >= NODE_ARRAY;
+}
+
+static inline const char *json_end(const JsonNode *node) {
+  return node->text + node->size;
+}
+
 static inline Str json_text(const JsonNode *node) {
   return (Str){node->text, node->size};
 }
@@ -132,8 +140,8 @@ static inline uint64_t json_digits(Str digits) {
   size_t i = 0;
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
   /* Each step joins neighbours: two digits, then four, then eight. */
-  for (uint64_t word; digits.size - i >= sizeof word; i += sizeof word) {
-    memcpy(&word, digits.data + i, sizeof word);
+  for (; digits.size - i >= sizeof(uint64_t); i += sizeof(uint64_t)) {
+    uint64_t word = word_at(digits.data + i);
     word = (word & 0x0F0F0F0F0F0F0F0F) * (10 << 8 | 1) >> 8;
     word = (word & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
     value = value * 100000000 + ((word & 0x0000FFFF0000FFFF) * (10000ULL << 32 | 1) >> 32);

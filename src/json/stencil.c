@@ -24,14 +24,6 @@ typedef struct Stencil {
   char fixed[MOST_FIXED_BYTES];
 } Stencil;
 
-static bool is_container(const JsonNode *node) {
-  return node->type >= NODE_ARRAY;
-}
-
-static const char *end_of(const JsonNode *node) {
-  return node->text + node->size;
-}
-
 static ALWAYS_INLINE const char *pass_fixed(const char *at, const char *end, Str fixed) {
   return str_starts_with(str_between(at, end), fixed) ? at + fixed.size : NULL;
 }
@@ -49,7 +41,7 @@ bool stencil_scan(JsonDoc *doc, Str text) {
       return false;
     *node = step->node;
     node->text = at;
-    if (is_container(&step->node))
+    if (json_is_container(&step->node))
       continue;
     if (!(at = scan_scalar(&scanner, at, end - 1, node)))
       return false;
@@ -60,7 +52,7 @@ bool stencil_scan(JsonDoc *doc, Str text) {
 
   for (size_t i = 0; i < stencil->container_count; i++) {
     node = &doc->nodes[stencil->containers[i]];
-    node->size = (uint32_t)(end_of(node + node->span - 1) - node->text) +
+    node->size = (uint32_t)(json_end(node + node->span - 1) - node->text) +
                  stencil->steps[stencil->containers[i]].tail;
   }
   doc->newlines += stencil->newlines;
@@ -72,40 +64,39 @@ bool stencil_scan(JsonDoc *doc, Str text) {
 static size_t fixed_size_of(const JsonNode *value) {
   size_t size = value->size;
   for (const JsonNode *node = value; node < value + value->span; node++)
-    size -= is_container(node) ? 0 : node->size;
+    size -= json_is_container(node) ? 0 : node->size;
   return size;
 }
 
 static Str keep_fixed(Stencil *stencil, Str text) {
   char *copy = memcpy(stencil->fixed + stencil->fixed_size, text.data, text.size);
   stencil->fixed_size += text.size;
-  for (size_t i = 0; i < text.size; i++)
-    stencil->newlines += copy[i] == '\n';
   return (Str){copy, text.size};
 }
 
 static void cut(Stencil *stencil, const JsonNode *value) {
   static atomic_uint_least64_t outlines = 1;
   stencil->outline = atomic_fetch_add(&outlines, MOST_NODES);
-  stencil->newlines = stencil->container_count = stencil->fixed_size = 0;
+  stencil->newlines = str_count_newlines(json_text(value));
+  stencil->container_count = stencil->fixed_size = 0;
   const char *at = value->text;
   for (size_t i = 0; i < value->span; i++) {
     const JsonNode *node = &value[i];
     Step *step = &stencil->steps[i];
     *step = (Step){*node, keep_fixed(stencil, str_between(at, node->text)),
-                   (uint32_t)(end_of(node) - end_of(node + node->span - 1))};
-    at = is_container(node) ? node->text : end_of(node);
-    if (is_container(node))
+                   (uint32_t)(json_end(node) - json_end(node + node->span - 1))};
+    at = json_is_container(node) ? node->text : json_end(node);
+    if (json_is_container(node))
       stencil->containers[stencil->container_count++] = (uint8_t)i;
     else
       step->node.flags &= NODE_KEY_ESCAPED;
   }
-  stencil->closing = keep_fixed(stencil, str_between(at, end_of(value)));
+  stencil->closing = keep_fixed(stencil, str_between(at, json_end(value)));
 }
 
 void stencil_offer(JsonDoc *doc) {
   const JsonNode *value = doc->nodes;
-  if (++doc->misses < STENCIL_MISSES || !is_container(value) || doc->repeated ||
+  if (++doc->misses < STENCIL_MISSES || !json_is_container(value) || doc->repeated ||
       value->span > MOST_NODES || fixed_size_of(value) > MOST_FIXED_BYTES)
     return;
   if (!doc->stencil)

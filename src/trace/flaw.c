@@ -19,7 +19,7 @@ Flaw flaw_new(Buf *detail, const char *kind, const char *format, ...) {
 }
 
 static bool holds(const JsonNode *node, const char *at) {
-  return at >= node->text && at < node->text + node->size;
+  return at >= node->text && at < json_end(node);
 }
 
 static const JsonNode *innermost_holder(const JsonNode *node, const char *at) {

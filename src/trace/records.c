@@ -92,8 +92,7 @@ static ReadStatus note_header(Records *records, const Record *record, Failure *f
 static ReadStatus check_frame(Records *records, Record *record, Failure *failure) {
   const JsonNode *frame = record->frame;
   record->is_pretty = records->container.doc.newlines && memchr(frame->text, '\n', frame->size);
-  if (!record->is_foreign)
-    record->outline = json_outline(&records->container.doc, frame);
+  record->outline = json_outline(&records->container.doc, frame);
   if (frame->depth > LIMIT_NESTING)
     return refuse(records, record, frame, OVER_NESTING_LIMIT, failure);
   if (frame->size > LIMIT_FRAME_BYTES)

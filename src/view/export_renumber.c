@@ -161,7 +161,7 @@ void numbering_add_frame(Numbering *numbering, Buf *out, const JsonNode *frame,
     buf_add(out, texts[i]);
     done = frame[i].text + frame[i].size;
   }
-  add_unmarked(numbering, out, str_between(done, frame->text + frame->size));
+  add_unmarked(numbering, out, str_between(done, json_end(frame)));
 }
 
 void numbering_free(Numbering *numbering) {
