@@ -1,6 +1,7 @@
 #include "tap/signals.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -75,6 +76,10 @@ static struct sigaction action_for(SignalUse use) {
 int signals_catch(void) {
   if (!fd_wake_pipe(notes))
     return -1;
+#ifdef __SANITIZE_THREAD__
+  /* GCC 12's ThreadSanitizer can lose a signal that comes during a thread's first blocking call. */
+  poll(NULL, 0, 0);
+#endif
   is_session_leader = getsid(0) == getpid();
   sigemptyset(&noted);
   for (size_t i = 0; i < COUNT_OF(uses); i++)
