@@ -20,12 +20,19 @@ embedded-files.c: $(srcdir)/src/base/embed.sh $(embedded) $(sort $(dir $(embedde
 
 include src/base/local.mk
 include src/json/local.mk
-include src/trace/local.mk
+include src/wire/local.mk
+include src/secrets/local.mk
+include src/write/local.mk
+include src/read/local.mk
 include src/tap/local.mk
 include src/lang/local.mk
 include src/engine/local.mk
 include src/report/local.mk
 include src/view/local.mk
+include src/show/local.mk
+include src/stats/local.mk
+include src/export/local.mk
+include src/replay/local.mk
 include src/cli/local.mk
 include tests/local.mk
 include tests/bench/local.mk

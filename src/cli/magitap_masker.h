@@ -2,6 +2,6 @@
  * protocol's pack marks as secret. */
 #pragma once
 
-#include "trace/redact.h"
+#include "write/redact.h"
 
 extern const PathMasker magitap_masker;

@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 
 #include "cli/magitrace_options.h"
-#include "view/cat.h"
+#include "export/cat.h"
+#include "stats/stats.h"
 #include "view/output.h"
-#include "view/stats.h"
 
 enum { EXIT_TROUBLE = 2 };
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/config.h"
-#include "view/export.h"
-#include "view/replay.h"
-#include "view/show.h"
+#include "export/export.h"
+#include "replay/replay.h"
+#include "show/show.h"
 
 typedef enum {
   ACTION_SHOW,

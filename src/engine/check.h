@@ -4,7 +4,7 @@
 #include "base/vec.h"
 #include "engine/finding.h"
 #include "lang/catalog.h"
-#include "trace/reader.h"
+#include "read/reader.h"
 
 /* Any member may be NULL. What a call is given lasts only for that call, except the program. */
 typedef struct {

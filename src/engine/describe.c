@@ -1,7 +1,7 @@
 #include "engine/describe.h"
 
 #include "engine/machine.h"
-#include "trace/secrets.h"
+#include "secrets/secrets.h"
 
 struct Describer {
   Machine machine;

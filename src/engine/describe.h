@@ -3,7 +3,7 @@
 
 #include "lang/builtins.h"
 #include "lang/catalog.h"
-#include "trace/item.h"
+#include "wire/item.h"
 
 typedef struct {
   MarkKind kind;

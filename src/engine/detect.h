@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lang/catalog.h"
-#include "trace/item.h"
+#include "wire/item.h"
 
 enum { DETECT_FRAMES = 64 }; /* how many frames of an input are offered */
 

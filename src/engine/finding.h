@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lang/rule.h"
-#include "trace/item.h"
+#include "wire/item.h"
 
 typedef struct {
   uint64_t frame; /* 0 when the place is no frame */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "trace/secrets.h"
+#include "secrets/secrets.h"
 
 enum { ABSORBED_SHOWN = 20 };
 

@@ -2,7 +2,7 @@
  * that walking through one large document stays linear. */
 #pragma once
 
-#include "trace/item.h"
+#include "wire/item.h"
 
 typedef struct {
   const Item *item;

@@ -6,7 +6,7 @@
 #include "engine/ledger.h"
 #include "engine/spot.h"
 #include "engine/wording.h"
-#include "trace/secrets.h"
+#include "secrets/secrets.h"
 
 static bool is_waived(Machine *machine, const Complaint *complaint) {
   for (const Decl *waiver = complaint->rule->attached; waiver; waiver = waiver->next_attached) {

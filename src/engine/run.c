@@ -2,7 +2,7 @@
 
 #include "engine/eval.h"
 #include "engine/spot.h"
-#include "trace/secrets.h"
+#include "secrets/secrets.h"
 
 /* Searching is the costly part, so it is skipped when nobody could hear of a secret. */
 static bool wants_secrets(const Program *program, const RuleSetting *settings) {

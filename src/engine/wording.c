@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "engine/eval.h"
 #include "engine/ledger.h"
-#include "trace/secrets.h"
+#include "secrets/secrets.h"
 #include "json/compact.h"
 #include "json/escape.h"
 

@@ -1,7 +1,7 @@
 #include "report/html_observer.h"
 
 #include "base/limits.h"
-#include "trace/secrets.h"
+#include "secrets/secrets.h"
 #include "json/compact.h"
 
 /* Stderr waits until something else happens, or until there is this much of it. */

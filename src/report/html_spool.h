@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/failure.h"
-#include "trace/item.h"
+#include "wire/item.h"
 
 /* A frame, an event, some noise, or one line of stderr. */
 typedef struct {

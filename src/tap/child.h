@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "tap/signals.h"
-#include "trace/writer.h"
+#include "write/writer.h"
 
 typedef struct {
   pid_t pid;

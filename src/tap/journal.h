@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "base/limits.h"
-#include "trace/writer.h"
+#include "write/writer.h"
 
 #define JOURNAL_READ_BYTES ((size_t)64 << 10) /* the most that one entry may hold */
 #define JOURNAL_BACKLOG_BYTES (32 * MIB)      /* from here on, senders wait for the disk */

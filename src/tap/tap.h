@@ -2,7 +2,7 @@
  * unless they end it by a signal. */
 #pragma once
 
-#include "trace/writer.h"
+#include "write/writer.h"
 
 typedef struct {
   const char *output; /* a file, a folder with its closing slash, or NULL for the default */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/check.h"
-#include "trace/records.h"
+#include "read/records.h"
 
 typedef struct {
   const char *name;

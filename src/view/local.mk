@@ -1,26 +1,7 @@
 libmagi_a_SOURCES += \
-  src/view/cat.c src/view/cat.h \
-  src/view/export.c src/view/export.h \
-  src/view/export_copy.c src/view/export_copy.h \
-  src/view/export_normalize.c src/view/export_normalize.h \
-  src/view/export_renumber.c src/view/export_renumber.h \
   src/view/input.c src/view/input.h \
   src/view/marks.c src/view/marks.h \
   src/view/output.c src/view/output.h \
-  src/view/replay.c src/view/replay.h \
-  src/view/replay_ids.c src/view/replay_ids.h \
-  src/view/replay_link.c src/view/replay_link.h \
-  src/view/replay_match.c src/view/replay_match.h \
-  src/view/replay_mismatch.c src/view/replay_mismatch.h \
-  src/view/replay_script.c src/view/replay_script.h \
-  src/view/show.c src/view/show.h \
-  src/view/show_gist.c src/view/show_gist.h \
-  src/view/show_line.c src/view/show_line.h \
-  src/view/show_survey.c src/view/show_survey.h \
-  src/view/show_text.c src/view/show_text.h \
-  src/view/stats.c src/view/stats.h \
-  src/view/stats_table.c src/view/stats_table.h \
-  src/view/stats_tally.c src/view/stats_tally.h \
   src/view/transcript.c src/view/transcript.h \
   src/view/units.c src/view/units.h \
   src/view/wire.c src/view/wire.h

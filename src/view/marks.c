@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "trace/secrets.h"
+#include "secrets/secrets.h"
 
 bool marks_label_matches(const LabelGlobs *globs, Str label) {
   bool is_match = false;

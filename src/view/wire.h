@@ -2,7 +2,7 @@
  * framing. */
 #pragma once
 
-#include "trace/stream.h"
+#include "wire/stream.h"
 
 /* The three parts joined are the message. Noise has only a body. */
 typedef struct {

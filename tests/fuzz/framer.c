@@ -1,7 +1,7 @@
 /* The framer and the stream account for every byte, in whatever reads the bytes come. */
 #include "base/mem.h"
 #include "fuzz.h"
-#include "trace/stream.h"
+#include "wire/stream.h"
 
 static Str take_read(Str *input, size_t step) {
   Str read = {input->data, MIN_OF(step, input->size)};

@@ -10,7 +10,8 @@ FUZZ_SEED = 1
 fuzz_targets = scanner framer reader packs rules
 fuzz_flags = $(DEFS) -I. $(AM_CPPFLAGS) -std=c11 -pthread -O1 -g \
   -fsanitize=address,undefined -fno-sanitize-recover=all
-fuzz_sources = $(filter src/base/% src/json/% src/trace/% src/lang/% src/engine/%,\
+fuzz_sources = $(filter src/base/% src/json/% src/wire/% src/secrets/% src/write/% src/read/% \
+  src/lang/% src/engine/%,\
   $(libmagi_a_SOURCES)) $(nodist_libmagi_a_SOURCES)
 fuzz_objects = $(patsubst %.c,fuzz/objects/%.o,$(filter %.c,$(fuzz_sources)))
 

@@ -1,5 +1,5 @@
 /* Any file is read to its end or refused with a cause, and each item is where it claims to be. */
-#include "trace/reader.h"
+#include "read/reader.h"
 
 #include "base/utf8.h"
 #include "fuzz.h"

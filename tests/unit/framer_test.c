@@ -1,4 +1,4 @@
-#include "trace/framer.h"
+#include "wire/framer.h"
 
 #include "base/mem.h"
 #include "unit.h"

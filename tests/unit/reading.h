@@ -8,7 +8,7 @@
 
 #include "base/io.h"
 #include "base/mem.h"
-#include "trace/reader.h"
+#include "read/reader.h"
 #include "unit.h"
 
 #define TRACE_HEADER "{\"magitap\":1}\n"

@@ -6,7 +6,7 @@
 #include "base/embedded.h"
 #include "base/map.h"
 #include "base/mem.h"
-#include "trace/secrets.h"
+#include "secrets/secrets.h"
 #include "json/scan.h"
 
 #define GITHUB "ghp_ThisIsNotARealGitHubToken12345678901"

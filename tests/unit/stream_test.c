@@ -1,10 +1,10 @@
 /* Broken framing gives one flaw that names the cause, however the bytes are divided into reads. */
-#include "trace/stream.h"
+#include "wire/stream.h"
 
 #include "base/mem.h"
 #include "base/utf8.h"
-#include "trace/flaw.h"
 #include "unit.h"
+#include "wire/flaw.h"
 
 #define A "{\"id\":1}"
 #define B "{\"id\":2}"

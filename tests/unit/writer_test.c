@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "trace/encode.h"
-#include "trace/records.h"
-#include "trace/writer.h"
+#include "read/records.h"
+#include "write/encode.h"
+#include "write/writer.h"
 
 enum { ROUNDS = 300, SIDES = SIDE_STDERR + 1 };
 

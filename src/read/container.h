@@ -1,0 +1,44 @@
+/* Takes the JSON values of an input one at a time: those that follow one another, or the elements
+ * of its array or of its fixture's `frames`. It knows nothing of what they mean. */
+#pragma once
+
+#include "read/window.h"
+
+typedef enum {
+  LAYOUT_SEQUENCE,
+  LAYOUT_SINGLE, /* a sequence that is known to have one value */
+  LAYOUT_ARRAY,
+  LAYOUT_FIXTURE,
+} Layout;
+
+typedef enum { STAGE_TITLE, STAGE_OPENING, STAGE_VALUES, STAGE_AFTER_FENCE, STAGE_DONE } Stage;
+
+/* Start with only `window` set. */
+typedef struct Container {
+  Window window;
+  JsonDoc doc; /* of the latest value */
+  Layout layout;
+  Stage stage;
+  uint64_t count;     /* of values so far */
+  bool is_fenced;     /* in a Markdown code block */
+  bool is_prose;      /* JSON that proves broken here is taken for part of some other text */
+  bool opens_plainly; /* unless it is the first value, and opens a line as JSON does */
+  bool has_version;
+  bool has_multiline_value;
+  bool is_cut;
+} Container;
+
+typedef struct {
+  const JsonNode *node; /* NULL for lines of text around the JSON */
+  Str source;
+  Position start;
+} Element;
+
+/* The element lasts until the next call. */
+ReadStatus container_next(Container *container, Element *element, Failure *failure);
+
+/* Refuses the input for what is at `position`, or for zstd damage where that lies behind it. */
+ReadStatus container_refuse(Container *container, Position position, Failure *failure,
+                            const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+void container_close(Container *container);

@@ -1,0 +1,24 @@
+/* Looks ahead at the start of an input to see how it is laid out. Nothing is passed. */
+#pragma once
+
+#include "read/container.h"
+
+/* The lines above the JSON. */
+typedef struct {
+  size_t size;                   /* of them all */
+  size_t title_start, title_end; /* of those that are neither blank nor a code fence */
+  bool is_fenced;
+  const char *problem; /* why they cannot be skipped, or NULL */
+  size_t problem_at;
+} Preamble;
+
+Preamble layout_preamble(Window *window, JsonDoc *scratch);
+
+/* Of the JSON that starts the window. */
+Layout layout_detect(Window *window, JsonDoc *scratch);
+
+/* Whether the text at `offset` opens as JSON objects and arrays do. */
+bool layout_looks_like_json(Window *window, size_t offset);
+
+bool layout_has_fence(Window *window, size_t offset);
+bool layout_has_conflict_marker(Window *window, size_t offset);

@@ -1,0 +1,51 @@
+/* Reads any input as a stream of items, telling the containers apart by content. */
+#pragma once
+
+#include <signal.h>
+
+#include "base/failure.h"
+#include "wire/item.h"
+
+typedef struct Reader Reader;
+
+typedef struct {
+  /* At the end of the file, wait for more until the trace ends or `*stop` is set. */
+  bool follow;
+  const volatile sig_atomic_t *stop;
+  /* A large input may be decompressed and scanned ahead on a thread of its own. */
+  bool read_ahead;
+} ReaderOptions;
+
+typedef enum {
+  READ_OK,
+  READ_END,
+  READ_FAILED,   /* unreadable, corrupt, ambiguous or over a limit. Earlier items stand */
+  READ_NOT_JSON, /* the input holds nothing that looks like JSON, compressed or not */
+} ReadStatus;
+
+/* `form`, `is_causal` and `is_redacted` hold once the first frame is read; the rest at the end. */
+typedef struct {
+  Form form;
+  bool is_causal; /* false for a recorder that may log a reply ahead of its request */
+  bool is_redacted;
+  Ending ending;
+  Position last; /* where the last record or bare frame starts */
+  /* When following: it ended because its name now holds a new trace. Open that name again. */
+  bool is_replaced;
+} InputFacts;
+
+/* "-" is standard input. NULL when the file cannot be opened. */
+Reader *reader_open(const char *path, const ReaderOptions *options, Failure *failure);
+
+/* Reads `bytes`, which the caller keeps, as if they were the file `name`. */
+Reader *reader_open_memory(const char *name, Str bytes);
+
+/* The item lasts until the next call. `failure` is set for the last two statuses. */
+ReadStatus reader_next(Reader *reader, Item *item, Failure *failure);
+
+const InputFacts *reader_facts(const Reader *reader);
+
+/* How many bytes of the file have been read, and how much text they held. */
+void reader_sizes(const Reader *reader, uint64_t *file_bytes, uint64_t *text_bytes);
+
+void reader_close(Reader *reader);

@@ -1,0 +1,197 @@
+#include "read/records.h"
+
+#include "base/limits.h"
+#include "read/container.h"
+#include "read/foreign.h"
+#include "json/compact.h"
+
+/* What the values of the input are. The first one decides. */
+typedef enum { CONTENT_UNKNOWN, CONTENT_RECORDS, CONTENT_FOREIGN, CONTENT_BARE } Content;
+
+struct Records {
+  Container container;
+  Content content;
+  InputFacts facts;
+  Buf scratch;
+  Foreign foreign;
+  size_t foreign_taken;
+  bool has_header;
+  bool has_origin; /* exported from bare frames, whose side may not be known */
+};
+
+static Records *records_new(ByteSource source) {
+  Records *records = MEM_NEW(Records);
+  window_init(&records->container.window, source);
+  records->facts = (InputFacts){.form = FORM_LINES, .is_causal = true, .last = {1, 1}};
+  return records;
+}
+
+Records *records_open(const char *path, const ReaderOptions *options, Failure *failure) {
+  ByteSource source;
+  return byte_source_open(&source, path, options, failure) ? records_new(source) : NULL;
+}
+
+Records *records_open_memory(const char *name, Str bytes) {
+  ByteSource source;
+  byte_source_open_memory(&source, name, bytes);
+  return records_new(source);
+}
+
+static ReadStatus refuse(Records *records, const Record *record, const JsonNode *value,
+                         const char *cause, Failure *failure) {
+  Position position = position_after(record->start, str_between(record->source.data, value->text));
+  return container_refuse(&records->container, position, failure, "%s", cause);
+}
+
+static void decide_content(Records *records, const JsonNode *first) {
+  Layout layout = records->container.layout;
+  /* In a fixture, a first record that is wrong should be refused rather than taken as bare. */
+  bool is_meant =
+      layout == LAYOUT_FIXTURE && !record_unwrap(first) &&
+      (json_is(json_member(first, "frame"), NODE_OBJECT) || json_member(first, "direction"));
+  records->foreign.recorder = foreign_recorder(first);
+  records->content = records->foreign.recorder             ? CONTENT_FOREIGN
+                     : is_meant || record_is_likely(first) ? CONTENT_RECORDS
+                                                           : CONTENT_BARE;
+  if (records->content != CONTENT_BARE)
+    records->facts.form = layout == LAYOUT_FIXTURE ? FORM_FIXTURE : FORM_RECORDS;
+  else
+    records->facts.form = layout == LAYOUT_SEQUENCE ? FORM_LINES
+                          : layout == LAYOUT_SINGLE ? FORM_DOCUMENT
+                                                    : FORM_ARRAY;
+}
+
+static void note_origin(Records *records, const JsonNode *name) {
+  for (Form form = FORM_TRACE; form <= FORM_DOCUMENT; form++)
+    if (json_is_text(name, str_from(form_name(form))))
+      records->facts.form = form;
+  records->has_origin = true;
+}
+
+static void note_event(Records *records, const Record *record) {
+  if (record->event == EVENT_EXIT || record->event == EVENT_CLOSE) {
+    records->facts.ending = ENDING_WHOLE;
+    records->container.window.decoder.source.is_finishing = true;
+  } else if (record->event == EVENT_UNORDERED) {
+    records->facts.is_causal = false;
+  } else if (record->event == EVENT_ORIGIN) {
+    note_origin(records, json_member(record->node, "form"));
+  }
+}
+
+static ReadStatus note_header(Records *records, const Record *record, Failure *failure) {
+  if (records->container.count > 1)
+    return refuse(records, record, record->node,
+                  "another trace starts here: keep each in a file of its own", failure);
+  records->has_header = true;
+  records->facts.form = FORM_TRACE;
+  records->facts.is_redacted = json_is(json_member(record->node, "redacted"), NODE_TRUE);
+  return READ_OK;
+}
+
+static ReadStatus check_frame(Records *records, Record *record, Failure *failure) {
+  const JsonNode *frame = record->frame;
+  record->is_pretty = records->container.doc.newlines && memchr(frame->text, '\n', frame->size);
+  record->outline = json_outline(&records->container.doc, frame);
+  if (frame->depth > LIMIT_NESTING)
+    return refuse(records, record, frame, OVER_NESTING_LIMIT, failure);
+  if (frame->size > LIMIT_FRAME_BYTES)
+    return refuse(records, record, frame, OVER_FRAME_LIMIT, failure);
+  return READ_OK;
+}
+
+static ReadStatus accept_record(Records *records, Record *record, Failure *failure) {
+  if (record->kind == RECORD_FRAME)
+    return check_frame(records, record, failure);
+  if (record->kind == RECORD_EVENT)
+    note_event(records, record);
+  return record->kind == RECORD_HEADER ? note_header(records, record, failure) : READ_OK;
+}
+
+static ReadStatus read_bare(Records *records, Record *record, Failure *failure) {
+  const JsonNode *value = record->node;
+  if (record_is_certain(value))
+    return refuse(records, record, value,
+                  "a record follows frames that have no direction: is the first record damaged?",
+                  failure);
+  const JsonNode *wrapped = record_unwrap(value);
+  record->kind = RECORD_FRAME;
+  record->frame = wrapped ? wrapped : value;
+  record->node = wrapped ? value : NULL;
+  return check_frame(records, record, failure);
+}
+
+static ReadStatus read_ours(Records *records, Record *record, Failure *failure) {
+  const JsonNode *wrong = record_parse(record, &records->scratch);
+  if (wrong)
+    return refuse(records, record, wrong, buf_cstr(&records->scratch), failure);
+  if (record->kind == RECORD_FRAME && !record->side && !records->has_origin)
+    return refuse(records, record, record->node, "the record has no direction", failure);
+  return accept_record(records, record, failure);
+}
+
+static ReadStatus end(Records *records) {
+  InputFacts *facts = &records->facts;
+  if (records->container.is_cut || (records->has_header && facts->ending != ENDING_WHOLE))
+    facts->ending = ENDING_CUT;
+  facts->is_replaced = records->container.window.decoder.source.is_replaced;
+  return READ_END;
+}
+
+/* Gives the next value as a record that has only its node and its place. */
+static ReadStatus next_value(Records *records, Record *record, Failure *failure) {
+  Element element;
+  ReadStatus status = container_next(&records->container, &element, failure);
+  if (status != READ_OK)
+    return status == READ_END ? end(records) : status;
+  *record = (Record){
+      .time = NO_TIME, .node = element.node, .source = element.source, .start = element.start};
+  if (!element.node) {
+    record->kind = RECORD_TITLE;
+    record->bytes = element.source;
+    return READ_OK;
+  }
+  record->repeated = records->container.doc.repeated;
+  record->bad_utf8 = records->container.doc.problem_at;
+  records->facts.last = element.start;
+  if (records->content == CONTENT_UNKNOWN)
+    decide_content(records, element.node);
+  return READ_OK;
+}
+
+ReadStatus records_next(Records *records, Record *record, Failure *failure) {
+  Foreign *foreign = &records->foreign;
+  while (records->foreign_taken == foreign->records.count) {
+    ReadStatus status = next_value(records, record, failure);
+    if (status != READ_OK || record->kind == RECORD_TITLE)
+      return status;
+    if (records->content == CONTENT_RECORDS)
+      return read_ours(records, record, failure);
+    if (records->content == CONTENT_BARE)
+      return read_bare(records, record, failure);
+    const JsonNode *wrong = foreign_convert(foreign, *record);
+    records->foreign_taken = wrong ? foreign->records.count : 0;
+    if (wrong)
+      return refuse(records, record, wrong, buf_cstr(&foreign->scratch), failure);
+    records->facts.is_redacted = foreign->is_redacted;
+  }
+  *record = foreign->records.items[records->foreign_taken++];
+  return accept_record(records, record, failure);
+}
+
+const InputFacts *records_facts(const Records *records) {
+  return &records->facts;
+}
+
+Container *records_container(Records *records) {
+  return &records->container;
+}
+
+void records_close(Records *records) {
+  if (!records)
+    return;
+  container_close(&records->container);
+  foreign_free(&records->foreign);
+  buf_free(&records->scratch);
+  free(records);
+}

@@ -1,0 +1,240 @@
+#include "replay/replay.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "replay/link.h"
+#include "replay/match.h"
+#include "replay/mismatch.h"
+#include "view/output.h"
+
+/* How long to wait for a peer to leave when the recording does not say that it will. */
+#define LINGER MILLISECONDS(500)
+/* How long a backend has to end after SIGTERM. */
+#define GRACE SECONDS(3)
+/* Nothing wakes us when a child ends, since a grandchild may hold its pipe. */
+#define CHILD_POLL MILLISECONDS(10)
+
+typedef struct {
+  Script script;
+  Matching matching;
+  Link link;
+  Side peer;
+  int64_t timeout;
+  int64_t progress_time;
+  Buf bytes;
+  Mismatch mismatch;
+  Failure *failure;
+} Replay;
+
+static bool has_stopped(const Replay *replay) {
+  return mismatch_exists(&replay->mismatch) || replay->failure->message;
+}
+
+/* Hanging up and signals come after all the bytes before them. */
+static void take_due_steps(Replay *replay) {
+  Link *link = &replay->link;
+  for (const Step *step; (step = matching_due(&replay->matching));) {
+    if (step->kind != STEP_SEND && step->kind != STEP_STDERR && !outbox_is_empty(&link->out))
+      return;
+    replay->bytes.size = 0;
+    matching_take(&replay->matching, &replay->bytes);
+    if (step->kind == STEP_HANG_UP)
+      outbox_close(&link->out);
+    else if (step->kind == STEP_SIGNAL && link->child)
+      kill(link->child, step->signal);
+    else
+      outbox_add(step->kind == STEP_SEND ? &link->out : &link->errors, buf_str(&replay->bytes));
+  }
+}
+
+static void expect_step(Replay *replay, const Step *step) {
+  Page *page = &replay->mismatch.expected;
+  while (step && (step->kind != STEP_EXPECT || (step->is_matched && !step->request)))
+    step = step->next;
+  if (step)
+    mismatch_add_step(page, replay->matching.describer, replay->peer, step);
+  else
+    page_add(page, STYLE_PLAIN, STR("nothing more"));
+}
+
+static void receive(Replay *replay, const WireMessage *message) {
+  const Step *expected;
+  MatchOutcome outcome = matching_receive(&replay->matching, message, &expected);
+  if (outcome == MATCH_FOUND) {
+    replay->progress_time = clock_now();
+    take_due_steps(replay);
+  } else if (outcome == MATCH_NONE) {
+    expect_step(replay, expected);
+    mismatch_add_message(&replay->mismatch.came, replay->matching.describer, replay->peer, message);
+  }
+}
+
+/* Moves bytes once. False when `patience` has passed since the last progress. Once the replay has
+ * stopped, what the peer says is only read away. */
+static bool pump(Replay *replay, int64_t patience) {
+  int64_t left = patience - (clock_now() - replay->progress_time);
+  int64_t wait = MIN_OF(MAX_OF(left, 0), replay->link.child ? CHILD_POLL : SECONDS(60));
+  bool has_sent;
+  if (!link_pump(&replay->link, (int)((wait + 999) / 1000), &has_sent, replay->failure))
+    return false;
+  if (has_sent)
+    replay->progress_time = clock_now();
+  Stream *received = &replay->link.received;
+  Pressure pressure = replay->link.in < 0 ? PRESSURE_END : PRESSURE_NONE;
+  for (WireMessage message; wire_next(received, pressure, &message);)
+    if (!has_stopped(replay))
+      receive(replay, &message);
+  if (received->limit)
+    return fail(replay->failure, "the %s's frame is %s", side_name(replay->peer), received->limit);
+  return clock_now() - replay->progress_time < patience;
+}
+
+static void give_up_waiting(Replay *replay) {
+  Mismatch *mismatch = &replay->mismatch;
+  Link *link = &replay->link;
+  if (outbox_is_empty(&link->out))
+    expect_step(replay, replay->matching.cursor);
+  else
+    page_add(&mismatch->expected, STYLE_PLAIN, STR("that it reads what was sent"));
+
+  if (link->in < 0 && outbox_is_empty(&link->out)) {
+    page_add(&mismatch->came, STYLE_PLAIN, STR("the end of its output"));
+    return;
+  }
+  page_printf(&mismatch->came, STYLE_PLAIN, "nothing that matches, for %g s",
+              (double)replay->timeout / 1e6);
+  size_t unfinished = stream_pending(&link->received).size;
+  if (unfinished)
+    page_printf(&mismatch->came, STYLE_PLAIN, ", and %zu bytes of an unfinished frame", unfinished);
+}
+
+static void play(Replay *replay) {
+  const Link *link = &replay->link;
+  replay->progress_time = clock_now();
+  while (!has_stopped(replay)) {
+    take_due_steps(replay);
+    bool is_sent = outbox_is_empty(&link->out);
+    if (is_sent && !replay->matching.cursor)
+      return;
+    if (((is_sent && link->in < 0) || !pump(replay, replay->timeout)) && !has_stopped(replay))
+      give_up_waiting(replay);
+  }
+}
+
+/* Whether `is_over` came true before `patience` ran out. */
+static bool wait_until(Replay *replay, bool (*is_over)(Replay *), int64_t patience) {
+  replay->progress_time = clock_now();
+  while (!is_over(replay))
+    if (!pump(replay, patience))
+      return is_over(replay);
+  return true;
+}
+
+static bool peer_is_done(Replay *replay) {
+  return replay->link.in < 0 || has_stopped(replay);
+}
+
+static bool stderr_is_sent(Replay *replay) {
+  return outbox_is_empty(&replay->link.errors);
+}
+
+static bool backend_has_ended(Replay *replay) {
+  return link_child_has_ended(&replay->link);
+}
+
+static ReplayEnd end_as_backend(Replay *replay) {
+  const Script *script = &replay->script;
+  if (script->peer_left)
+    wait_until(replay, peer_is_done, replay->timeout);
+  else if (!script->exit_code && !script->exit_signal)
+    wait_until(replay, peer_is_done, MIN_OF(LINGER, replay->timeout));
+  wait_until(replay, stderr_is_sent, LINGER);
+  /* A backend that its client killed did not die by itself; the live client may well kill us. */
+  return script->was_signalled && script->exit_signal
+             ? (ReplayEnd){0}
+             : (ReplayEnd){script->exit_code, script->exit_signal};
+}
+
+static void stop_backend(Replay *replay) {
+  Link *link = &replay->link;
+  kill(link->child, SIGTERM);
+  if (wait_until(replay, backend_has_ended, GRACE))
+    return;
+  kill(link->child, SIGKILL);
+  waitpid(link->child, &link->child_status, 0);
+  link->child = 0;
+}
+
+/* Success is always acceptable: the recording may be of the very crash that was mended. */
+static void judge_exit(Replay *replay) {
+  const Script *script = &replay->script;
+  int status = replay->link.child_status;
+  int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if ((!code && !signal) || script->was_signalled ||
+      (code == script->exit_code && signal == script->exit_signal))
+    return;
+  if (mismatch_exists(&replay->mismatch))
+    page_add(&replay->mismatch.came, STYLE_PLAIN, STR("; then "));
+  else
+    mismatch_add_exit(&replay->mismatch.expected, script->exit_code, script->exit_signal);
+  mismatch_add_exit(&replay->mismatch.came, code, signal);
+}
+
+static void end_as_client(Replay *replay) {
+  Link *link = &replay->link;
+  bool is_whole = replay->script.ending == ENDING_WHOLE;
+  /* Findings depend on who left first, so a backend that did gets the chance again. */
+  if (is_whole && !replay->script.has_hung_up)
+    wait_until(replay, peer_is_done, MIN_OF(LINGER, replay->timeout));
+  outbox_close(&link->out);
+
+  if (wait_until(replay, backend_has_ended, has_stopped(replay) ? LINGER : replay->timeout)) {
+    wait_until(replay, peer_is_done, MIN_OF(LINGER, replay->timeout));
+    judge_exit(replay);
+    return;
+  }
+  if (is_whole && !has_stopped(replay)) {
+    mismatch_add_exit(&replay->mismatch.expected, replay->script.exit_code,
+                      replay->script.exit_signal);
+    page_printf(&replay->mismatch.came, STYLE_PLAIN, "no exit, for %g s",
+                (double)replay->timeout / 1e6);
+  }
+  stop_backend(replay);
+}
+
+static void replay_script(Replay *replay, char *const *command, ReplayEnd *end) {
+  if (!command) {
+    link_to_client(&replay->link);
+    play(replay);
+    *end = end_as_backend(replay);
+  } else if (link_to_command(&replay->link, command, replay->failure)) {
+    play(replay);
+    end_as_client(replay);
+  }
+  if (mismatch_exists(&replay->mismatch))
+    *end = (ReplayEnd){.code = 1};
+}
+
+bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Failure *failure) {
+  Side side = options->command ? SIDE_CLIENT : SIDE_BACKEND;
+  Replay replay = {.peer = side_peer(side),
+                   .timeout = options->timeout ? options->timeout : INT64_MAX,
+                   .failure = failure};
+  *end = (ReplayEnd){0};
+  Transcript transcript;
+  if (transcript_open(&transcript, input, failure) &&
+      script_load(&replay.script, &transcript, side, failure)) {
+    matching_start(&replay.matching, &replay.script, transcript.describer, &options->ignored);
+    replay_script(&replay, options->command, end);
+    mismatch_report(&replay.mismatch, input->name, replay.peer);
+    link_free(&replay.link);
+    matching_free(&replay.matching);
+  }
+  script_free(&replay.script);
+  transcript_close(&transcript);
+  buf_free(&replay.bytes);
+  return !failure->message;
+}

@@ -1,0 +1,3 @@
+libmagi_a_SOURCES += \
+  src/secrets/mask.c \
+  src/secrets/secrets.c src/secrets/secrets.h

@@ -1,0 +1,134 @@
+#include "show/line.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/utf8.h"
+#include "base/width.h"
+#include "report/diagnostic.h"
+
+enum {
+  GAP = 2,
+  SIDE_WIDTH = 9,
+  LEAST_LABEL_WIDTH = 6, /* for the labels of what is no frame */
+  MOST_LABEL_WIDTH = 40,
+  LEAST_DETAIL_WIDTH = 24,
+  USUAL_WIDTH = 160,
+};
+
+static const struct {
+  const char *name;
+  Style style;
+} sides[] = {
+    [SIDE_NONE] = {"", STYLE_DIM},
+    [SIDE_CLIENT] = {"client  →", STYLE_CYAN},
+    [SIDE_BACKEND] = {"backend ←", STYLE_MAGENTA},
+    [SIDE_STDERR] = {"stderr", STYLE_DIM},
+};
+
+static size_t terminal_width(void) {
+  const char *setting = getenv("COLUMNS");
+  long wanted = setting ? strtol(setting, NULL, 10) : 0;
+  if (wanted > 0 && wanted <= UINT16_MAX)
+    return (size_t)wanted;
+  struct winsize size;
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH;
+}
+
+static double seconds_of(int64_t time) {
+  return (double)time / 1e6;
+}
+
+Columns columns_for(const Survey *survey, bool clips) {
+  bool has_times = survey->latest_time != NO_TIME;
+  return (Columns){
+      .number = (size_t)snprintf(NULL, 0, "%" PRIu64, survey->check.frames),
+      .time = has_times ? (size_t)snprintf(NULL, 0, "%.3f", seconds_of(survey->latest_time)) : 0,
+      .label =
+          MIN_OF(MAX_OF(survey->label_width, (size_t)LEAST_LABEL_WIDTH), (size_t)MOST_LABEL_WIDTH),
+      .whole = clips ? terminal_width() : SIZE_MAX,
+  };
+}
+
+static void pad(Page *page, size_t width) {
+  buf_printf(&page->text, "%*s", (int)width, "");
+}
+
+/* The longest start of `text` that takes no more than `room` cells. */
+static Str fitting_part(Str text, size_t room) {
+  Str rest = text;
+  while (rest.size) {
+    Str character = utf8_prefix(rest, 1);
+    size_t width = text_width(character);
+    if (width > room)
+      break;
+    room -= width;
+    rest = str_after(rest, character.size);
+  }
+  return (Str){text.data, text.size - rest.size};
+}
+
+/* Gives the cells that it filled. */
+static size_t add_fitted(Page *page, Style style, Str text, size_t room) {
+  Str shown = fitting_part(text, room);
+  bool is_clipped = shown.size < text.size;
+  if (is_clipped)
+    shown = fitting_part(shown, room - 1);
+  page_add(page, style, shown);
+  page_add(page, STYLE_DIM, is_clipped ? STR("…") : STR(""));
+  return text_width(shown) + is_clipped;
+}
+
+/* Gives the cells that it filled, and leaves the padding after the label to the caller. */
+static size_t add_lead(Page *page, const Columns *columns, const Line *line) {
+  if (line->frame)
+    page_printf(page, STYLE_BOLD, "%*" PRIu64, (int)columns->number, line->frame);
+  else /* never a space, so that no line can start with the "::" of a CI command */
+    page_printf(page, STYLE_DIM, "%*s·", (int)columns->number - 1, "");
+  pad(page, GAP);
+  size_t time_width = columns->time ? columns->time + GAP : 0;
+  if (line->time != NO_TIME && columns->time)
+    page_printf(page, STYLE_DIM, "%*.3f  ", (int)columns->time, seconds_of(line->time));
+  else
+    pad(page, time_width);
+  Str side = str_from(sides[line->side].name);
+  page_add(page, sides[line->side].style, side);
+  pad(page, SIDE_WIDTH + GAP - text_width(side));
+  return columns_margin(columns) + time_width + SIDE_WIDTH + GAP;
+}
+
+void line_add(Page *page, const Columns *columns, const Line *line) {
+  size_t used = add_lead(page, columns, line) + columns->label + GAP;
+  Style style = line->frame ? STYLE_BOLD : STYLE_DIM;
+  pad(page, columns->label + GAP - add_fitted(page, style, line->label, columns->label));
+
+  size_t room = MAX_OF(columns->whole, used + LEAST_DETAIL_WIDTH) - used;
+  if (line->remark.size) {
+    room -= add_fitted(page, STYLE_GREEN, line->remark, room);
+    pad(page, GAP);
+    room -= MIN_OF(room, (size_t)GAP);
+  }
+  if (room > 1)
+    add_fitted(page, STYLE_PLAIN, line->detail, room);
+  while (str_ends_with(buf_str(&page->text), STR(" ")))
+    page->text.size--;
+  page_end_line(page);
+}
+
+void line_add_finding(Page *page, const Columns *columns, const Finding *finding) {
+  pad(page, columns_margin(columns));
+  page_add(page, severity_style(finding->severity), STR("└ "));
+  diagnostic_add_headline(page, finding);
+  page_end_line(page);
+  for (const Related *related = finding->related;
+       related && related < finding->related + finding->related_count; related++) {
+    pad(page, columns_margin(columns) + GAP);
+    page_add(page, severity_style(SEVERITY_NOTE), STR("note: "));
+    page_add(page, STYLE_PLAIN, related->message);
+    if (related->place.frame)
+      page_printf(page, STYLE_PLAIN, " (frame %" PRIu64 ")", related->place.frame);
+    page_end_line(page);
+  }
+}

@@ -1,0 +1,32 @@
+/* The lines of magitrace show, in columns that the whole input fits. */
+#pragma once
+
+#include "base/style.h"
+#include "show/survey.h"
+
+typedef struct {
+  size_t number, time, label; /* `time` is 0 when the input has none */
+  size_t whole;               /* the terminal's */
+} Columns;
+
+typedef struct {
+  uint64_t frame; /* 0 for what is no frame */
+  int64_t time;
+  Side side;
+  Str label;
+  Str remark; /* on its request or its reply */
+  Str detail; /* clipped to fit */
+} Line;
+
+/* Unless it `clips`, a line is as long as its detail. */
+Columns columns_for(const Survey *survey, bool clips);
+
+void line_add(Page *page, const Columns *columns, const Line *line);
+
+/* Under the line before it. */
+void line_add_finding(Page *page, const Columns *columns, const Finding *finding);
+
+/* Where what stands under a line starts. */
+static inline size_t columns_margin(const Columns *columns) {
+  return columns->number + 2;
+}

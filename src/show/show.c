@@ -1,0 +1,314 @@
+#include "show/show.h"
+
+#include <inttypes.h>
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "report/diagnostic.h"
+#include "show/line.h"
+#include "show/text.h"
+#include "view/output.h"
+#include "view/units.h"
+#include "json/compact.h"
+
+/* The pieces of a stream that are left out, after the first. */
+typedef struct {
+  Buf key;
+  Side side;
+  uint64_t count, last_frame;
+} Fold;
+
+typedef struct {
+  const ShowOptions *options;
+  Survey survey;
+  Columns columns;
+  Pairing *pairing;
+  Pattern *pattern;
+  Matcher *matcher;
+  Page page;
+  Failure *failure;
+
+  uint64_t items, frames;
+  int64_t time;
+  size_t next_unanswered;
+  uint64_t shown_frames, shown_findings;
+  Findings due[2]; /* under the item in hand: at its frame, and elsewhere */
+  TextLines text[SIDE_STDERR + 1];
+  Fold fold;
+  Buf masked, remark, detail;
+} Show;
+
+static bool has_findings_due(const Show *show) {
+  return show->due[0].count || show->due[1].count;
+}
+
+/* The filters that need no look at the content. What is no frame lies after the latest one. */
+static bool is_in_view(const Show *show, Side side) {
+  const ShowOptions *options = show->options;
+  return show->frames >= options->first && (!options->last || show->frames <= options->last) &&
+         (!options->side || side == options->side) &&
+         (!options->only_findings || has_findings_due(show));
+}
+
+static bool has_wanted_label(const Show *show, Str label, Exchanges answered) {
+  const LabelGlobs *labels = &show->options->labels;
+  for (size_t i = 0; i < answered.count; i++)
+    if (marks_label_matches(labels, answered.items[i].label))
+      return true;
+  return labels->count == 0 || marks_label_matches(labels, label);
+}
+
+/* What the search gives up on is shown rather than hidden. */
+static bool has_pattern(const Show *show, Str label, Str text) {
+  return !show->pattern ||
+         pattern_search(show->pattern, show->matcher, label, 0, NULL) != PATTERN_NO_MATCH ||
+         pattern_search(show->pattern, show->matcher, text, 0, NULL) != PATTERN_NO_MATCH;
+}
+
+/* So that a pattern need not allow for the white space of a pretty-printed fixture. */
+static Str compact_text(Show *show, const JsonNode *frame) {
+  show->detail.size = 0;
+  if (show->pattern)
+    json_add_compact(&show->detail, frame);
+  return buf_str(&show->detail);
+}
+
+static void end_fold(Show *show) {
+  Fold *fold = &show->fold;
+  if (fold->count) {
+    Buf words = {0};
+    buf_printf(&words, "%" PRIu64 " more, to frame %" PRIu64, fold->count, fold->last_frame);
+    line_add(&show->page, &show->columns,
+             &(Line){0, NO_TIME, fold->side, STR("…"), .detail = buf_str(&words)});
+    buf_free(&words);
+  }
+  fold->count = fold->key.size = 0;
+}
+
+static void add_line(Show *show, const Line *line) {
+  end_fold(show);
+  line_add(&show->page, &show->columns, line);
+}
+
+static void add_findings(Show *show) {
+  for (size_t i = 0; i < COUNT_OF(show->due); i++) {
+    for (size_t j = 0; j < show->due[i].count; j++)
+      line_add_finding(&show->page, &show->columns, &show->due[i].items[j].finding);
+    show->shown_findings += show->due[i].count;
+    show->due[i].count = 0;
+  }
+}
+
+static Str stream_key(Description description) {
+  for (size_t i = 0; i < description.count; i++)
+    if (description.marks[i].kind == MARK_STREAM)
+      return description.marks[i].text;
+  return (Str){0};
+}
+
+static bool joins_fold(Show *show, const Item *item, Str key) {
+  Fold *fold = &show->fold;
+  if (!show->options->folds || has_findings_due(show) || key.size == 0 ||
+      item->side != fold->side || !str_equal(key, buf_str(&fold->key)))
+    return false;
+  fold->count++;
+  fold->last_frame = item->frame;
+  return true;
+}
+
+static bool is_unanswered(Show *show, uint64_t frame) {
+  Exchanges open = show->survey.unanswered;
+  while (show->next_unanswered < open.count && open.items[show->next_unanswered].request < frame)
+    show->next_unanswered++;
+  return show->next_unanswered < open.count && open.items[show->next_unanswered].request == frame;
+}
+
+static Str remark_on(Show *show, uint64_t frame, Exchanges answered) {
+  Buf *remark = &show->remark;
+  remark->size = 0;
+  if (answered.count && answered.items->reply != frame) {
+    buf_printf(remark, "answered by %" PRIu64, answered.items->reply);
+  } else if (answered.count) {
+    Arena arena = {0};
+    buf_printf(remark, "to %" PRIu64, answered.items->request);
+    if (answered.items->latency != NO_TIME)
+      buf_printf(remark, " in %s", units_duration(&arena, answered.items->latency));
+    arena_free(&arena);
+  } else if (is_unanswered(show, frame)) {
+    buf_add(remark, STR("no reply"));
+  }
+  return buf_str(remark);
+}
+
+static void show_frame(Show *show, const Item *item) {
+  Describer *describer = show->survey.describer;
+  const JsonNode *frame = item->value;
+  Description description = describe_frame(describer, frame, item->side);
+  Exchanges answered = pairing_add(show->pairing, item, description);
+  if (!is_in_view(show, item->side) || !has_wanted_label(show, description.label, answered))
+    return;
+  if (!show->options->keeps_secrets) {
+    frame = marks_masked_copy(describer, frame, item->side, &show->masked);
+    description = describe_frame(describer, frame, item->side);
+  }
+  if (!has_pattern(show, description.label, compact_text(show, frame)))
+    return;
+  show->shown_frames++;
+  if (joins_fold(show, item, stream_key(description)))
+    return;
+
+  show->detail.size = 0;
+  if (!show->options->is_full)
+    gist_add(&show->detail, frame, description, survey_boilerplate(&show->survey, item->side),
+             show->columns.whole * UTF8_MAX_BYTES);
+  add_line(show, &(Line){item->frame, item->time, item->side, description.label,
+                         remark_on(show, item->frame, answered), buf_str(&show->detail)});
+  buf_add(&show->fold.key, stream_key(description));
+  show->fold.side = item->side;
+  add_findings(show);
+  if (show->options->is_full)
+    gist_add_in_full(&show->page, frame, columns_margin(&show->columns));
+}
+
+static void show_other(Show *show, Side side, Str label, Str detail) {
+  if (is_in_view(show, side) && has_wanted_label(show, label, (Exchanges){0}) &&
+      has_pattern(show, label, detail)) {
+    add_line(show, &(Line){0, show->time, side, label, .detail = detail});
+    add_findings(show);
+  }
+}
+
+static void show_text(Show *show, Side side, bool is_last) {
+  for (Str line; text_lines_next(&show->text[side], is_last, &line);)
+    show_other(show, side, side == SIDE_STDERR ? STR("log") : STR("noise"), line);
+}
+
+/* Any unfinished line of stderr. The findings that are due are not its own. */
+static void show_last_words(Show *show) {
+  size_t due = show->due[1].count;
+  show->due[0].count = show->due[1].count = 0;
+  show_text(show, SIDE_STDERR, true);
+  show->due[1].count = due;
+}
+
+static void show_event(Show *show, const Item *item) {
+  show->detail.size = 0;
+  Str name = event_describe(item->value, &show->detail);
+  /* That stderr closes says nothing, but its last words come before it. */
+  bool is_stderr_end = item->side == SIDE_STDERR && str_is(name, "eof");
+  if (is_stderr_end || str_is(name, "exit"))
+    show_last_words(show);
+  if (!is_stderr_end || has_findings_due(show))
+    show_other(show, item->side, name, buf_str(&show->detail));
+}
+
+static void show_item(void *context, const Item *item) {
+  Show *show = context;
+  /* A file that is still growing is shown as it was surveyed. */
+  if (show->failure->message || show->items == show->survey.items)
+    return;
+  show->frames += item->kind == ITEM_FRAME;
+  show->time = item->time;
+  show->due[0] = survey_take(&show->survey.at_frames, show->frames);
+  show->due[1] = survey_take(&show->survey.elsewhere, ++show->items);
+  if (item->kind == ITEM_FRAME) {
+    show_frame(show, item);
+  } else if (item->kind == ITEM_EVENT) {
+    show_event(show, item);
+  } else {
+    text_lines_add(&show->text[item->side], item->text);
+    show_text(show, item->side, item->kind == ITEM_NOISE || has_findings_due(show));
+    if (item->kind == ITEM_NOISE && item->text.size == 0 && item->flaw.kind)
+      show_other(show, item->side, str_from(item->flaw.kind), (Str){0});
+  }
+  output_flush_if_full(&show->page.text, show->failure);
+}
+
+static void add_count(Page *page, Severity severity, uint64_t count) {
+  if (count) {
+    page_add(page, STYLE_PLAIN, STR(", "));
+    page_printf(page, severity_style(severity), "%" PRIu64 " %s%s", count, severity_name(severity),
+                text_plural(count));
+  }
+}
+
+static void add_summary(Show *show) {
+  const CheckResult *check = &show->survey.check;
+  uint64_t counts[SEVERITY_ERROR + 1] = {0};
+  VEC_EACH (finding, &check->findings)
+    counts[finding->severity]++;
+  for (size_t rule = 0; check->tallies && rule < program_rule_count(check->program); rule++)
+    for (Severity severity = SEVERITY_NOTE; severity <= SEVERITY_ERROR; severity++)
+      counts[severity] += check->tallies[rule].omitted[severity];
+  uint64_t total = counts[SEVERITY_ERROR] + counts[SEVERITY_WARNING] + counts[SEVERITY_NOTE];
+
+  Page *page = &show->page;
+  const char *protocol = input_protocol(check);
+  page_end_line(page);
+  if (show->shown_frames < check->frames)
+    page_printf(page, STYLE_PLAIN, "%" PRIu64 " of ", show->shown_frames);
+  page_printf(page, STYLE_PLAIN, "%" PRIu64 " frame%s", check->frames, text_plural(check->frames));
+  if (protocol)
+    page_printf(page, STYLE_PLAIN, " (%s)%s", protocol, total ? "" : ", no findings");
+  add_count(page, SEVERITY_ERROR, counts[SEVERITY_ERROR]);
+  add_count(page, SEVERITY_WARNING, counts[SEVERITY_WARNING]);
+  add_count(page, SEVERITY_NOTE, counts[SEVERITY_NOTE]);
+  if (show->shown_findings < total)
+    page_printf(page, STYLE_PLAIN, "; %" PRIu64 " not shown", total - show->shown_findings);
+  page_end_line(page);
+}
+
+static void show_all(Show *show, Input *input) {
+  show->columns = columns_for(&show->survey, !show->options->is_full);
+  show->pairing = pairing_new(show->survey.check.facts.is_causal);
+  for (size_t i = 0; i < COUNT_OF(show->text); i++)
+    show->text[i].masks_secrets = !show->options->keeps_secrets;
+  CheckResult again;
+  input_check(input, (Observer){show, .on_item = show_item}, &again);
+  check_result_free(&again);
+  show_last_words(show);
+  end_fold(show);
+  add_summary(show);
+  output_flush(&show->page.text, show->failure);
+}
+
+static bool compile_pattern(Show *show) {
+  const char *source = show->options->pattern;
+  if (!source)
+    return true;
+  Failure mistake = {0};
+  size_t offset = 0;
+  show->matcher = matcher_new();
+  show->pattern = pattern_compile(str_from(source), &mistake, &offset);
+  if (!show->pattern)
+    fail(show->failure, "--grep '%s': %s, at offset %zu", source, mistake.message, offset);
+  failure_clear(&mistake);
+  return show->pattern;
+}
+
+static void show_free(Show *show) {
+  survey_free(&show->survey);
+  pairing_free(show->pairing);
+  pattern_free(show->pattern);
+  matcher_free(show->matcher);
+  for (size_t i = 0; i < COUNT_OF(show->text); i++)
+    buf_free(&show->text[i].bytes);
+  buf_free(&show->page.text);
+  buf_free(&show->fold.key);
+  buf_free(&show->masked);
+  buf_free(&show->remark);
+  buf_free(&show->detail);
+}
+
+bool show_run(Input *input, const ShowOptions *options, Failure *failure) {
+  Show show = {options, .page.is_coloured = style_wanted(STDOUT_FILENO), .failure = failure};
+  if (compile_pattern(&show)) {
+    survey_input(&show.survey, input);
+    if (show.survey.check.program)
+      show_all(&show, input);
+    input_was_read(&show.survey.check, failure);
+  }
+  show_free(&show);
+  return !failure->message;
+}

@@ -1,0 +1,10 @@
+libmagi_a_SOURCES += \
+  src/wire/classify.c src/wire/classify.h \
+  src/wire/classify_line.c \
+  src/wire/classify_sized.c \
+  src/wire/extent.c src/wire/extent.h \
+  src/wire/flaw.c src/wire/flaw.h \
+  src/wire/framer.c src/wire/framer.h \
+  src/wire/item.c src/wire/item.h \
+  src/wire/record.c src/wire/record.h \
+  src/wire/stream.c src/wire/stream.h

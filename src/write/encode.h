@@ -1,0 +1,27 @@
+/* The lines of trace format 1. Each function appends one whole line. */
+#pragma once
+
+#include "base/limits.h"
+#include "write/writer.h"
+#include "json/scan.h"
+
+/* The most that a `frame` holds, and a `text` or `base64` stands for. */
+#define ENCODE_PAYLOAD_BYTES MIB
+
+/* How a record of one direction at one time begins. Made once for all the messages of a read. */
+typedef struct {
+  char text[64];
+  size_t size;
+} Stamp;
+
+Stamp encode_stamp(int64_t time, Side side);
+
+void encode_header(Buf *out, const WriterOptions *options, struct timespec started);
+void encode_event(Buf *out, int64_t time, TapEvent event);
+
+/* Whether `body` can stand in a record as it is. `doc` is working memory. */
+bool encode_fits_frame(JsonDoc *doc, Str body);
+void encode_frame(Buf *out, const Stamp *stamp, Framing framing, Str body);
+
+/* As `text`, or as `base64` when they are not UTF-8. */
+void encode_bytes(Buf *out, const Stamp *stamp, Str bytes);

@@ -1,0 +1,54 @@
+/* Writes trace format 1: takes each direction's bytes as they were read, and turns them into
+ * records that give the same bytes back. Times are microseconds since the start. */
+#pragma once
+
+#include <time.h>
+
+#include "wire/item.h"
+#include "write/redact.h"
+
+typedef struct Writer Writer;
+
+typedef struct {
+  const char *program;
+  Framing framing;
+  bool redact;
+  const PathMasker *path_masker; /* used when redacting; may be NULL */
+} WriterOptions;
+
+typedef enum {
+  TAP_STALL,  /* passing on `side`'s bytes blocked for `value` microseconds */
+  TAP_EOF,    /* `side` has no more to send */
+  TAP_BROKEN, /* the receiver of `side`'s bytes takes no more */
+  TAP_SIGNAL, /* `value` is its number */
+  /* These end the trace. */
+  TAP_EXIT,   /* `value` is the status */
+  TAP_KILLED, /* `value` is the signal */
+  TAP_CLOSE,
+} TapEventKind;
+
+typedef struct {
+  TapEventKind kind;
+  Side side;
+  int64_t value;
+} TapEvent;
+
+static inline bool tap_event_is_ending(TapEvent event) {
+  return event.kind >= TAP_EXIT;
+}
+
+/* The caller closes `fd`, after writer_free. */
+Writer *writer_new(int fd, const WriterOptions *options, struct timespec started);
+void writer_free(Writer *writer);
+
+void writer_add_bytes(Writer *writer, int64_t time, Side side, Str bytes);
+
+/* An ending also completes the file, and nothing may follow it. */
+void writer_add_event(Writer *writer, int64_t time, TapEvent event);
+
+/* Makes the file readable up to here, with each half message that has waited since `overdue` or
+ * longer. Returns whether a younger one is left for a later flush. */
+bool writer_flush(Writer *writer, int64_t overdue);
+
+/* Why the writer gave up, or NULL. It then writes no more, and the trace never looks whole. */
+const char *writer_problem(const Writer *writer);
