@@ -18,9 +18,9 @@ static uint8_t places[256][8], counts[256];
 
 __attribute__((constructor)) static void fill_tables(void) {
   for (unsigned spaces = 0; spaces < 256; spaces++)
-    for (uint8_t place = 0; place < 8; place++)
-      if (!(spaces >> place & 1))
-        places[spaces][counts[spaces]++] = place;
+    for (uint8_t location = 0; location < 8; location++)
+      if (!(spaces >> location & 1))
+        places[spaces][counts[spaces]++] = location;
 }
 
 __attribute__((target("ssse3"))) static char *copy_by_shuffling(Str text, char *out) {

@@ -18,22 +18,22 @@ typedef struct {
 
   /* The last place that was asked for. Places are mostly asked for in order. */
   const char *counted;
-  Position position;
-} Parser;
+  Location position;
+} ConfigParser;
 
 typedef struct {
   const char *name;
-  bool (*read)(Parser *parser, const JsonNode *value);
+  bool (*read)(ConfigParser *parser, const JsonNode *value);
 } Key;
 
-static const char *place_of(Parser *parser, const char *at) {
+static const char *place_of(ConfigParser *parser, const char *at) {
   if (!parser->counted || at < parser->counted) {
     parser->counted = parser->text.data;
-    parser->position = (Position){1, 1};
+    parser->position = (Location){.line = 1, .column = 1};
   }
   for (; parser->counted < at; parser->counted++) {
     if (*parser->counted == '\n')
-      parser->position = (Position){parser->position.line + 1, 1};
+      parser->position = (Location){.line = parser->position.line + 1, .column = 1};
     else
       parser->position.column += !utf8_is_continuation(*parser->counted);
   }
@@ -41,30 +41,30 @@ static const char *place_of(Parser *parser, const char *at) {
                       (unsigned long long)parser->position.line, (unsigned)parser->position.column);
 }
 
-static const char *place_of_key(Parser *parser, const JsonNode *member) {
+static const char *place_of_key(ConfigParser *parser, const JsonNode *member) {
   return place_of(parser, json_raw_key(member).data - 1);
 }
 
-static bool refuse(Parser *parser, const JsonNode *node, const char *wanted) {
+static bool refuse(ConfigParser *parser, const JsonNode *node, const char *wanted) {
   return fail(parser->failure, "%s: expected %s", place_of(parser, node->text), wanted);
 }
 
-static bool read_text(Parser *parser, const JsonNode *node, const char **text) {
+static bool read_text(ConfigParser *parser, const JsonNode *node, const char **text) {
   Str decoded = json_is(node, NODE_STRING) ? json_decoded(node, parser->arena) : STR("");
   *text = arena_str(parser->arena, decoded).data;
   return (decoded.size && strlen(*text) == decoded.size) ||
          refuse(parser, node, "a string that is not empty");
 }
 
-static bool read_severity(Parser *parser, const JsonNode *node, Severity *severity) {
+static bool read_severity(ConfigParser *parser, const JsonNode *node, Severity *severity) {
   return (json_is(node, NODE_STRING) &&
           severity_from_name(json_decoded(node, parser->arena), severity)) ||
          refuse(parser, node, "\"error\", \"warning\" or \"note\"");
 }
 
 /* Wherever a list is wanted, one value alone will do. */
-static bool read_each(Parser *parser, const JsonNode *list,
-                      bool (*read)(Parser *parser, const JsonNode *value)) {
+static bool read_each(ConfigParser *parser, const JsonNode *list,
+                      bool (*read)(ConfigParser *parser, const JsonNode *value)) {
   if (list->type != NODE_ARRAY)
     return read(parser, list);
   JSON_EACH (element, list) {
@@ -74,7 +74,7 @@ static bool read_each(Parser *parser, const JsonNode *list,
   return true;
 }
 
-static bool read_member(Parser *parser, const JsonNode *member, const Key *keys) {
+static bool read_member(ConfigParser *parser, const JsonNode *member, const Key *keys) {
   Nearest nearest = {.wanted = json_decoded_key(member, parser->arena)};
   Buf known = {0};
   for (; keys->name && !str_is(nearest.wanted, keys->name); keys++) {
@@ -91,7 +91,7 @@ static bool read_member(Parser *parser, const JsonNode *member, const Key *keys)
   return keys->name && keys->read(parser, member);
 }
 
-static bool read_object(Parser *parser, const JsonNode *object, const Key *keys) {
+static bool read_object(ConfigParser *parser, const JsonNode *object, const Key *keys) {
   if (object->type != NODE_OBJECT)
     return refuse(parser, object, "an object");
   JSON_EACH (member, object) {
@@ -101,7 +101,7 @@ static bool read_object(Parser *parser, const JsonNode *object, const Key *keys)
   return true;
 }
 
-static bool read_rule_path(Parser *parser, const JsonNode *node) {
+static bool read_rule_path(ConfigParser *parser, const JsonNode *node) {
   const char *path;
   if (!read_text(parser, node, &path))
     return false;
@@ -110,11 +110,11 @@ static bool read_rule_path(Parser *parser, const JsonNode *node) {
   return true;
 }
 
-static bool read_rules(Parser *parser, const JsonNode *node) {
+static bool read_rules(ConfigParser *parser, const JsonNode *node) {
   return read_each(parser, node, read_rule_path);
 }
 
-static bool read_protocol(Parser *parser, const JsonNode *node) {
+static bool read_protocol(ConfigParser *parser, const JsonNode *node) {
   parser->settings->protocol_origin = place_of(parser, node->text);
   return read_text(parser, node, &parser->settings->protocol);
 }
@@ -144,7 +144,7 @@ static void add_change(Settings *settings, RuleChange change) {
   *slot = change;
 }
 
-static bool read_switch(Parser *parser, const JsonNode *node, ChangeKind kind) {
+static bool read_switch(ConfigParser *parser, const JsonNode *node, ChangeKind kind) {
   RuleChange change = {.kind = kind, .origin = place_of(parser, node->text)};
   if (!read_text(parser, node, &change.glob))
     return false;
@@ -152,23 +152,23 @@ static bool read_switch(Parser *parser, const JsonNode *node, ChangeKind kind) {
   return true;
 }
 
-static bool read_enabled_glob(Parser *parser, const JsonNode *node) {
+static bool read_enabled_glob(ConfigParser *parser, const JsonNode *node) {
   return read_switch(parser, node, CHANGE_ENABLE);
 }
 
-static bool read_disabled_glob(Parser *parser, const JsonNode *node) {
+static bool read_disabled_glob(ConfigParser *parser, const JsonNode *node) {
   return read_switch(parser, node, CHANGE_DISABLE);
 }
 
-static bool read_enable(Parser *parser, const JsonNode *node) {
+static bool read_enable(ConfigParser *parser, const JsonNode *node) {
   return read_each(parser, node, read_enabled_glob);
 }
 
-static bool read_disable(Parser *parser, const JsonNode *node) {
+static bool read_disable(ConfigParser *parser, const JsonNode *node) {
   return read_each(parser, node, read_disabled_glob);
 }
 
-static bool read_severities(Parser *parser, const JsonNode *node) {
+static bool read_severities(ConfigParser *parser, const JsonNode *node) {
   if (node->type != NODE_OBJECT)
     return refuse(parser, node, "an object that gives rules a severity");
   JSON_EACH (member, node) {
@@ -181,13 +181,13 @@ static bool read_severities(Parser *parser, const JsonNode *node) {
   return true;
 }
 
-static bool read_fail_on(Parser *parser, const JsonNode *node) {
+static bool read_fail_on(ConfigParser *parser, const JsonNode *node) {
   parser->settings->has_fail_on = true;
   return read_severity(parser, node, &parser->settings->fail_on);
 }
 
 /* For `files` in an override, and `exclude` outside one. */
-static bool read_glob(Parser *parser, const JsonNode *node) {
+static bool read_glob(ConfigParser *parser, const JsonNode *node) {
   Globs *globs = parser->override ? &parser->override->files : &parser->config->exclude;
   const char *glob;
   if (!read_text(parser, node, &glob))
@@ -196,20 +196,20 @@ static bool read_glob(Parser *parser, const JsonNode *node) {
   return true;
 }
 
-static bool read_globs(Parser *parser, const JsonNode *node) {
+static bool read_globs(ConfigParser *parser, const JsonNode *node) {
   return read_each(parser, node, read_glob);
 }
 
-static Expectation *newest_expectation(const Parser *parser) {
+static Expectation *newest_expectation(const ConfigParser *parser) {
   return &parser->settings->expectations.items[parser->settings->expectations.count - 1];
 }
 
-static bool read_expected_rule(Parser *parser, const JsonNode *node) {
+static bool read_expected_rule(ConfigParser *parser, const JsonNode *node) {
   newest_expectation(parser)->origin = place_of(parser, node->text);
   return read_text(parser, node, &newest_expectation(parser)->rule);
 }
 
-static bool read_expected_frame(Parser *parser, const JsonNode *node) {
+static bool read_expected_frame(ConfigParser *parser, const JsonNode *node) {
   int64_t frame;
   if (!json_int64(node, &frame) || frame < 1)
     return refuse(parser, node, "a frame number, from 1");
@@ -217,7 +217,7 @@ static bool read_expected_frame(Parser *parser, const JsonNode *node) {
   return true;
 }
 
-static bool read_expectation(Parser *parser, const JsonNode *node) {
+static bool read_expectation(ConfigParser *parser, const JsonNode *node) {
   static const Key keys[] = {{"rule", read_expected_rule}, {"frame", read_expected_frame}, {0}};
   VEC_PUSH(&parser->settings->expectations, (Expectation){0});
   if (node->type == NODE_STRING)
@@ -226,7 +226,7 @@ static bool read_expectation(Parser *parser, const JsonNode *node) {
          (newest_expectation(parser)->rule || refuse(parser, node, "a \"rule\" in this object"));
 }
 
-static bool read_expect(Parser *parser, const JsonNode *node) {
+static bool read_expect(ConfigParser *parser, const JsonNode *node) {
   return read_each(parser, node, read_expectation);
 }
 
@@ -236,7 +236,7 @@ static bool read_expect(Parser *parser, const JsonNode *node) {
     0                                                                                              \
   }
 
-static bool read_override(Parser *parser, const JsonNode *node) {
+static bool read_override(ConfigParser *parser, const JsonNode *node) {
   static const Key keys[] = {{"files", read_globs}, {"expect", read_expect}, SETTINGS_KEYS};
   ConfigFile *config = parser->config;
   VEC_PUSH(&config->overrides, (Override){.origin = place_of(parser, node->text)});
@@ -250,11 +250,11 @@ static bool read_override(Parser *parser, const JsonNode *node) {
   return is_ok;
 }
 
-static bool read_overrides(Parser *parser, const JsonNode *node) {
+static bool read_overrides(ConfigParser *parser, const JsonNode *node) {
   return read_each(parser, node, read_override);
 }
 
-static bool read_document(Parser *parser, JsonDoc *doc) {
+static bool read_document(ConfigParser *parser, JsonDoc *doc) {
   static const Key keys[] = {{"exclude", read_globs}, {"overrides", read_overrides}, SETTINGS_KEYS};
   if (json_scan(doc, parser->text) != SCAN_OK)
     return fail(parser->failure, "%s: %s", place_of(parser, doc->problem_at), doc->problem);
@@ -269,7 +269,7 @@ bool config_file_read(ConfigFile *config, const char *path, Arena *arena, Failur
   JsonDoc doc = {0};
   bool is_ok = io_read_file(path, &bytes, failure);
   if (is_ok) {
-    Parser parser = {path, buf_str(&bytes), arena, failure, config, NULL, &config->settings};
+    ConfigParser parser = {path, buf_str(&bytes), arena, failure, config, NULL, &config->settings};
     Str byte_order_mark = STR("\xEF\xBB\xBF");
     if (str_starts_with(parser.text, byte_order_mark))
       parser.text = str_after(parser.text, byte_order_mark.size);

@@ -8,15 +8,15 @@
 
 static void add_mark(Marks *marks, const Item *item, const JsonNode *rule) {
   Str id = json_is(rule, NODE_STRING) ? json_decoded(rule, &marks->arena) : json_text(rule);
-  Mark mark = {.rule = arena_str(&marks->arena, id),
-               .place = {item->frame, item->start.line, item->start.column, item->side},
-               .end = position_after(item->start, item->source)};
+  ExpectMark mark = {.rule = arena_str(&marks->arena, id),
+                     .location = {item->start.line, item->start.column, item->side, item->frame},
+                     .end = location_after(item->start, item->source)};
   VEC_PUSH(&marks->list, mark);
 }
 
 void marks_read(Marks *marks, const Item *item) {
   const JsonNode *rules = item->record ? json_member(item->record, "expect") : NULL;
-  if (!rules || position_compare(item->start, marks->last_read) <= 0)
+  if (!rules || location_compare(item->start, marks->last_read) <= 0)
     return;
   marks->last_read = item->start;
   if (rules->type != NODE_ARRAY) {
@@ -32,17 +32,16 @@ void marks_free(Marks *marks) {
   arena_free(&marks->arena);
 }
 
-static bool lies_at_mark(const Mark *mark, Place place) {
-  Position at = {place.line, place.column};
-  return (place.frame && place.frame == mark->place.frame) ||
-         (position_compare(at, (Position){mark->place.line, mark->place.column}) >= 0 &&
-          position_compare(at, mark->end) < 0);
+static bool lies_at_mark(const ExpectMark *mark, Location location) {
+  return (location.frame && location.frame == mark->location.frame) ||
+         (location_compare(location, mark->location) >= 0 &&
+          location_compare(location, mark->end) < 0);
 }
 
 /* A mark stands for one finding. */
 static bool meet_mark(Marks *marks, const Finding *finding) {
   VEC_EACH (mark, &marks->list) {
-    if (!mark->is_met && lies_at_mark(mark, finding->place) &&
+    if (!mark->is_met && lies_at_mark(mark, finding->location) &&
         str_is(mark->rule, finding->rule->id)) {
       mark->is_met = true;
       return true;
@@ -52,7 +51,7 @@ static bool meet_mark(Marks *marks, const Finding *finding) {
 }
 
 static bool covers(const Expectation *expectation, const Finding *finding) {
-  return (!expectation->frame || expectation->frame == finding->place.frame) &&
+  return (!expectation->frame || expectation->frame == finding->location.frame) &&
          strcmp(expectation->rule, finding->rule->id) == 0;
 }
 
@@ -80,17 +79,17 @@ static const Rule *find_rule(const Program *program, Str id) {
   return NULL;
 }
 
-static const char *word_unmet_mark(CheckResult *result, const Mark *mark) {
+static const char *word_unmet_mark(CheckResult *result, const ExpectMark *mark) {
   Nearest nearest = {.wanted = mark->rule};
   if (find_rule(result->program, mark->rule))
     return arena_printf(&result->arena, "%s is marked here, but was not found", mark->rule.data);
   for (size_t i = 0; i < program_rule_count(result->program); i++)
     nearest_offer(&nearest, str_from(program_rule(result->program, i)->id));
-  const char *complaint = arena_printf(&result->arena, "%s is marked here, but is no rule for %s",
-                                       mark->rule.data, program_name(result->program));
+  const char *problem = arena_printf(&result->arena, "%s is marked here, but is no rule for %s",
+                                     mark->rule.data, program_name(result->program));
   return nearest.best.size
-             ? arena_printf(&result->arena, "%s; did you mean %s?", complaint, nearest.best.data)
-             : complaint;
+             ? arena_printf(&result->arena, "%s; did you mean %s?", problem, nearest.best.data)
+             : problem;
 }
 
 static const char *word_unmet_expectation(CheckResult *result, const Expectation *expectation) {
@@ -114,7 +113,7 @@ static bool expect_omitted(CheckedFile *file, const Expectation *expectation) {
   return count;
 }
 
-static void add_unmet(CheckResult *result, const Settings *settings, Place place,
+static void add_unmet(CheckResult *result, const Settings *settings, Location location,
                       const char *message) {
   const Rule *rule = find_rule(result->program, STR(UNMET_RULE));
   if (!rule || !settings_for_rule(settings, rule).is_enabled)
@@ -124,7 +123,7 @@ static void add_unmet(CheckResult *result, const Settings *settings, Place place
   VEC_PUSH(&result->findings,
            (Finding){.rule = rule,
                      .severity = setting.has_severity ? setting.severity : rule->severity,
-                     .place = place,
+                     .location = location,
                      .message = str_from(message)});
 }
 
@@ -154,17 +153,17 @@ size_t expected_settle(CheckedFile *file, const Settings *settings, Marks *marks
 
   size_t kept = result->findings.count;
   VEC_EACH (expectation, &unmet)
-    add_unmet(result, settings, (Place){0}, word_unmet_expectation(result, *expectation));
+    add_unmet(result, settings, (Location){0}, word_unmet_expectation(result, *expectation));
   VEC_FREE(&unmet);
   VEC_EACH (mark, &marks->list) {
     if (is_complete && !mark->is_met && !str_is(mark->rule, UNMET_RULE))
-      add_unmet(result, settings, mark->place, word_unmet_mark(result, mark));
+      add_unmet(result, settings, mark->location, word_unmet_mark(result, mark));
   }
   /* The rule for unmet marks has examples too, so its own marks are settled last. */
   remove_expected(file, settings, marks, kept);
   VEC_EACH (mark, &marks->list) {
     if (is_complete && !mark->is_met && str_is(mark->rule, UNMET_RULE))
-      add_unmet(result, settings, mark->place, word_unmet_mark(result, mark));
+      add_unmet(result, settings, mark->location, word_unmet_mark(result, mark));
   }
   const Rule *rule = find_rule(result->program, STR(UNMET_RULE));
   if (rule)

@@ -8,15 +8,15 @@
 /* One rule in a record's "expect". */
 typedef struct {
   Str rule;
-  Place place;  /* where the record starts */
-  Position end; /* and where it ends */
+  Location location; /* where the record starts */
+  Location end;      /* and where it ends */
   bool is_met;
-} Mark;
+} ExpectMark;
 
 /* A zeroed one is empty. */
 typedef struct {
-  VEC(Mark) list;
-  Position last_read; /* one record may give several items */
+  VEC(ExpectMark) list;
+  Location last_read; /* one record may give several items */
   Arena arena;
 } Marks;
 

@@ -16,7 +16,7 @@ void inputs_add_file(Inputs *inputs, const char *path, bool is_named) {
     inputs->list.items[*number - 1].is_named |= is_named;
     return;
   }
-  Input input = {.path = path, .is_named = is_named};
+  InputFile input = {.path = path, .is_named = is_named};
   configs_resolve(inputs->configs, path, &input.settings, &input.failure);
   VEC_PUSH(&inputs->list, input);
   *number = inputs->list.count;
@@ -58,7 +58,7 @@ static void add_folder(Inputs *inputs, const char *folder) {
   struct dirent **entries;
   int count = scandir(folder, &entries, is_worth_a_look, compare_entries);
   if (count < 0) {
-    Input input = {.path = folder};
+    InputFile input = {.path = folder};
     fail(&input.failure, "%s: %s", folder, strerror(errno));
     VEC_PUSH(&inputs->list, input);
     return;
@@ -85,7 +85,7 @@ void inputs_add(Inputs *inputs, const char *path) {
 }
 
 void inputs_remove(Inputs *inputs, size_t index) {
-  Input *input = &inputs->list.items[index];
+  InputFile *input = &inputs->list.items[index];
   settings_free(&input->settings);
   failure_clear(&input->failure);
   memmove(input, input + 1, (--inputs->list.count - index) * sizeof *input);

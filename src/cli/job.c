@@ -8,45 +8,45 @@ typedef struct {
   Job *job;
   Observer format;
   Marks marks;
-} Relay;
+} Forwarder;
 
 static void relay_start(void *context, const Program *program) {
-  const Observer *format = &((Relay *)context)->format;
+  const Observer *format = &((Forwarder *)context)->format;
   format->on_start(format->context, program);
 }
 
 static void relay_item(void *context, const Item *item) {
-  Relay *relay = context;
-  if (relay->job->frames_seen && item->kind == ITEM_FRAME)
-    atomic_fetch_add_explicit(relay->job->frames_seen, 1, memory_order_relaxed);
-  if (relay->job->options->is_test)
-    marks_read(&relay->marks, item);
-  if (relay->format.on_item)
-    relay->format.on_item(relay->format.context, item);
+  Forwarder *forwarder = context;
+  if (forwarder->job->frames_seen && item->kind == ITEM_FRAME)
+    atomic_fetch_add_explicit(forwarder->job->frames_seen, 1, memory_order_relaxed);
+  if (forwarder->job->options->is_test)
+    marks_read(&forwarder->marks, item);
+  if (forwarder->format.on_item)
+    forwarder->format.on_item(forwarder->format.context, item);
 }
 
 static void relay_finding(void *context, const Finding *finding) {
-  const Relay *relay = context;
-  const Job *job = relay->job;
-  if (relay->format.on_finding)
-    relay->format.on_finding(relay->format.context, finding);
+  const Forwarder *forwarder = context;
+  const Job *job = forwarder->job;
+  if (forwarder->format.on_finding)
+    forwarder->format.on_finding(forwarder->format.context, finding);
   if (job->on_finding && !expected_by_config(&job->input->settings, finding))
     job->on_finding(job->context, finding);
 }
 
 static void relay_gauge(void *context, Str name, int64_t value, int64_t limit, uint64_t frame) {
-  const Observer *format = &((Relay *)context)->format;
+  const Observer *format = &((Forwarder *)context)->format;
   format->on_gauge(format->context, name, value, limit, frame);
 }
 
-static Observer relay_observer(Relay *relay) {
-  const Job *job = relay->job;
-  bool wants_items = job->frames_seen || job->options->is_test || relay->format.on_item;
-  return (Observer){.context = relay,
-                    .on_start = relay->format.on_start ? relay_start : NULL,
+static Observer forwarding_observer(Forwarder *forwarder) {
+  const Job *job = forwarder->job;
+  bool wants_items = job->frames_seen || job->options->is_test || forwarder->format.on_item;
+  return (Observer){.context = forwarder,
+                    .on_start = forwarder->format.on_start ? relay_start : NULL,
                     .on_item = wants_items ? relay_item : NULL,
                     .on_finding = relay_finding,
-                    .on_gauge = relay->format.on_gauge ? relay_gauge : NULL};
+                    .on_gauge = forwarder->format.on_gauge ? relay_gauge : NULL};
 }
 
 /* An example may mark a rule that is off. Its unmarked findings are dropped afterwards. */
@@ -69,15 +69,15 @@ static void settle(Job *job, Marks *marks) {
 
 void job_run(Job *job) {
   const LintOptions *options = job->options;
-  Input *input = job->input;
+  InputFile *input = job->input;
   CheckedFile *file = &job->file;
-  Relay relay = {.job = job};
+  Forwarder forwarder = {.job = job};
   if (options->format->observer_new)
-    relay.format = options->format->observer_new();
+    forwarder.format = options->format->observer_new();
   *file = (CheckedFile){
       .path = input->path,
       .fail_on = options->is_test ? SEVERITY_NOTE : settings_fail_on(&input->settings),
-      .observed = relay.format.context,
+      .observed = forwarder.format.context,
   };
   if (input->failure.message) {
     file->result = (CheckResult){CHECK_FAILED, {mem_strdup(input->failure.message)}};
@@ -87,15 +87,15 @@ void job_run(Job *job) {
   CheckOptions check = settings_check_options(&input->settings);
   check.only_side = options->only_side;
   check.reader = job->reader;
-  check.observer = relay_observer(&relay);
+  check.observer = forwarding_observer(&forwarder);
   if (options->is_test)
     check.setting_for = setting_for_test;
   check_path(input->path, &check, &file->result);
 
   job->is_skipped = unknown_may_skip(input, &file->result, options->skips_unknown);
   if (file->result.program)
-    settle(job, &relay.marks);
-  marks_free(&relay.marks);
+    settle(job, &forwarder.marks);
+  marks_free(&forwarder.marks);
 }
 
 void job_clear(Job *job) {

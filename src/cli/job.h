@@ -10,7 +10,7 @@
 /* Zero it, then set what is wanted of the members above `file`. */
 typedef struct {
   const LintOptions *options;
-  Input *input;
+  InputFile *input;
   ReaderOptions reader;
   atomic_uint_least64_t *frames_seen; /* added to as the check goes on */
   /* Each finding that will be in the result, as soon as it is made. */

@@ -97,9 +97,9 @@ int main(int argc, char **argv) {
   bool is_understood = lint_options_parse(&options, argc, argv, &failure);
   int status = is_understood ? act(&options, &failure) : EXIT_TROUBLE;
   if (failure.message)
-    output_complain(failure.message);
+    output_error(failure.message);
   if (!is_understood)
-    output_complain("see magilint --help");
+    output_error("see magilint --help");
   failure_clear(&failure);
   lint_options_free(&options);
   return status;

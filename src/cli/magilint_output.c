@@ -38,7 +38,7 @@ bool output_close(Output *output, Failure *failure) {
   return close(output->fd) == 0 || fail_to_write(output, failure);
 }
 
-void output_complain(const char *message) {
+void output_error(const char *message) {
   (void)fprintf(stderr, "magilint: %s\n", message);
 }
 
@@ -48,6 +48,6 @@ void output_remark(const char *format, ...) {
   va_start(args, format);
   text_vprintf_safe(&safe, format, args);
   va_end(args);
-  output_complain(buf_cstr(&safe));
+  output_error(buf_cstr(&safe));
   buf_free(&safe);
 }

@@ -20,7 +20,7 @@ bool output_send(const Output *output, Page *page, Failure *failure);
 bool output_close(Output *output, Failure *failure);
 
 /* "magilint: MESSAGE", on standard error. The message must be safe for a terminal. */
-void output_complain(const char *message);
+void output_error(const char *message);
 
 /* The same, for one line that is made safe here. */
 void output_remark(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -16,7 +16,7 @@ typedef struct {
   Report report;
   Output output;
   Progress progress;
-  Map complaints; /* a broken config or pack is the failure of many inputs, and is told once */
+  Map errors; /* a broken config or pack is the failure of many inputs, and is told once */
 } LintRun;
 
 static volatile sig_atomic_t is_interrupted;
@@ -28,12 +28,12 @@ static void send_page(LintRun *run) {
   output_send(&run->output, &run->report.page, run->failure);
 }
 
-static void complain_once(LintRun *run, const char *message) {
-  if (map_find(&run->complaints, str_from(message)))
+static void report_error_once(LintRun *run, const char *message) {
+  if (map_find(&run->errors, str_from(message)))
     return;
-  map_obtain(&run->complaints, str_from(message), 0);
+  map_obtain(&run->errors, str_from(message), 0);
   progress_hide(&run->progress);
-  output_complain(message);
+  output_error(message);
 }
 
 static void report_job(LintRun *run, const Job *job) {
@@ -44,7 +44,7 @@ static void report_job(LintRun *run, const Job *job) {
   report_add_file(&run->report, &job->file);
   send_page(run);
   if (job->file.result.failure.message)
-    complain_once(run, job->file.result.failure.message);
+    report_error_once(run, job->file.result.failure.message);
 }
 
 static void run_job_at(void *jobs, size_t index) {
@@ -142,9 +142,9 @@ static int exit_status(const LintRun *run) {
   if (summary->unchecked)
     return EXIT_TROUBLE;
   if (summary->files == 0 && !run->options->skips_unknown) {
-    output_complain(run->inputs.excluded
-                        ? "nothing was checked: no trace is left by the config's exclude"
-                        : "nothing was checked: no trace was found");
+    output_error(run->inputs.excluded
+                     ? "nothing was checked: no trace is left by the config's exclude"
+                     : "nothing was checked: no trace was found");
     return EXIT_TROUBLE;
   }
   return summary->failing ? EXIT_FINDINGS : EXIT_PASSED;
@@ -184,7 +184,7 @@ static int check_and_report(LintRun *run) {
 int lint_run(const LintOptions *options, Configs *configs, Failure *failure) {
   LintRun run = {.options = options, .failure = failure, .inputs = {.configs = configs}};
   int status = prepare(&run) ? check_and_report(&run) : EXIT_TROUBLE;
-  map_free(&run.complaints);
+  map_free(&run.errors);
   inputs_free(&run.inputs);
   return failure->message ? EXIT_TROUBLE : status;
 }

@@ -17,7 +17,7 @@ static bool is_same_file(const char *path, const struct stat *file) {
 }
 
 /* An empty file is what the shell leaves for a redirection. */
-static bool is_old_report(const LintOptions *options, Input *input, const struct stat *file) {
+static bool is_old_report(const LintOptions *options, InputFile *input, const struct stat *file) {
   if (input->is_named || file->st_size == 0)
     return !input->is_named;
   Job job = {.options = options, .input = input};
@@ -45,7 +45,7 @@ bool overwrite_guard(const LintOptions *options, Inputs *inputs, Failure *failur
   if ((path ? stat(path, &file) : fstat(STDOUT_FILENO, &file)) != 0 || !S_ISREG(file.st_mode))
     return true;
   for (size_t i = inputs->list.count; i-- > 0;) {
-    Input *input = &inputs->list.items[i];
+    InputFile *input = &inputs->list.items[i];
     if (!is_same_file(input->path, &file))
       continue;
     if (!is_old_report(options, input, &file))

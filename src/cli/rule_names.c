@@ -54,12 +54,12 @@ bool rules_matching(Catalog *catalog, const char *glob, RuleList *rules, Failure
   return is_ok;
 }
 
-static bool fail_with_nearest(const Nearest *nearest, const char *origin, const char *complaint,
+static bool fail_with_nearest(const Nearest *nearest, const char *origin, const char *problem,
                               Failure *failure) {
   if (nearest->best.size == 0)
-    return fail(failure, "%s: %s \"%.*s\"; magilint --list-rules shows them all", origin, complaint,
+    return fail(failure, "%s: %s \"%.*s\"; magilint --list-rules shows them all", origin, problem,
                 STR_ARG(nearest->wanted));
-  return fail(failure, "%s: %s \"%.*s\"; did you mean \"%.*s\"?", origin, complaint,
+  return fail(failure, "%s: %s \"%.*s\"; did you mean \"%.*s\"?", origin, problem,
               STR_ARG(nearest->wanted), STR_ARG(nearest->best));
 }
 

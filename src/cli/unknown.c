@@ -20,7 +20,7 @@ static bool is_named_as_trace(const char *path) {
 }
 
 /* Whether the file can be read again, and no pack recognises the frames that it starts with. */
-static bool is_foreign(const Input *input) {
+static bool is_foreign(const InputFile *input) {
   struct stat status;
   if (strcmp(input->path, "-") == 0 || stat(input->path, &status) != 0 || !S_ISREG(status.st_mode))
     return false;
@@ -42,12 +42,12 @@ static bool is_foreign(const Input *input) {
 }
 
 /* A protocol that was named does not make a package.json into a conversation of one frame. */
-static bool is_stray_document(const Input *input, const CheckResult *result) {
+static bool is_stray_document(const InputFile *input, const CheckResult *result) {
   return input->settings.protocol && result->facts.form == FORM_DOCUMENT &&
          !has_suffix(input->path, ".jsonl") && is_foreign(input);
 }
 
-bool unknown_may_skip(const Input *input, const CheckResult *result, bool skips_unknown) {
+bool unknown_may_skip(const InputFile *input, const CheckResult *result, bool skips_unknown) {
   const char *path = input->path;
   bool is_expected = input->settings.expectations.count && is_named_as_trace(path);
   if ((input->is_named && !skips_unknown) || is_expected)

@@ -5,4 +5,4 @@
 #include "cli/inputs.h"
 
 /* `skips_unknown` is the flag, which also passes over a sound trace of an unknown protocol. */
-bool unknown_may_skip(const Input *input, const CheckResult *result, bool skips_unknown);
+bool unknown_may_skip(const InputFile *input, const CheckResult *result, bool skips_unknown);

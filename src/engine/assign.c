@@ -2,12 +2,12 @@
 
 #include "engine/eval.h"
 #include "engine/key.h"
-#include "engine/spot.h"
+#include "engine/location.h"
 
-static Place here(Machine *machine) {
-  if (!machine->subject.has_place)
-    spot_of_subject(machine);
-  return machine->subject.place;
+static Location here(Machine *machine) {
+  if (!machine->subject.has_location)
+    location_of_subject(machine);
+  return machine->subject.location;
 }
 
 /* Where a frame is spread over lines, evidence is of more use at the value's own line. */
@@ -15,16 +15,16 @@ static bool has_own_place(const Machine *machine, Value value) {
   return value.origin && machine->root->flags & NODE_SPACED;
 }
 
-static Cell *obtain_cell(Machine *machine, const Expr *place);
+static Cell *obtain_cell(Machine *machine, const Expr *location);
 
-static Row *obtain_row(Machine *machine, const Expr *place) {
-  Value value = eval(machine, place);
+static Row *obtain_row(Machine *machine, const Expr *location) {
+  Value value = eval(machine, location);
   if (value.kind == VALUE_ROW)
     return value.row;
   /* Rows are made only where there is nothing, or null: never over a value that a pack stored. */
-  if (value.kind > VALUE_NULL || place->kind == EXPR_LOCAL || place->kind == EXPR_CALL)
+  if (value.kind > VALUE_NULL || location->kind == EXPR_LOCAL || location->kind == EXPR_CALL)
     return NULL;
-  Cell *cell = obtain_cell(machine, place);
+  Cell *cell = obtain_cell(machine, location);
   if (!cell)
     return NULL;
   state_put(&machine->state, cell, state_new_row(&machine->state, here(machine)), here(machine));
@@ -32,44 +32,45 @@ static Row *obtain_row(Machine *machine, const Expr *place) {
 }
 
 /* Makes the rows on the way. NULL, with nothing made, when a key or a local name is absent. */
-static Cell *obtain_cell(Machine *machine, const Expr *place) {
-  if (place->kind == EXPR_GLOBAL)
-    return machine_global(machine, place);
+static Cell *obtain_cell(Machine *machine, const Expr *location) {
+  if (location->kind == EXPR_GLOBAL)
+    return machine_global(machine, location);
   Str key = {0};
-  if (place->kind == EXPR_INDEX && !key_encode(machine, eval(machine, place->right), &key))
+  if (location->kind == EXPR_INDEX && !key_encode(machine, eval(machine, location->right), &key))
     return NULL;
-  Row *row = obtain_row(machine, place->left);
+  Row *row = obtain_row(machine, location->left);
   if (!row)
     return NULL;
-  return place->kind == EXPR_INDEX ? state_obtain_entry(&machine->state, row, key)
-                                   : state_obtain_field(&machine->state, row, place->field->id);
+  return location->kind == EXPR_INDEX
+             ? state_obtain_entry(&machine->state, row, key)
+             : state_obtain_field(&machine->state, row, location->field->id);
 }
 
-static void clear(Machine *machine, const Expr *place) {
+static void clear(Machine *machine, const Expr *location) {
   State *state = &machine->state;
-  if (place->kind == EXPR_GLOBAL) {
-    Value empty = place->decl->kind == DECL_TABLE ? state_new_row(state, (Place){0}) : ABSENT;
-    state_put(state, machine_global(machine, place), empty, (Place){0});
+  if (location->kind == EXPR_GLOBAL) {
+    Value empty = location->decl->kind == DECL_TABLE ? state_new_row(state, (Location){0}) : ABSENT;
+    state_put(state, machine_global(machine, location), empty, (Location){0});
     return;
   }
-  Value base = eval(machine, place->left);
+  Value base = eval(machine, location->left);
   if (base.kind != VALUE_ROW)
     return;
   Str key;
-  if (place->kind == EXPR_MEMBER) {
-    Cell *cell = row_field(base.row, place->field->id);
+  if (location->kind == EXPR_MEMBER) {
+    Cell *cell = row_field(base.row, location->field->id);
     if (cell)
-      state_put(state, cell, ABSENT, (Place){0});
-  } else if (key_encode(machine, eval(machine, place->right), &key)) {
+      state_put(state, cell, ABSENT, (Location){0});
+  } else if (key_encode(machine, eval(machine, location->right), &key)) {
     state_remove_entry(state, base.row, key);
   }
 }
 
 static Cell keep(Machine *machine, Value value) {
-  Place place = has_own_place(machine, value)
-                    ? spot_of_node(machine, machine_origin(machine, value)).place
-                    : here(machine);
-  return (Cell){state_keep(&machine->state, value), place};
+  Location location = has_own_place(machine, value)
+                          ? location_of_node(machine, machine_origin(machine, value))
+                          : here(machine);
+  return (Cell){state_keep(&machine->state, value), location};
 }
 
 /* Evaluates `expr` into a value that state owns, and gives its place. */
@@ -85,34 +86,34 @@ static Cell make(Machine *machine, const Expr *expr) {
   return (Cell){row, here(machine)};
 }
 
-static void store(Machine *machine, const Expr *place, Cell made) {
+static void store(Machine *machine, const Expr *location, Cell made) {
   if (value_is_absent(made.value)) {
-    clear(machine, place);
+    clear(machine, location);
     return;
   }
-  Cell *cell = obtain_cell(machine, place);
+  Cell *cell = obtain_cell(machine, location);
   if (!cell)
     state_release(&machine->state, made.value);
   else if (made.value.kind == VALUE_ROW && cell->value.kind == VALUE_ROW &&
            cell->value.row == made.value.row && cell->value.size == made.value.size)
-    cell->place = made.place; /* an owner that is given its own row keeps it */
+    cell->location = made.location; /* an owner that is given its own row keeps it */
   else
-    state_put(&machine->state, cell, made.value, made.place);
+    state_put(&machine->state, cell, made.value, made.location);
 }
 
 /* Most stores move a counter or a flag on, where nothing is copied, made or let go of. */
-static bool store_in_place(Machine *machine, const Expr *place, Value value) {
+static bool store_in_place(Machine *machine, const Expr *location, Value value) {
   if (value.kind < VALUE_NULL || value.kind > VALUE_REAL || has_own_place(machine, value))
     return false;
-  Cell *cell = eval_cell_at_hand(machine, place);
+  Cell *cell = eval_cell_at_hand(machine, location);
   if (!cell || cell->value.is_owned)
     return false;
   *cell = (Cell){{.kind = value.kind, .integer = value.integer}, here(machine)};
   return true;
 }
 
-OUT_OF_LINE static void store_value(Machine *machine, const Expr *place, Value value) {
-  store(machine, place, keep(machine, value));
+OUT_OF_LINE static void store_value(Machine *machine, const Expr *location, Value value) {
+  store(machine, location, keep(machine, value));
 }
 
 void assign_store(Machine *machine, const Stmt *stmt) {
@@ -146,15 +147,15 @@ static size_t length_in(const Cell *cell) {
 }
 
 /* A stored array becomes a list when it is first changed. */
-static Cell *obtain_list(Machine *machine, const Expr *place) {
-  Cell *cell = obtain_cell(machine, place);
+static Cell *obtain_list(Machine *machine, const Expr *location) {
+  Cell *cell = obtain_cell(machine, location);
   if (!cell)
     return NULL;
   if (cell->value.kind == VALUE_JSON && value_is_sequence(cell->value)) {
     Value list = iterator_collect(machine, iterate(cell->value));
-    state_put(&machine->state, cell, state_keep(&machine->state, list), cell->place);
+    state_put(&machine->state, cell, state_keep(&machine->state, list), cell->location);
   }
-  cell->place = here(machine);
+  cell->location = here(machine);
   return cell;
 }
 

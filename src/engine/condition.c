@@ -40,14 +40,14 @@ static bool matches(Machine *machine, const Pattern *pattern, Str text) {
 
 /* For a comparison with absent, or an ordering of two types. */
 static Verdict undecided(const Expr *comparison) {
-  return comparison->is_duty ? VERDICT_UNKNOWN : comparison->kind == EXPR_NOT_EQUAL;
+  return comparison->in_expect ? VERDICT_UNKNOWN : comparison->kind == EXPR_NOT_EQUAL;
 }
 
 static Value right_operand(Machine *machine, const Expr *expr) {
   return expr->right->kind == EXPR_CONSTANT ? expr->right->constant : eval(machine, expr->right);
 }
 
-OUT_OF_LINE static Verdict judge_any_equality(Machine *machine, const Expr *expr) {
+OUT_OF_LINE static Verdict test_any_equality(Machine *machine, const Expr *expr) {
   Value a = eval(machine, expr->left);
   if (value_is_absent(a))
     return undecided(expr);
@@ -58,7 +58,7 @@ OUT_OF_LINE static Verdict judge_any_equality(Machine *machine, const Expr *expr
 }
 
 /* Most compare a member of the frame with something stored, which needs no decoding. */
-static Verdict judge_equality(Machine *machine, const Expr *expr) {
+static Verdict test_equality(Machine *machine, const Expr *expr) {
   const JsonNode *node = eval_node_at_hand(machine, expr->left);
   const Value *stored = node ? eval_stored(machine, expr->right) : NULL;
   bool wants_equal = expr->kind == EXPR_EQUAL;
@@ -66,10 +66,10 @@ static Verdict judge_equality(Machine *machine, const Expr *expr) {
     return str_equal(json_raw_string(node), value_text(*stored)) == wants_equal;
   if (stored && stored->kind == VALUE_INTEGER && json_is_count(node))
     return ((int64_t)json_digits(json_text(node)) == stored->integer) == wants_equal;
-  return judge_any_equality(machine, expr);
+  return test_any_equality(machine, expr);
 }
 
-static Verdict judge_order(Machine *machine, const Expr *expr) {
+static Verdict test_order(Machine *machine, const Expr *expr) {
   Value a = eval(machine, expr->left);
   if (value_is_absent(a))
     return undecided(expr);
@@ -85,13 +85,13 @@ static Verdict judge_order(Machine *machine, const Expr *expr) {
                                          : order >= 0;
 }
 
-static Verdict judge_in(Machine *machine, const Expr *expr) {
+static Verdict test_in(Machine *machine, const Expr *expr) {
   Value item = eval(machine, expr->left);
   Value container = value_is_absent(item) ? item : right_operand(machine, expr);
   return value_is_absent(container) ? undecided(expr) : contains(machine, container, item);
 }
 
-static Verdict judge_match(Machine *machine, const Expr *expr) {
+static Verdict test_match(Machine *machine, const Expr *expr) {
   Value text = eval(machine, expr->left);
   return text.kind == VALUE_STRING ? matches(machine, expr->pattern, value_text(text))
                                    : undecided(expr);
@@ -106,74 +106,74 @@ static bool finds(Machine *machine, const Expr *quantifier, bool wanted) {
   return false;
 }
 
-static Verdict judge_any(Machine *machine, const Expr *expr) {
+static Verdict test_any(Machine *machine, const Expr *expr) {
   return finds(machine, expr, true);
 }
 
-static Verdict judge_all(Machine *machine, const Expr *expr) {
+static Verdict test_all(Machine *machine, const Expr *expr) {
   return !finds(machine, expr, false);
 }
 
 /* `decisive` is the verdict that settles it from either side. */
 static inline Verdict connect(Machine *machine, const Expr *expr, Verdict decisive) {
-  Verdict left = eval_verdict(machine, expr->left);
+  Verdict left = eval_condition(machine, expr->left);
   if (left == decisive)
     return left;
   if (left != VERDICT_UNKNOWN)
-    return eval_verdict(machine, expr->right);
-  return eval_verdict(machine, expr->right) == decisive ? decisive : VERDICT_UNKNOWN;
+    return eval_condition(machine, expr->right);
+  return eval_condition(machine, expr->right) == decisive ? decisive : VERDICT_UNKNOWN;
 }
 
-static Verdict judge_and(Machine *machine, const Expr *expr) {
+static Verdict test_and(Machine *machine, const Expr *expr) {
   return connect(machine, expr, VERDICT_NO);
 }
 
-static Verdict judge_or(Machine *machine, const Expr *expr) {
+static Verdict test_or(Machine *machine, const Expr *expr) {
   return connect(machine, expr, VERDICT_YES);
 }
 
-static Verdict judge_not(Machine *machine, const Expr *expr) {
-  Verdict verdict = eval_verdict(machine, expr->left);
+static Verdict test_not(Machine *machine, const Expr *expr) {
+  Verdict verdict = eval_condition(machine, expr->left);
   return verdict == VERDICT_UNKNOWN ? verdict : verdict == VERDICT_NO;
 }
 
-static Verdict judge_has(Machine *machine, const Expr *expr) {
+static Verdict test_has(Machine *machine, const Expr *expr) {
   return eval_is_member_path(expr->left) ? eval_path_node(machine, expr->left) != NULL
                                          : !value_is_absent(eval(machine, expr->left));
 }
 
-static Verdict judge_value(Machine *machine, const Expr *expr) {
+static Verdict test_value(Machine *machine, const Expr *expr) {
   return value_is_true(eval(machine, expr));
 }
 
-static Verdict judge_call(Machine *machine, const Expr *call) {
+static Verdict test_call(Machine *machine, const Expr *call) {
   eval_bind_arguments(machine, call);
-  return eval_verdict(machine, call->decl->expr);
+  return eval_condition(machine, call->decl->expr);
 }
 
-static Verdict judge_stored(Machine *machine, const Expr *expr) {
+static Verdict test_stored(Machine *machine, const Expr *expr) {
   const Value *stored = eval_stored(machine, expr);
-  return stored ? value_is_true(state_live(stored)) : judge_value(machine, expr);
+  return stored ? value_is_true(state_live(stored)) : test_value(machine, expr);
 }
 
-Verdict (*const judges[])(Machine *machine, const Expr *expr) = {
-    [EXPR_CONSTANT... EXPR_GLOBAL] = judge_stored,
-    [EXPR_FACT... EXPR_PATH] = judge_value,
-    [EXPR_MEMBER] = judge_stored,
-    [EXPR_INDEX... EXPR_SLICE] = judge_value,
-    [EXPR_CALL] = judge_call,
-    [EXPR_FUNCTION... EXPR_MAP] = judge_value,
-    [EXPR_ANY] = judge_any,
-    [EXPR_ALL] = judge_all,
-    [EXPR_FIRST] = judge_value,
-    [EXPR_OR] = judge_or,
-    [EXPR_AND] = judge_and,
-    [EXPR_NOT] = judge_not,
-    [EXPR_HAS] = judge_has,
-    [EXPR_IS] = shape_judge,
-    [EXPR_EQUAL... EXPR_NOT_EQUAL] = judge_equality,
-    [EXPR_LESS... EXPR_GREATER_EQUAL] = judge_order,
-    [EXPR_IN] = judge_in,
-    [EXPR_MATCH] = judge_match,
-    [EXPR_DEFAULT... EXPR_REMAINDER] = judge_value,
+Verdict (*const condition_evaluators[])(Machine *machine, const Expr *expr) = {
+    [EXPR_CONSTANT... EXPR_GLOBAL] = test_stored,
+    [EXPR_FACT... EXPR_PATH] = test_value,
+    [EXPR_MEMBER] = test_stored,
+    [EXPR_INDEX... EXPR_SLICE] = test_value,
+    [EXPR_CALL] = test_call,
+    [EXPR_FUNCTION... EXPR_MAP] = test_value,
+    [EXPR_ANY] = test_any,
+    [EXPR_ALL] = test_all,
+    [EXPR_FIRST] = test_value,
+    [EXPR_OR] = test_or,
+    [EXPR_AND] = test_and,
+    [EXPR_NOT] = test_not,
+    [EXPR_HAS] = test_has,
+    [EXPR_IS] = shape_eval,
+    [EXPR_EQUAL... EXPR_NOT_EQUAL] = test_equality,
+    [EXPR_LESS... EXPR_GREATER_EQUAL] = test_order,
+    [EXPR_IN] = test_in,
+    [EXPR_MATCH] = test_match,
+    [EXPR_DEFAULT... EXPR_REMAINDER] = test_value,
 };

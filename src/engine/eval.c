@@ -5,7 +5,7 @@
 #include "engine/compare.h"
 #include "engine/functions.h"
 #include "engine/key.h"
-#include "engine/spot.h"
+#include "engine/location.h"
 #include "engine/wording.h"
 
 static Value eval_constant(Machine *machine, const Expr *expr) {
@@ -143,18 +143,19 @@ void eval_bind(Machine *machine, const Local *local, const Expr *source) {
   Value value = eval(machine, source);
   /* A row and a value of the frame know their own places. */
   if (local->is_cited && !value.origin && value.kind != VALUE_ROW)
-    machine->local_places[local->slot] = spot_remembered(machine, source, value);
+    machine->local_locations[local->slot] = location_remembered(machine, source, value);
   bind_value(machine, local, value);
 }
 
 /* An argument may call the same function, so each is evaluated before any is bound. */
 static void bind_from(Machine *machine, const Local *parameter, const Expr *argument) {
   Value value = eval(machine, argument);
-  Place place = parameter->is_cited ? spot_remembered(machine, argument, value) : (Place){0};
+  Location location =
+      parameter->is_cited ? location_remembered(machine, argument, value) : (Location){0};
   if (parameter->next)
     bind_from(machine, parameter->next, argument->next);
   if (parameter->is_cited)
-    machine->local_places[parameter->slot] = place;
+    machine->local_locations[parameter->slot] = location;
   bind_value(machine, parameter, value);
 }
 
@@ -175,8 +176,8 @@ Iterator eval_loop_source(Machine *machine, const Loop *loop) {
 
 bool eval_loop_step(Machine *machine, const Loop *loop, Iterator *iterator) {
   if (loop->value->is_cited)
-    machine->local_places[loop->value->slot] =
-        iterator->entry ? ((Cell *)map_block(iterator->entry))->place : (Place){0};
+    machine->local_locations[loop->value->slot] =
+        iterator->entry ? ((Cell *)map_block(iterator->entry))->location : (Location){0};
   Value value;
   if (!iterator_next(machine, iterator, loop->key ? &machine->locals[loop->key->slot] : NULL,
                      &value))
@@ -281,7 +282,7 @@ static Value eval_default(Machine *machine, const Expr *expr) {
   return value_is_absent(left) ? eval(machine, expr->right) : left;
 }
 
-static Value eval_condition(Machine *machine, const Expr *expr) {
+static Value eval_truth(Machine *machine, const Expr *expr) {
   return value_boolean(eval_test(machine, expr));
 }
 
@@ -309,8 +310,8 @@ Value (*const evaluators[])(Machine *machine, const Expr *expr) = {
     [EXPR_IF] = eval_if,
     [EXPR_MAP] = eval_comprehension,
     [EXPR_FIRST] = eval_first,
-    [EXPR_ANY... EXPR_ALL] = eval_condition,
-    [EXPR_OR... EXPR_MATCH] = eval_condition,
+    [EXPR_ANY... EXPR_ALL] = eval_truth,
+    [EXPR_OR... EXPR_MATCH] = eval_truth,
     [EXPR_DEFAULT] = eval_default,
     [EXPR_ADD... EXPR_REMAINDER] = eval_operation,
 };

@@ -8,19 +8,19 @@ typedef enum { VERDICT_NO, VERDICT_YES, VERDICT_UNKNOWN } Verdict;
 /* By ExprKind. Each kind has a small function of its own: one large switch would save and restore
  * registers for its hardest case on every node. */
 extern Value (*const evaluators[EXPR_KIND_COUNT])(Machine *machine, const Expr *expr);
-extern Verdict (*const judges[EXPR_KIND_COUNT])(Machine *machine, const Expr *expr);
+extern Verdict (*const condition_evaluators[EXPR_KIND_COUNT])(Machine *machine, const Expr *expr);
 
 static inline Value eval(Machine *machine, const Expr *expr) {
   return evaluators[expr->kind](machine, expr);
 }
 
 /* As a condition. Only that of an `expect` can be unknown. */
-static inline Verdict eval_verdict(Machine *machine, const Expr *expr) {
-  return judges[expr->kind](machine, expr);
+static inline Verdict eval_condition(Machine *machine, const Expr *expr) {
+  return condition_evaluators[expr->kind](machine, expr);
 }
 
 static inline bool eval_test(Machine *machine, const Expr *expr) {
-  return eval_verdict(machine, expr) == VERDICT_YES;
+  return eval_condition(machine, expr) == VERDICT_YES;
 }
 
 const JsonNode *eval_search_path(Machine *machine, const Expr *path);

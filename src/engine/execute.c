@@ -4,23 +4,23 @@
 #include "engine/eval.h"
 #include "engine/key.h"
 #include "engine/ledger.h"
+#include "engine/location.h"
 #include "engine/raise.h"
-#include "engine/spot.h"
 
 static void count_exercise(Machine *machine, const Stmt *stmt) {
-  machine->ledger->result->tallies[stmt->complaint->rule->rule.index].exercised++;
+  machine->ledger->result->tallies[stmt->spec->rule->rule.index].exercised++;
 }
 
 OUT_OF_LINE static bool execute_report(Machine *machine, const Stmt *stmt) {
   if (machine->limit)
     return true;
   count_exercise(machine, stmt);
-  raise_finding(machine, stmt->complaint, stmt->value);
+  raise_finding(machine, stmt->spec, stmt->value);
   return execute_block(machine, stmt->body) && stmt->kind != STMT_REQUIRE;
 }
 
 static bool execute_expectation(Machine *machine, const Stmt *stmt) {
-  Verdict verdict = eval_verdict(machine, stmt->value);
+  Verdict verdict = eval_condition(machine, stmt->value);
   if (verdict == VERDICT_YES)
     count_exercise(machine, stmt);
   return verdict != VERDICT_NO || execute_report(machine, stmt);
@@ -37,14 +37,14 @@ static bool execute_for_entries(Machine *machine, const Stmt *stmt, Iterator ent
   for (; eval_loop_step(machine, loop, &entries); count++) {
     copies[count].key = loop->key ? machine->locals[loop->key->slot] : ABSENT;
     copies[count].cell =
-        (Cell){machine->locals[loop->value->slot], machine->local_places[loop->value->slot]};
+        (Cell){machine->locals[loop->value->slot], machine->local_locations[loop->value->slot]};
   }
   bool goes_on = true;
   for (size_t i = 0; i < count && goes_on && machine_is_within_limits(machine); i++) {
     if (loop->key)
       machine->locals[loop->key->slot] = copies[i].key;
     machine->locals[loop->value->slot] = copies[i].cell.value;
-    machine->local_places[loop->value->slot] = copies[i].cell.place;
+    machine->local_locations[loop->value->slot] = copies[i].cell.location;
     goes_on = execute_block(machine, stmt->body);
   }
   free(copies);
@@ -65,15 +65,16 @@ OUT_OF_LINE static bool execute_for(Machine *machine, const Stmt *stmt) {
 
 OUT_OF_LINE static void emit_with(Machine *machine, const Stmt *stmt) {
   Value value = eval(machine, stmt->value);
-  Place place = spot_remembered(machine, stmt->value, value);
-  if (!value.origin && !place.line)
-    place = spot_of_subject(machine).place;
+  Location location = location_remembered(machine, stmt->value, value);
+  if (!value.origin && !location.line)
+    location = location_of_subject(machine);
   /* Neither a row nor a list has members, and either could change under the handlers. */
   if (value.kind == VALUE_LIST && value.is_owned)
     state_lend(value);
   Subject outer = machine->subject;
-  machine->subject = (Subject){
-      .side = value.origin ? outer.side : place.side, .has_place = !value.origin, .place = place};
+  machine->subject = (Subject){.side = value.origin ? outer.side : location.side,
+                               .has_location = !value.origin,
+                               .location = location};
   machine_set_subject(machine, value.kind == VALUE_ROW ? ABSENT : value);
   machine_dispatch(machine, stmt->target->decl);
   machine->subject = outer;

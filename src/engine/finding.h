@@ -6,14 +6,7 @@
 #include "wire/item.h"
 
 typedef struct {
-  uint64_t frame; /* 0 when the place is no frame */
-  uint64_t line;  /* 0 when there is no place */
-  uint32_t column;
-  Side side;
-} Place;
-
-typedef struct {
-  Place place;
+  Location location;
   Str message;
 } Related;
 
@@ -27,7 +20,7 @@ typedef struct {
   const Rule *rule;
   Severity severity;
   Side side; /* the one at fault, or SIDE_NONE */
-  Place place;
+  Location location;
   uint32_t end_column; /* just after the value, or after as much of it as its first line holds */
   Str pointer;         /* RFC 6901, within the frame; `data` is NULL when there is none */
   Str label;           /* the pack's label for the frame; may be empty */

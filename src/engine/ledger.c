@@ -35,8 +35,8 @@ typedef struct {
 static int compare_ranked(const void *left, const void *right) {
   const Ranked *a = left;
   const Ranked *b = right;
-  const uint64_t keys[][2] = {{a->finding.place.line, b->finding.place.line},
-                              {a->finding.place.column, b->finding.place.column},
+  const uint64_t keys[][2] = {{a->finding.location.line, b->finding.location.line},
+                              {a->finding.location.column, b->finding.location.column},
                               {a->arrival, b->arrival}};
   for (size_t i = 0; i < COUNT_OF(keys); i++)
     if (keys[i][0] != keys[i][1])
@@ -140,7 +140,7 @@ void ledger_absorb(Ledger *ledger, Finding *finding) {
     memcpy(related, finding->related, count * sizeof *related);
     for (size_t i = 0; i < shown; i++)
       related[count++] = (Related){
-          held[i].place,
+          held[i].location,
           str_from(arena_printf(&result->arena, "left open: %.*s", STR_ARG(held[i].message)))};
     finding->related = related;
     finding->related_count = count;

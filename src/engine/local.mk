@@ -13,12 +13,12 @@ libmagi_a_SOURCES += \
   src/engine/iterate.c src/engine/iterate.h \
   src/engine/key.c src/engine/key.h \
   src/engine/ledger.c src/engine/ledger.h \
-  src/engine/locate.c src/engine/locate.h \
+  src/engine/locator.c src/engine/locator.h \
   src/engine/machine.c src/engine/machine.h \
   src/engine/pairing.c src/engine/pairing.h \
   src/engine/raise.c src/engine/raise.h \
   src/engine/run.c src/engine/run.h \
   src/engine/shape.c src/engine/shape.h \
-  src/engine/spot.c src/engine/spot.h \
+  src/engine/location.c src/engine/location.h \
   src/engine/state.c src/engine/state.h \
   src/engine/wording.c src/engine/wording.h

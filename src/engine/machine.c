@@ -12,7 +12,7 @@ static void start_globals(Machine *machine, Cell *cells, bool is_scoped) {
     if (global->pack->is_scoped != is_scoped)
       continue;
     if (global->kind == DECL_TABLE)
-      cells[global->slot].value = state_new_row(&machine->state, (Place){0});
+      cells[global->slot].value = state_new_row(&machine->state, (Location){0});
     else if (global->expr)
       cells[global->slot].value = state_keep(&machine->state, global->expr->constant);
   }
@@ -29,7 +29,7 @@ void machine_init(Machine *machine, const Program *program, Ledger *ledger) {
       .ledger = ledger,
       .globals = {mem_zeroed(program->globals.count, sizeof(Cell))},
       .locals = mem_zeroed(program->local_count, sizeof(Value)),
-      .local_places = mem_zeroed(program->local_count, sizeof(Place)),
+      .local_locations = mem_zeroed(program->local_count, sizeof(Location)),
       .paths = mem_zeroed(program->path_count, sizeof(KnownPath)),
   };
   state_init(&machine->state, program->field_names.count);
@@ -48,7 +48,7 @@ void machine_free(Machine *machine) {
   VEC_FREE(&machine->marks);
   free(machine->globals[0]);
   free(machine->locals);
-  free(machine->local_places);
+  free(machine->local_locations);
   free(machine->paths);
 }
 
@@ -82,9 +82,10 @@ void machine_set_subject(Machine *machine, Value value) {
   Subject *subject = &machine->subject;
   subject->value = value;
   subject->stamp = ++machine->stamps;
-  /* The scanner's outlines count up from 1, so they never meet an inverted stamp. */
-  bool has_outline = value.kind == VALUE_JSON && value.origin && machine->item->outline;
-  subject->outline = has_outline ? machine->item->outline + value.origin - 1 : ~subject->stamp;
+  /* The scanner's layout ids count up from 1, so they never meet an inverted stamp. */
+  bool has_layout_id = value.kind == VALUE_JSON && value.origin && machine->item->layout_id;
+  subject->layout_id =
+      has_layout_id ? machine->item->layout_id + value.origin - 1 : ~subject->stamp;
   machine->paths[0] = (KnownPath){.stamp = subject->stamp, .value = value};
 }
 
@@ -116,7 +117,7 @@ void machine_enter(Machine *machine, const Item *item) {
   machine->root_span = item->value ? item->value->span : 0;
   machine->locator = locator_start(item);
   machine->subject.side = item->side;
-  machine->subject.has_place = false;
+  machine->subject.has_location = false;
   machine_set_subject(machine, machine_value_of(machine, item->value));
   if (machine->program->state_key && machine->ledger)
     choose_scope(machine);

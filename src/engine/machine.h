@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/describe.h"
-#include "engine/locate.h"
+#include "engine/locator.h"
 #include "engine/state.h"
 #include "lang/program.h"
 
@@ -13,17 +13,18 @@ typedef struct Ledger Ledger;
 typedef struct {
   Value value;
   Side side;
-  bool has_place; /* `place` is worked out when it is first needed */
-  Place place;
-  uint64_t stamp;   /* tells this value from all others */
-  uint64_t outline; /* the same for values in which each path leads equally far */
+  bool has_location; /* `place` is worked out when it is first needed */
+  Location location;
+  uint64_t stamp;     /* tells this value from all others */
+  uint64_t layout_id; /* the same for values in which each path leads equally far */
 } Subject;
 
-/* What a path came to for the subject with `stamp`, and where it leads in those with `outline`. */
+/* What a path came to for the subject with `stamp`, and where it leads in those with `layout_id`.
+ */
 typedef struct {
   uint64_t stamp;
   Value value;
-  uint64_t outline;
+  uint64_t layout_id;
   size_t distance; /* in nodes from the subject's; 0 when it leads nowhere */
 } KnownPath;
 
@@ -35,7 +36,7 @@ typedef struct {
   Map scopes;       /* a value of `state per`, to its globals */
   MapEntry *scope;
   Value *locals;
-  Place *local_places; /* of those that are cited */
+  Location *local_locations; /* of those that are cited */
   KnownPath *paths;
   uint64_t stamps;
   Matcher *matcher; /* made when first needed */
@@ -95,7 +96,7 @@ static inline uint32_t machine_origin_of(const Machine *machine, const JsonNode 
 
 /* Whether it is known where a path leads in the subject. If so, it can be followed. */
 static inline bool machine_knows(const Machine *machine, const KnownPath *path) {
-  return path->outline == machine->subject.outline;
+  return path->layout_id == machine->subject.layout_id;
 }
 
 static inline const JsonNode *machine_follow(const Machine *machine, const KnownPath *path) {
@@ -104,7 +105,7 @@ static inline const JsonNode *machine_follow(const Machine *machine, const Known
 
 static inline const JsonNode *machine_learn(const Machine *machine, KnownPath *path,
                                             const JsonNode *node) {
-  path->outline = machine->subject.outline;
+  path->layout_id = machine->subject.layout_id;
   path->distance = node ? (size_t)(node - machine->subject.value.node) : 0;
   return node;
 }

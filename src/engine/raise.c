@@ -4,59 +4,62 @@
 #include "engine/eval.h"
 #include "engine/excerpt.h"
 #include "engine/ledger.h"
-#include "engine/spot.h"
+#include "engine/location.h"
 #include "engine/wording.h"
 #include "secrets/secrets.h"
 
-static bool is_waived(Machine *machine, const Complaint *complaint) {
-  for (const Decl *waiver = complaint->rule->attached; waiver; waiver = waiver->next_attached) {
-    machine->locals[waiver->parameters->slot] =
-        complaint->at ? eval(machine, complaint->at) : ABSENT;
+static bool is_waived(Machine *machine, const FindingSpec *spec) {
+  for (const Decl *waiver = spec->rule->attached; waiver; waiver = waiver->next_attached) {
+    machine->locals[waiver->parameters->slot] = spec->at ? eval(machine, spec->at) : ABSENT;
     if (eval_test(machine, waiver->expr))
       return true;
   }
   return false;
 }
 
-/* The `is` that made the condition fail, or NULL. Of alternatives, the last is the duty. */
+/* The `is` that made the condition fail, or NULL. Of alternatives, the last is the one that is
+ * required. */
 static const Expr *failed_shape_test(Machine *machine, const Expr *condition) {
   while (condition && (condition->kind == EXPR_AND || condition->kind == EXPR_OR)) {
     bool is_left = condition->kind == EXPR_AND
-                       ? eval_verdict(machine, condition->left) == VERDICT_NO
+                       ? eval_condition(machine, condition->left) == VERDICT_NO
                        : condition->left->kind == EXPR_IS && condition->right->kind != EXPR_IS;
     condition = is_left ? condition->left : condition->right;
   }
   return condition && condition->kind == EXPR_IS ? condition : NULL;
 }
 
-static Spot choose_spot(Machine *machine, const Complaint *complaint, const Expr *condition,
-                        const Mismatch *mismatch) {
-  const JsonNode *culprit;
-  if (complaint->at) {
-    Spot spot = spot_of(machine, complaint->at);
-    if (spot.place.line)
-      return spot;
-    culprit = spot_culprit(machine, complaint->at);
+/* Where the finding points. `*node` is the value there, when that lies in the current frame. */
+static Location choose_location(Machine *machine, const FindingSpec *spec, const Expr *condition,
+                                const ShapeMismatch *mismatch, const JsonNode **node) {
+  if (spec->at) {
+    Location location = location_of_expr(machine, spec->at, node);
+    if (location.line)
+      return location;
+    *node = location_culprit(machine, spec->at);
   } else {
-    culprit = mismatch->value.origin ? machine_origin(machine, mismatch->value)
-                                     : spot_culprit(machine, condition);
+    *node = mismatch->value.origin ? machine_origin(machine, mismatch->value)
+                                   : location_culprit(machine, condition);
   }
-  return culprit ? spot_of_node(machine, culprit) : spot_of_subject(machine);
+  if (*node)
+    return location_of_node(machine, *node);
+  *node = machine_origin(machine, machine->subject.value);
+  return location_of_subject(machine);
 }
 
-static Side blamed_side(Machine *machine, const Complaint *complaint, Side by_default) {
+static Side blamed_side(Machine *machine, const FindingSpec *spec, Side by_default) {
   Side side = by_default;
-  if (complaint->blame) {
-    Value name = eval(machine, complaint->blame);
+  if (spec->blame) {
+    Value name = eval(machine, spec->blame);
     side = name.kind == VALUE_STRING ? side_from_name(value_text(name)) : SIDE_NONE;
   }
   return side == SIDE_STDERR ? SIDE_BACKEND : side;
 }
 
-static Severity graded(Machine *machine, const Complaint *complaint) {
-  Severity most = complaint->rule->rule.severity;
+static Severity graded(Machine *machine, const FindingSpec *spec) {
+  Severity most = spec->rule->rule.severity;
   Severity asked = most;
-  Value name = complaint->severity ? eval(machine, complaint->severity) : ABSENT;
+  Value name = spec->severity ? eval(machine, spec->severity) : ABSENT;
   if (name.kind == VALUE_STRING)
     severity_from_name(value_text(name), &asked);
   return MIN_OF(asked, most);
@@ -73,20 +76,21 @@ static Str keep_string(Machine *machine, Value string) {
   return keep_text(machine, string.kind == VALUE_STRING ? value_text(string) : STR(""));
 }
 
-static void add_evidence(Machine *machine, const Complaint *complaint, Finding *finding) {
+static void add_evidence(Machine *machine, const FindingSpec *spec, Finding *finding) {
   size_t count = 0;
-  for (const Evidence *evidence = complaint->evidence; evidence; evidence = evidence->next)
+  for (const Evidence *evidence = spec->evidence; evidence; evidence = evidence->next)
     count++;
   Related *related = arena_alloc(&machine->ledger->result->arena, count * sizeof *related);
   finding->related = related;
-  for (const Evidence *evidence = complaint->evidence; evidence; evidence = evidence->next) {
-    Place place = spot_of(machine, evidence->target).place;
-    if (!place.line)
+  for (const Evidence *evidence = spec->evidence; evidence; evidence = evidence->next) {
+    const JsonNode *node;
+    Location location = location_of_expr(machine, evidence->target, &node);
+    if (!location.line)
       continue;
     machine->is_wording = true;
     Str label = keep_string(machine, eval(machine, evidence->label));
     machine->is_wording = false;
-    related[finding->related_count++] = (Related){place, label};
+    related[finding->related_count++] = (Related){location, label};
   }
 }
 
@@ -95,7 +99,8 @@ static void add_node_details(Machine *machine, const JsonNode *node, Finding *fi
   Str value = {masked.data + (node->text - machine->root->text), node->size};
   finding->excerpt = excerpt_cut(masked, value, &machine->ledger->result->arena);
   if (machine->item->value_is_in_source)
-    finding->end_column = finding->place.column + (uint32_t)utf8_count(excerpt_first_line(value));
+    finding->end_column =
+        finding->location.column + (uint32_t)utf8_count(excerpt_first_line(value));
   if (machine->item->kind != ITEM_FRAME)
     return;
   Buf pointer = {0};
@@ -107,42 +112,43 @@ static void add_node_details(Machine *machine, const JsonNode *node, Finding *fi
   finding->label = keep_text(machine, description.label);
 }
 
-static void add_details(Machine *machine, Spot spot, Finding *finding) {
+static void add_details(Machine *machine, const JsonNode *node, Finding *finding) {
   const Item *item = machine->item;
-  finding->end_column = finding->place.column + 1;
-  if (spot.node) {
-    add_node_details(machine, spot.node, finding);
-  } else if (!item->value && item->text.size && spot.place.line == item->start.line) {
+  finding->end_column = finding->location.column + 1;
+  if (node) {
+    add_node_details(machine, node, finding);
+  } else if (!item->value && item->text.size && finding->location.line == item->start.line) {
     Str masked = ledger_masked_text(machine);
     Str focus = {masked.data + machine->ledger->focus, machine->ledger->focus_size};
     finding->excerpt = excerpt_cut(masked, focus, &machine->ledger->result->arena);
   }
 }
 
-void raise_finding(Machine *machine, const Complaint *complaint, const Expr *condition) {
-  if (is_waived(machine, complaint))
+void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condition) {
+  if (is_waived(machine, spec))
     return;
   const Expr *test = failed_shape_test(machine, condition);
-  Mismatch mismatch =
-      test ? shape_mismatch(machine, test->type, eval(machine, test->left)) : (Mismatch){0};
-  Spot spot = choose_spot(machine, complaint, condition, &mismatch);
+  ShapeMismatch mismatch =
+      test ? shape_mismatch(machine, test->type, eval(machine, test->left)) : (ShapeMismatch){0};
+  const JsonNode *node;
+  Location location = choose_location(machine, spec, condition, &mismatch, &node);
   Finding finding = {
-      .rule = &complaint->rule->rule,
-      .severity = graded(machine, complaint),
-      .side = blamed_side(machine, complaint, spot.place.side),
-      .place = spot.place,
+      .rule = &spec->rule->rule,
+      .severity = graded(machine, spec),
+      .side = blamed_side(machine, spec, location.side),
+      .location = location,
   };
   bool is_wanted = ledger_admit(machine->ledger, finding.rule, &finding.severity, finding.side);
   if (is_wanted) {
     machine->is_wording = true;
-    finding.message = keep_string(machine, complaint->message ? eval(machine, complaint->message)
+    finding.message = keep_string(machine, spec->message ? eval(machine, spec->message)
                                            : test ? wording_mismatch(machine, &mismatch, test->left)
                                                   : value_word(finding.rule->title));
     machine->is_wording = false;
-    add_evidence(machine, complaint, &finding);
-    add_details(machine, spot, &finding);
+    add_evidence(machine, spec, &finding);
+    add_details(machine, node, &finding);
   }
-  if (complaint->is_absorbing)
+  if (spec->is_absorbing)
     ledger_absorb(machine->ledger, is_wanted ? &finding : NULL);
   if (is_wanted)
     ledger_add(machine->ledger, &finding);

@@ -4,4 +4,4 @@
 #include "engine/machine.h"
 
 /* `condition` is the one that failed, or NULL for a `report`. */
-void raise_finding(Machine *machine, const Complaint *complaint, const Expr *condition);
+void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condition);

@@ -1,7 +1,7 @@
 #include "engine/run.h"
 
 #include "engine/eval.h"
-#include "engine/spot.h"
+#include "engine/location.h"
 #include "secrets/secrets.h"
 
 /* Searching is the costly part, so it is skipped when nobody could hear of a secret. */
@@ -47,7 +47,7 @@ static void enter(Run *run, Item *item) {
     return;
   if (item->side == SIDE_NONE) {
     machine->subject.side = item->side = sender_of_bare_frame(machine);
-    machine->subject.has_place = false;
+    machine->subject.has_location = false;
   }
   if (item->side != SIDE_NONE)
     run->ledger.is_captured[item->side] = true;
@@ -61,7 +61,7 @@ void run_foresee(Run *run, Item *item) {
 /* Fires an event whose `.` is a part of the item, or is absent. */
 static void fire_at(Machine *machine, Value subject, BuiltinEvent event, const Value *arguments) {
   Subject whole = machine->subject;
-  machine->subject.has_place = false;
+  machine->subject.has_location = false;
   machine_set_subject(machine, subject);
   machine_fire(machine, event, arguments);
   machine->subject = whole;

@@ -128,7 +128,7 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
   }
 }
 
-Verdict shape_judge(Machine *machine, const Expr *test) {
+Verdict shape_eval(Machine *machine, const Expr *test) {
   if (test->member_paths)
     return object_matches(machine, type_unnamed(test->type), eval_base_node(machine, test->left),
                           test->member_paths);
@@ -186,23 +186,24 @@ static const Type *likeliest(Machine *machine, const Type *alternatives, Value v
   return best;
 }
 
-static Mismatch object_mismatch(Machine *machine, const Type *type, Value object) {
+static ShapeMismatch object_mismatch(Machine *machine, const Type *type, Value object) {
   const TypeMember *member = unmet_member(machine, type, object.node, NULL);
   if (member) {
     Value value = machine_value_of(machine, json_find(object.node, &member->key));
-    return value_is_absent(value) ? (Mismatch){MISMATCH_MISSING, object, type, member->key.name}
-                                  : shape_mismatch(machine, member->type, value);
+    return value_is_absent(value)
+               ? (ShapeMismatch){MISMATCH_MISSING, object, type, member->key.name}
+               : shape_mismatch(machine, member->type, value);
   }
   const JsonNode *extra =
       allows_anything_else(type) ? NULL : unwelcome_member(machine, type, object.node);
   Value value = machine_value_of(machine, extra);
   if (!extra || type->inner)
     return extra ? shape_mismatch(machine, type->inner, value)
-                 : (Mismatch){MISMATCH_TYPE, object, type};
-  return (Mismatch){MISMATCH_EXTRA, value, type, json_decoded_key(extra, &machine->scratch)};
+                 : (ShapeMismatch){MISMATCH_TYPE, object, type};
+  return (ShapeMismatch){MISMATCH_EXTRA, value, type, json_decoded_key(extra, &machine->scratch)};
 }
 
-Mismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
+ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
   Value item;
   const Type *inner =
       type->kind == TYPE_UNION ? likeliest(machine, type->inner, value) : type->inner;
@@ -214,7 +215,7 @@ Mismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
   if (type->kind != TYPE_ARRAY && type->kind != TYPE_OBJECT && inner &&
       !shape_matches(machine, inner, value))
     return shape_mismatch(machine, inner, value);
-  return (Mismatch){MISMATCH_TYPE, value, type};
+  return (ShapeMismatch){MISMATCH_TYPE, value, type};
 }
 
 static void add_source_on_one_line(Buf *out, Str source) {

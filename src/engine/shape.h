@@ -4,17 +4,17 @@
 #include "engine/eval.h"
 
 /* For an EXPR_IS. */
-Verdict shape_judge(Machine *machine, const Expr *test);
+Verdict shape_eval(Machine *machine, const Expr *test);
 
 typedef struct {
   enum { MISMATCH_TYPE, MISMATCH_MISSING, MISMATCH_EXTRA } kind;
   Value value;      /* the innermost one at fault; for a missing member, its object */
   const Type *type; /* that it should have had */
   Str member;       /* the missing or the extra one */
-} Mismatch;
+} ShapeMismatch;
 
 /* For a value that does not match. */
-Mismatch shape_mismatch(Machine *machine, const Type *type, Value value);
+ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value);
 
 /* Appends the type in words, as in "a string or null". */
 void shape_add_words(Buf *out, const Type *type);

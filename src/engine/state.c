@@ -9,7 +9,7 @@ typedef struct {
 enum { MALLOC_OVERHEAD = 16, FIELDS_AT_FIRST = 2 };
 
 void state_init(State *state, size_t name_count) {
-  *state = (State){.layout_size = sizeof(Layout) + (name_count + 1) * sizeof(uint32_t)};
+  *state = (State){.layout_size = sizeof(FieldOrder) + (name_count + 1) * sizeof(uint32_t)};
   state->no_fields = arena_zeroed(&state->rows, state->layout_size);
 }
 
@@ -52,7 +52,7 @@ Value state_keep(State *state, Value value) {
   return kept;
 }
 
-Value state_new_row(State *state, Place made) {
+Value state_new_row(State *state, Location made) {
   Row *row;
   if (state->spare_rows.count) {
     row = state->spare_rows.items[--state->spare_rows.count];
@@ -97,11 +97,11 @@ void state_release(State *state, Value value) {
     empty_row(state, state->dying_rows.items[--state->dying_rows.count]);
 }
 
-static Layout *layout_with(State *state, Layout *layout, uint32_t name) {
-  for (Layout *child = layout->first_child; child; child = child->next_sibling)
+static FieldOrder *layout_with(State *state, FieldOrder *layout, uint32_t name) {
+  for (FieldOrder *child = layout->first_child; child; child = child->next_sibling)
     if (child->last_name == name)
       return child;
-  Layout *child = arena_copy(&state->rows, layout, state->layout_size);
+  FieldOrder *child = arena_copy(&state->rows, layout, state->layout_size);
   state->bytes += state->layout_size;
   child->first_child = NULL;
   child->next_sibling = layout->first_child;
@@ -146,7 +146,7 @@ void state_remove_entry(State *state, Row *row, Str key) {
 void state_splice(State *state, Cell *cell, size_t start, size_t count, const Value *owned,
                   size_t owned_count) {
   if (cell->value.kind != VALUE_LIST)
-    state_put(state, cell, state_keep(state, (Value){.kind = VALUE_LIST}), cell->place);
+    state_put(state, cell, state_keep(state, (Value){.kind = VALUE_LIST}), cell->location);
   Value *list = &cell->value;
   for (size_t i = start; i < start + count; i++)
     state_release(state, list->items[i]);

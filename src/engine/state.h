@@ -10,32 +10,32 @@
 /* A variable, a field or an entry. Empty when the value is absent. */
 typedef struct {
   Value value;
-  Place place; /* of the frame that last wrote it */
+  Location location; /* of the frame that last wrote it */
 } Cell;
 
 /* Where a row keeps each field. Rows that were given the same fields in the same order share one,
  * so reading a field takes no search. */
-typedef struct Layout {
-  struct Layout *first_child, *next_sibling; /* those with one field more */
+typedef struct FieldOrder {
+  struct FieldOrder *first_child, *next_sibling; /* those with one field more */
   uint32_t last_name;
   uint32_t count;
   uint32_t positions[]; /* by FieldName.id: 1 + the index of its cell, or 0 */
-} Layout;
+} FieldOrder;
 
 /* A row and a table are one thing: it has fields, entries or both. Its memory is reused but never
  * freed, and the generation tells a reference that the row it meant is gone. */
 typedef struct Row {
   uint32_t generation;
-  Layout *layout;
+  FieldOrder *layout;
   Cell *fields;
   Map entries; /* an encoded key, to a Cell */
-  Place made;
+  Location made;
 } Row;
 
 typedef struct {
   size_t bytes; /* roughly what is held, for LIMIT_STATE_BYTES */
   Arena rows;   /* and layouts */
-  Layout *no_fields;
+  FieldOrder *no_fields;
   size_t layout_size;
   VEC(Row *) spare_rows;
   VEC(Row *) dying_rows;
@@ -53,15 +53,15 @@ static inline Value state_live(const Value *value) {
 
 /* Each gives a value for state to own. A kept row is only a reference. */
 Value state_keep(State *state, Value value);
-Value state_new_row(State *state, Place made);
+Value state_new_row(State *state, Location made);
 
 /* Lets go of a value that came from one of those. */
 void state_release(State *state, Value value);
 
 /* Puts an owned value in the cell, in place of what it held. */
-static inline void state_put(State *state, Cell *cell, Value owned, Place place) {
+static inline void state_put(State *state, Cell *cell, Value owned, Location location) {
   Value old = cell->value;
-  *cell = (Cell){owned, place};
+  *cell = (Cell){owned, location};
   if (old.is_owned)
     state_release(state, old);
 }

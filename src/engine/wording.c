@@ -130,7 +130,8 @@ static void add_path(Machine *machine, Buf *out, const JsonNode *node) {
   }
 }
 
-static void add_name(Machine *machine, Buf *out, const Mismatch *mismatch, const Expr *tested) {
+static void add_name(Machine *machine, Buf *out, const ShapeMismatch *mismatch,
+                     const Expr *tested) {
   if (mismatch->value.origin)
     add_path(machine, out, machine_origin(machine, mismatch->value));
   else if (value_is_absent(mismatch->value))
@@ -144,7 +145,7 @@ static void add_name(Machine *machine, Buf *out, const Mismatch *mismatch, const
   }
 }
 
-Value wording_mismatch(Machine *machine, const Mismatch *mismatch, const Expr *tested) {
+Value wording_mismatch(Machine *machine, const ShapeMismatch *mismatch, const Expr *tested) {
   Buf text = {0};
   add_name(machine, &text, mismatch, tested);
   if (mismatch->kind == MISMATCH_EXTRA) {

@@ -13,4 +13,4 @@ Value wording_interpolate(Machine *machine, const Expr *expr);
 Value wording_json(Machine *machine, Value value);
 
 /* As in "params.run_id must be a string, not 7". `tested` is what stood before `is`. */
-Value wording_mismatch(Machine *machine, const Mismatch *mismatch, const Expr *tested);
+Value wording_mismatch(Machine *machine, const ShapeMismatch *mismatch, const Expr *tested);

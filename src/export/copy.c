@@ -75,7 +75,7 @@ static void mask_frames_in(Copy *copy, Side side) {
   Stream stream = {0};
   stream_add(&stream, buf_str(bytes));
   size_t offset = 0;
-  for (WireMessage message; wire_next(&stream, PRESSURE_END, &message);) {
+  for (WireMessage message; wire_next(&stream, FLUSH_END, &message);) {
     if (message.frame)
       describe_mask_secrets(copy->transcript->describer, message.frame, side,
                             bytes->data + offset + message.head.size);

@@ -95,7 +95,8 @@ static bool rewrite(Transcript *transcript, Map *traits, Buf *out, Failure *fail
 static uint64_t verdict_of(const CheckResult *check) {
   uint64_t verdict = check->status;
   VEC_EACH (finding, &check->findings)
-    verdict += hash_pair(hash_pair(finding->rule->index, finding->severity), finding->place.frame);
+    verdict +=
+        hash_pair(hash_pair(finding->rule->index, finding->severity), finding->location.frame);
   return verdict;
 }
 

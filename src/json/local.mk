@@ -5,5 +5,5 @@ libmagi_a_SOURCES += \
   src/json/node.c src/json/node.h \
   src/json/plain.h \
   src/json/scan.c src/json/scan.h \
-  src/json/stencil.c src/json/stencil.h \
+  src/json/template.c src/json/template.h \
   src/json/token.c src/json/token.h

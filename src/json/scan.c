@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "base/mem.h"
 #include "json/keys.h"
-#include "json/stencil.h"
+#include "json/template.h"
 #include "json/token.h"
 
 typedef struct {
@@ -186,13 +186,13 @@ static const char *scan_value(Scanner *scanner, const char *at) {
 ScanStatus json_scan_first(JsonDoc *doc, Str text) {
   *doc = (JsonDoc){.nodes = doc->nodes,
                    .capacity = doc->capacity,
-                   .stencil = doc->stencil,
+                   .template = doc->template,
                    .misses = doc->misses};
   const char *start = text.data ? text.data : "";
   /* Nodes count bytes in 32 bits. Callers hold frames to a lower limit than this. */
   Scanner scanner = {.doc = doc, .end = start + MIN_OF(text.size, (size_t)INT32_MAX)};
   const char *value = skip_space(&scanner, start);
-  if (doc->stencil && stencil_scan(doc, str_between(value, scanner.end)))
+  if (doc->template && template_scan(doc, str_between(value, scanner.end)))
     return SCAN_OK;
   doc->end = scan_value(&scanner, value);
   if (doc->end && scanner.repeated)
@@ -200,7 +200,7 @@ ScanStatus json_scan_first(JsonDoc *doc, Str text) {
   if (scanner.status == SCAN_INCOMPLETE && text.size > INT32_MAX)
     scan_stop(&scanner, start, SCAN_OVER_LIMIT, "a JSON value of over 2 GiB");
   if (scanner.status == SCAN_OK)
-    stencil_offer(doc);
+    template_offer(doc);
   return scanner.status;
 }
 
@@ -219,6 +219,6 @@ ScanStatus json_scan(JsonDoc *doc, Str text) {
 
 void json_doc_free(JsonDoc *doc) {
   free(doc->nodes);
-  free(doc->stencil);
+  free(doc->template);
   *doc = (JsonDoc){0};
 }

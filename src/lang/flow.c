@@ -20,12 +20,12 @@ void flows_bind(Flows *flows, Local *local, Expr *source) {
 }
 
 /* A table or a list shares one flag with what it holds. */
-void flows_store(Flows *flows, const Expr *place, Expr *source) {
-  while (place->kind == EXPR_INDEX)
-    place = place->left;
-  bool *may_be_json = place->kind == EXPR_GLOBAL   ? &place->decl->may_be_json
-                      : place->kind == EXPR_MEMBER ? &place->field->may_be_json
-                                                   : &flows->any_entry_may_be_json;
+void flows_store(Flows *flows, const Expr *location, Expr *source) {
+  while (location->kind == EXPR_INDEX)
+    location = location->left;
+  bool *may_be_json = location->kind == EXPR_GLOBAL   ? &location->decl->may_be_json
+                      : location->kind == EXPR_MEMBER ? &location->field->may_be_json
+                                                      : &flows->any_entry_may_be_json;
   add_flow(flows, (Flow){may_be_json, source, NULL});
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 /* The expressions must be resolved already. */
 void flows_add(Flows *flows, bool *may_be_json, Expr *source);
 void flows_bind(Flows *flows, Local *local, Expr *source);
-void flows_store(Flows *flows, const Expr *place, Expr *source);
+void flows_store(Flows *flows, const Expr *location, Expr *source);
 
 /* Notes that a finding needs the place of `expr`, which may be NULL. True if that was news. */
 bool flows_cite(const Expr *expr);

@@ -12,12 +12,12 @@ typedef enum {
   BINDS_SUM,
   BINDS_PRODUCT,
   BINDS_PREFIX,
-} Binding;
+} Precedence;
 
 typedef struct {
   const char *token;
   ExprKind kind;
-  Binding binding;
+  Precedence binding;
 } Operator;
 
 static const Operator operators[] = {
@@ -41,7 +41,7 @@ static const Operator operators[] = {
     {"%", EXPR_REMAINDER, BINDS_PRODUCT},
 };
 
-static Expr *parse_binding(Parser *parser, Binding least);
+static Expr *parse_binding(Parser *parser, Precedence least);
 
 static Expr *finish(const Parser *parser, Expr *expr) {
   expr->span = parser_span_from(parser, expr->span);
@@ -249,7 +249,7 @@ static Expr *parse_infix(Parser *parser, const Operator *infix, Expr *left) {
   return is_negated ? wrap(parser, EXPR_NOT, expr) : expr;
 }
 
-static Expr *parse_binding(Parser *parser, Binding least) {
+static Expr *parse_binding(Parser *parser, Precedence least) {
   parser_descend(parser);
   Expr *expr = parse_prefix(parser);
   for (const Operator *infix; (infix = next_operator(parser)) && infix->binding >= least;)

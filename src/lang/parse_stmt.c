@@ -5,8 +5,8 @@
 
 static Stmt *parse_statement(Parser *parser);
 
-static void parse_evidence(Parser *parser, Complaint *complaint) {
-  Evidence **tail = &complaint->evidence;
+static void parse_evidence(Parser *parser, FindingSpec *spec) {
+  Evidence **tail = &spec->evidence;
   while (*tail)
     tail = &(*tail)->next;
   do {
@@ -27,19 +27,19 @@ static bool parse_clause(Parser *parser, const char *word, Expr **clause) {
   return true;
 }
 
-static void parse_complaint(Parser *parser, Stmt *stmt) {
-  Complaint *complaint = stmt->complaint = ARENA_NEW(parser->arena, Complaint);
-  complaint->rule_name = parse_rule_name(parser);
+static void parse_finding_spec(Parser *parser, Stmt *stmt) {
+  FindingSpec *spec = stmt->spec = ARENA_NEW(parser->arena, FindingSpec);
+  spec->rule_name = parse_rule_name(parser);
   if (parser->lexer.kind == TOKEN_QUOTE)
-    complaint->message = parse_string(parser);
+    spec->message = parse_string(parser);
   for (;;) {
     if (parser_accept(parser, "see"))
-      parse_evidence(parser, complaint);
+      parse_evidence(parser, spec);
     else if (parser_accept(parser, "absorbing"))
-      complaint->is_absorbing = true;
-    else if (!parse_clause(parser, "at", &complaint->at) &&
-             !parse_clause(parser, "blame", &complaint->blame) &&
-             !parse_clause(parser, "as", &complaint->severity))
+      spec->is_absorbing = true;
+    else if (!parse_clause(parser, "at", &spec->at) &&
+             !parse_clause(parser, "blame", &spec->blame) &&
+             !parse_clause(parser, "as", &spec->severity))
       return;
   }
 }
@@ -48,7 +48,7 @@ static void parse_expectation(Parser *parser, Stmt *stmt) {
   stmt->value = parse_expr(parser);
   if (!parser_accept(parser, "else"))
     parser_wanted(parser, "'else' and the rule that is broken");
-  parse_complaint(parser, stmt);
+  parse_finding_spec(parser, stmt);
   if (parser_accept(parser, "then"))
     stmt->body = parse_block(parser);
 }
@@ -147,7 +147,7 @@ static const struct {
 } statements[] = {
     {"expect", STMT_EXPECT, parse_expectation},
     {"require", STMT_REQUIRE, parse_expectation},
-    {"report", STMT_REPORT, parse_complaint},
+    {"report", STMT_REPORT, parse_finding_spec},
     {"let", STMT_LET, parse_let},
     {"delete", STMT_DELETE, parse_delete},
     {"push", STMT_PUSH, parse_push},

@@ -19,39 +19,38 @@ static bool check_word(Resolver *resolver, const Expr *expr, const char *const *
   return fail_at(resolver->failure, expr->span, "%s", advice);
 }
 
-static bool resolve_complaint(Resolver *resolver, Complaint *complaint) {
+static bool resolve_finding_spec(Resolver *resolver, FindingSpec *spec) {
   static const char *const sides[] = {"client", "backend", NULL};
   static const char *const severities[] = {"error", "warning", "note", NULL};
-  if (!(complaint->rule = resolver_find(resolver, SPACE_RULE, complaint->rule_name, "rule")))
+  if (!(spec->rule = resolver_find(resolver, SPACE_RULE, spec->rule_name, "rule")))
     return false;
-  complaint->rule->is_used = true;
-  resolver_needs_check(resolver, complaint->rule_name);
-  for (Evidence *evidence = complaint->evidence; evidence; evidence = evidence->next)
+  spec->rule->is_used = true;
+  resolver_needs_check(resolver, spec->rule_name);
+  for (Evidence *evidence = spec->evidence; evidence; evidence = evidence->next)
     if (!resolve_cited(resolver, evidence->target) || !resolve_expr(resolver, evidence->label))
       return false;
-  return resolve_expr(resolver, complaint->message) && resolve_cited(resolver, complaint->at) &&
-         resolve_expr(resolver, complaint->blame) && resolve_expr(resolver, complaint->severity) &&
-         check_word(resolver, complaint->blame, sides, "blame client, backend, peer or null") &&
-         check_word(resolver, complaint->severity, severities,
-                    "a severity is error, warning or note");
+  return resolve_expr(resolver, spec->message) && resolve_cited(resolver, spec->at) &&
+         resolve_expr(resolver, spec->blame) && resolve_expr(resolver, spec->severity) &&
+         check_word(resolver, spec->blame, sides, "blame client, backend, peer or null") &&
+         check_word(resolver, spec->severity, severities, "a severity is error, warning or note");
 }
 
 /* Checks that `place` is state, and notes that each step of it gets written. */
-static bool resolve_place(Resolver *resolver, Expr *place, bool creates) {
-  if (!resolve_expr(resolver, place))
+static bool resolve_place(Resolver *resolver, Expr *location, bool creates) {
+  if (!resolve_expr(resolver, location))
     return false;
-  const Expr *root = place;
+  const Expr *root = location;
   for (; root->kind == EXPR_MEMBER || root->kind == EXPR_INDEX; root = root->left)
     if (root->kind == EXPR_MEMBER)
       root->field->is_written |= creates;
-  resolver_needs_check(resolver, place->span);
+  resolver_needs_check(resolver, location->span);
   if (root->kind == EXPR_GLOBAL) {
     root->decl->is_used |= creates;
     return true;
   }
-  if (root != place && (root->kind == EXPR_LOCAL || root->kind == EXPR_CALL))
+  if (root != location && (root->kind == EXPR_LOCAL || root->kind == EXPR_CALL))
     return true;
-  return fail_at(resolver->failure, place->span,
+  return fail_at(resolver->failure, location->span,
                  "only a var, a table, or an entry or a field of one, can be changed like this");
 }
 
@@ -146,7 +145,7 @@ static bool resolve_for(Resolver *resolver, Stmt *stmt) {
 static void mark_duties(Expr *condition) {
   if (!condition)
     return;
-  condition->is_duty = expr_is_comparison(condition);
+  condition->in_expect = expr_is_comparison(condition);
   if (condition->kind == EXPR_AND || condition->kind == EXPR_OR || condition->kind == EXPR_NOT) {
     mark_duties(condition->left);
     mark_duties(condition->right);
@@ -157,7 +156,7 @@ static bool resolve_expectation(Resolver *resolver, Stmt *stmt) {
   if (!resolve_expr(resolver, stmt->value))
     return false;
   mark_duties(stmt->value);
-  return resolve_complaint(resolver, stmt->complaint) && resolve_block(resolver, stmt->body);
+  return resolve_finding_spec(resolver, stmt->spec) && resolve_block(resolver, stmt->body);
 }
 
 static bool resolve_stmt(Resolver *resolver, Stmt *stmt) {

@@ -84,7 +84,7 @@ typedef enum {
 struct Expr {
   ExprKind kind;
   uint32_t slot;  /* of a local, a global, a path or a field; or which Fact, Function or MarkKind */
-  bool is_duty;   /* a comparison that an `expect` turns on, so absent proves nothing */
+  bool in_expect; /* a comparison that an `expect` turns on, so absent proves nothing */
   bool is_scoped; /* a global that is kept for each value of `state per` */
   Expr *left, *right, *third;
   Expr *items; /* arguments, elements or parts */
@@ -158,7 +158,7 @@ typedef struct {
   Expr *message, *at, *blame, *severity;
   Evidence *evidence;
   bool is_absorbing;
-} Complaint;
+} FindingSpec;
 
 typedef enum {
   STMT_EXPECT,  /* value else complaint then { body } */
@@ -186,7 +186,7 @@ struct Stmt {
   union {
     Local *local;
     Loop *loop;
-    Complaint *complaint;
+    FindingSpec *spec;
   };
   Span span;
 };

@@ -19,7 +19,7 @@ typedef struct {
   Buf text;          /* what items of this batch or earlier ones point into, or else a spare */
   Arena arena;       /* for nodes, and whatever else had to be copied */
   ReadStatus status; /* of the call after the last item */
-  Progress progress;
+  ReadProgress progress;
 } Batch;
 
 struct Ahead {
@@ -43,9 +43,10 @@ struct Ahead {
   size_t taken;
 };
 
-Progress progress_of(const Items *items) {
+ReadProgress progress_of(const Items *items) {
   const Decoder *decoder = &records_container(items->records)->window.decoder;
-  return (Progress){*records_facts(items->records), decoder->source.offset, decoder->text_bytes};
+  return (ReadProgress){*records_facts(items->records), decoder->source.offset,
+                        decoder->text_bytes};
 }
 
 static void recycle(Batch *batch) {
@@ -204,7 +205,7 @@ static ALWAYS_INLINE void prefetch_after(const Batch *batch, size_t taken) {
   prefetch(item->record ? item->record : item->value, batch->node_bytes[taken + PARTS_AHEAD]);
 }
 
-ReadStatus ahead_next(Ahead *ahead, Item *item, Progress *progress, Failure *failure) {
+ReadStatus ahead_next(Ahead *ahead, Item *item, ReadProgress *progress, Failure *failure) {
   while (!ahead->reading || ahead->taken == ahead->reading->count) {
     if (ahead->reading && ahead->reading->status != READ_OK) {
       if (ahead->failure.message)

@@ -10,14 +10,14 @@ typedef struct Ahead Ahead;
 typedef struct {
   InputFacts facts;
   uint64_t file_bytes, text_bytes;
-} Progress;
+} ReadProgress;
 
-Progress progress_of(const Items *items);
+ReadProgress progress_of(const Items *items);
 
 /* `items` belongs to the thread until ahead_stop. NULL when no thread can be started. */
 Ahead *ahead_start(Items *items);
 
 /* As reader_next, which must not be called again after any status but READ_OK. */
-ReadStatus ahead_next(Ahead *ahead, Item *item, Progress *progress, Failure *failure);
+ReadStatus ahead_next(Ahead *ahead, Item *item, ReadProgress *progress, Failure *failure);
 
 void ahead_stop(Ahead *ahead);

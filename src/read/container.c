@@ -9,7 +9,7 @@
 
 enum { MOST_LINE_BYTES = 4096 };
 
-static ReadStatus fail_at(Container *container, Position position, const char *cause,
+static ReadStatus fail_at(Container *container, Location position, const char *cause,
                           Failure *failure) {
   fail(failure, "%s:%" PRIu64 ":%" PRIu32 ": %s", container->window.decoder.source.name,
        position.line, position.column, cause);
@@ -17,7 +17,7 @@ static ReadStatus fail_at(Container *container, Position position, const char *c
   return READ_FAILED;
 }
 
-ReadStatus container_refuse(Container *container, Position position, Failure *failure,
+ReadStatus container_refuse(Container *container, Location position, Failure *failure,
                             const char *format, ...) {
   Decoder *decoder = &container->window.decoder;
   if (decoder_finds_damage(decoder))
@@ -61,14 +61,14 @@ static const char *known_mistake(Window *window, size_t offset) {
 static ReadStatus refuse_syntax(Container *container, size_t offset, const char *cause,
                                 Failure *failure) {
   Window *window = &container->window;
-  Position position = window_position(window, offset);
+  Location position = window_location(window, offset);
   if (window_peek(window, offset) == WINDOW_END && obstacle(window))
-    return fail_at(container, window_position(window, 0), obstacle(window), failure);
+    return fail_at(container, window_location(window, 0), obstacle(window), failure);
   bool is_marker = layout_has_conflict_marker(window, offset);
   const char *mistake = known_mistake(window, offset);
   if (!mistake && window_peek(window, offset) == WINDOW_END && container->stage != STAGE_TITLE)
     mistake = "the JSON ends too early: the file is cut short";
-  uint64_t first_line = window_position(window, 0).line;
+  uint64_t first_line = window_location(window, 0).line;
   if (!mistake && container->stage == STAGE_VALUES && first_line < position.line)
     container_refuse(container, position, failure, "%s, in the value that starts on line %" PRIu64,
                      cause, first_line);
@@ -90,7 +90,7 @@ static ReadStatus refuse_scan(Container *container, ScanStatus status, Failure *
 static ReadStatus finish(Container *container, Failure *failure) {
   Window *window = &container->window;
   if (obstacle(window))
-    return fail_at(container, window_position(window, 0), obstacle(window), failure);
+    return fail_at(container, window_location(window, 0), obstacle(window), failure);
   container->is_cut |= window->decoder.state == TEXT_CUT;
   container->stage = STAGE_DONE;
   return READ_END;
@@ -104,7 +104,7 @@ static bool is_torn(const Container *container) {
   return container->has_multiline_value || !memchr(rest.data, '\n', rest.size);
 }
 
-static ReadStatus take_value(Container *container, Element *element, Failure *failure) {
+static ReadStatus take_value(Container *container, Entry *element, Failure *failure) {
   Window *window = &container->window;
   JsonDoc *doc = &container->doc;
   ScanStatus status = window_scan(window, 0, SIZE_MAX, doc);
@@ -114,7 +114,7 @@ static ReadStatus take_value(Container *container, Element *element, Failure *fa
   }
   if (status > SCAN_BAD_UTF8)
     return refuse_scan(container, status, failure);
-  *element = (Element){doc->nodes, json_text(doc->nodes), window_position(window, 0)};
+  *element = (Entry){doc->nodes, json_text(doc->nodes), window_location(window, 0)};
   container->count++;
   container->has_multiline_value |= doc->newlines > 0;
   container->is_prose &= container->count == 1 && container->layout == LAYOUT_SEQUENCE;
@@ -122,13 +122,13 @@ static ReadStatus take_value(Container *container, Element *element, Failure *fa
   return READ_OK;
 }
 
-static Element take_text(Window *window, size_t size) {
-  Element text = {NULL, {window_rest(window, 0).data, size}, window_position(window, 0)};
+static Entry take_text(Window *window, size_t size) {
+  Entry text = {NULL, {window_rest(window, 0).data, size}, window_location(window, 0)};
   window_pass(window, size);
   return text;
 }
 
-static ReadStatus next_after_fence(Container *container, Element *element, Failure *failure) {
+static ReadStatus next_after_fence(Container *container, Entry *element, Failure *failure) {
   Window *window = &container->window;
   if (window_pass_space(window) == WINDOW_END)
     return finish(container, failure);
@@ -140,7 +140,7 @@ static ReadStatus next_after_fence(Container *container, Element *element, Failu
   return READ_OK;
 }
 
-static ReadStatus next_after_json(Container *container, Element *element, Failure *failure) {
+static ReadStatus next_after_json(Container *container, Entry *element, Failure *failure) {
   Window *window = &container->window;
   int next = window_pass_space(window);
   if (next == WINDOW_END)
@@ -182,7 +182,7 @@ static ReadStatus pass_member_value(Container *container, bool is_version, Failu
     return refuse_scan(container, status, failure);
   const JsonNode *value = container->doc.nodes;
   if (is_version && !(json_is(value, NODE_NUMBER) && json_double(value) == 1))
-    return container_refuse(container, window_position(window, 0), failure,
+    return container_refuse(container, window_location(window, 0), failure,
                             "fixture_version %.*s is not known: only 1 is read",
                             STR_ARG(utf8_prefix(json_text(value), 20)));
   container->has_version |= is_version;
@@ -217,20 +217,20 @@ static ReadStatus pass_members(Container *container, bool is_first, Failure *fai
   return status;
 }
 
-static ReadStatus next_in_list(Container *container, Element *element, Failure *failure) {
+static ReadStatus next_in_list(Container *container, Entry *element, Failure *failure) {
   ReadStatus status = pass_separator(container, container->count == 0, ']', failure);
   if (status == READ_OK)
     return take_value(container, element, failure);
   if (status == READ_END && container->layout == LAYOUT_FIXTURE) {
     status = pass_members(container, false, failure);
     if (status == READ_END && !container->has_version)
-      return container_refuse(container, window_position(&container->window, 0), failure,
+      return container_refuse(container, window_location(&container->window, 0), failure,
                               "the fixture has no fixture_version");
   }
   return status == READ_END ? next_after_json(container, element, failure) : status;
 }
 
-static ReadStatus next_value(Container *container, Element *element, Failure *failure) {
+static ReadStatus next_value(Container *container, Entry *element, Failure *failure) {
   if (container->layout == LAYOUT_ARRAY || container->layout == LAYOUT_FIXTURE)
     return next_in_list(container, element, failure);
   int next = window_pass_space(&container->window);
@@ -239,14 +239,14 @@ static ReadStatus next_value(Container *container, Element *element, Failure *fa
                  : take_value(container, element, failure);
 }
 
-static ReadStatus open_json(Container *container, Element *element, Failure *failure) {
+static ReadStatus open_json(Container *container, Entry *element, Failure *failure) {
   Window *window = &container->window;
   Preamble fence = layout_preamble(window, &container->doc);
   window_pass(window, fence.size);
   bool looks_like_json = layout_looks_like_json(window, 0);
   container->is_prose |= !looks_like_json;
   container->opens_plainly =
-      looks_like_json && !container->is_fenced && window_position(window, 0).column == 1;
+      looks_like_json && !container->is_fenced && window_location(window, 0).column == 1;
   container->layout = layout_detect(window, &container->doc);
   if (container->layout == LAYOUT_ARRAY || container->layout == LAYOUT_FIXTURE)
     window_pass(window, 1);
@@ -260,7 +260,7 @@ static ReadStatus open_json(Container *container, Element *element, Failure *fai
   return next_value(container, element, failure);
 }
 
-static ReadStatus next_title(Container *container, Element *element, Failure *failure) {
+static ReadStatus next_title(Container *container, Entry *element, Failure *failure) {
   Window *window = &container->window;
   if (window_pass_space(window) == WINDOW_END)
     return finish(container, failure);
@@ -277,7 +277,7 @@ static ReadStatus next_title(Container *container, Element *element, Failure *fa
   return READ_OK;
 }
 
-ReadStatus container_next(Container *container, Element *element, Failure *failure) {
+ReadStatus container_next(Container *container, Entry *element, Failure *failure) {
   switch (container->stage) {
   case STAGE_TITLE:
     return next_title(container, element, failure);

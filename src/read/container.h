@@ -31,14 +31,14 @@ typedef struct Container {
 typedef struct {
   const JsonNode *node; /* NULL for lines of text around the JSON */
   Str source;
-  Position start;
-} Element;
+  Location start;
+} Entry;
 
 /* The element lasts until the next call. */
-ReadStatus container_next(Container *container, Element *element, Failure *failure);
+ReadStatus container_next(Container *container, Entry *element, Failure *failure);
 
 /* Refuses the input for what is at `position`, or for zstd damage where that lies behind it. */
-ReadStatus container_refuse(Container *container, Position position, Failure *failure,
+ReadStatus container_refuse(Container *container, Location position, Failure *failure,
                             const char *format, ...) __attribute__((format(printf, 4, 5)));
 
 void container_close(Container *container);

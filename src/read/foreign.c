@@ -4,7 +4,7 @@
 
 #define MICROSECONDS INT64_C(1000000)
 
-Recorder foreign_recorder(const JsonNode *node) {
+ForeignFormat foreign_recorder(const JsonNode *node) {
   if (json_is_text(json_member(node, "type"), STR("header")) &&
       json_member(node, "cassetteVersion"))
     return RECORDER_MCP_CASSETTE;

@@ -5,11 +5,11 @@
 #include "wire/record.h"
 #include "json/scan.h"
 
-typedef enum { RECORDER_NONE, RECORDER_MCPSNOOP, RECORDER_MCP_CASSETTE } Recorder;
+typedef enum { RECORDER_NONE, RECORDER_MCPSNOOP, RECORDER_MCP_CASSETTE } ForeignFormat;
 
 /* Start with only `recorder` set. */
 typedef struct {
-  Recorder recorder;
+  ForeignFormat recorder;
   VEC(Record) records; /* what the latest entry stands for: none, one or several */
   Buf scratch;
   bool is_redacted;
@@ -18,7 +18,7 @@ typedef struct {
 } Foreign;
 
 /* Whose file starts with `node`. */
-Recorder foreign_recorder(const JsonNode *node);
+ForeignFormat foreign_recorder(const JsonNode *node);
 
 /* Replaces `records`. `entry` has its node and its place. Returns the value that cannot be read,
  * with the cause in `scratch`, or NULL. */

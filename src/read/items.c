@@ -28,7 +28,7 @@ static void give_frame_record(Items *items, Item *item) {
   item->frame = ++items->frames;
   item->size = record->is_pretty ? json_compact_size(record->frame) : record->frame->size;
   item->value = record->frame;
-  item->outline = record->outline;
+  item->layout_id = record->layout_id;
   item->value_is_in_source = true;
   if (record->repeated || record->bad_utf8)
     item->flaw = flaw_of_frame(&items->scratch, record->frame, record->bad_utf8, record->repeated);
@@ -59,10 +59,10 @@ static void give_piece(Items *items, Direction *direction, const Piece *piece, I
 
 static void keep_place(Items *items, Direction *direction) {
   if (direction->fresh && has_pending(direction)) {
-    Item place;
-    start_item(&place, &items->record, ITEM_NOISE);
+    Item origin;
+    start_item(&origin, &items->record, ITEM_NOISE);
     arena_reset(&direction->arena);
-    direction->earlier = item_copy(&place, &direction->arena);
+    direction->earlier = item_copy(&origin, &direction->arena);
   }
   direction->fresh = 0;
 }
@@ -72,7 +72,7 @@ static ReadStatus drain(Items *items, Direction *direction, Item *item, Failure 
   if (!direction->is_due)
     return READ_END;
   Piece piece;
-  StreamStatus status = stream_next(&direction->stream, direction->pressure, &piece);
+  StreamStatus status = stream_next(&direction->stream, direction->flush, &piece);
   if (status == STREAM_OVER_LIMIT)
     return container_refuse(records_container(items->records), items->record.start, failure, "%s",
                             direction->stream.limit);
@@ -89,13 +89,13 @@ static ReadStatus drain(Items *items, Direction *direction, Item *item, Failure 
     return READ_OK;
   }
   direction->is_due = false;
-  direction->pressure = PRESSURE_NONE;
+  direction->flush = FLUSH_NONE;
   return READ_END;
 }
 
-static void press(Direction *direction, Pressure pressure) {
+static void press(Direction *direction, FlushReason flush) {
   if (has_pending(direction)) {
-    direction->pressure = pressure;
+    direction->flush = flush;
     direction->is_due = true;
   }
 }
@@ -110,19 +110,19 @@ static void press_for_event(Items *items) {
     break;
   case EVENT_EOF:
     if (record->side == SIDE_CLIENT)
-      press(&items->client, items->was_signalled ? PRESSURE_KILLED : PRESSURE_END);
+      press(&items->client, items->was_signalled ? FLUSH_KILLED : FLUSH_END);
     break;
   case EVENT_BROKEN:
-    press(direction_of(items, record->side), PRESSURE_KILLED);
+    press(direction_of(items, record->side), FLUSH_KILLED);
     break;
   case EVENT_EXIT:
     json_int64(json_member(record->node, "code"), &code);
-    press(&items->client, PRESSURE_KILLED);
-    press(&items->backend, code == 0 && !items->was_signalled ? PRESSURE_EXITED : PRESSURE_KILLED);
+    press(&items->client, FLUSH_KILLED);
+    press(&items->backend, code == 0 && !items->was_signalled ? FLUSH_EXITED : FLUSH_KILLED);
     break;
   case EVENT_CLOSE:
-    press(&items->client, PRESSURE_END);
-    press(&items->backend, PRESSURE_END);
+    press(&items->client, FLUSH_END);
+    press(&items->backend, FLUSH_END);
     break;
   case EVENT_GAP:
     items->client.has_gap = items->client.is_due = true;
@@ -177,8 +177,8 @@ static ReadStatus read_record(Items *items, Failure *failure) {
   ReadStatus status = records_next(items->records, &items->record, failure);
   if (status == READ_END) {
     bool is_cut = records_facts(items->records)->ending == ENDING_CUT;
-    press(&items->client, is_cut ? PRESSURE_KILLED : PRESSURE_END);
-    press(&items->backend, is_cut ? PRESSURE_KILLED : PRESSURE_END);
+    press(&items->client, is_cut ? FLUSH_KILLED : FLUSH_END);
+    press(&items->backend, is_cut ? FLUSH_KILLED : FLUSH_END);
     items->is_at_end = true;
     return READ_OK;
   }
@@ -187,9 +187,9 @@ static ReadStatus read_record(Items *items, Failure *failure) {
   if (items->record.kind == RECORD_EVENT)
     press_for_event(items);
   else if (items->record.side == SIDE_CLIENT)
-    press(&items->backend, PRESSURE_PEER);
+    press(&items->backend, FLUSH_PEER);
   else if (items->record.side == SIDE_BACKEND)
-    press(&items->client, PRESSURE_PEER);
+    press(&items->client, FLUSH_PEER);
   items->is_record_due = true;
   return READ_OK;
 }

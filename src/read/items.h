@@ -8,7 +8,7 @@
 
 typedef struct {
   Stream stream;
-  Pressure pressure; /* to be applied before the current record is dealt with */
+  FlushReason flush; /* to be applied before the current record is dealt with */
   size_t fresh;      /* how many of the last pending bytes came with the current record */
   Item earlier;      /* the place of the pending bytes before those */
   Arena arena;       /* holds `earlier` */

@@ -13,7 +13,7 @@ struct Reader {
   Items items;
   bool may_read_ahead;
   Ahead *ahead;
-  Progress progress;
+  ReadProgress progress;
   ReadStatus status;
 };
 

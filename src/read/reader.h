@@ -29,7 +29,7 @@ typedef struct {
   bool is_causal; /* false for a recorder that may log a reply ahead of its request */
   bool is_redacted;
   Ending ending;
-  Position last; /* where the last record or bare frame starts */
+  Location last; /* where the last record or bare frame starts */
   /* When following: it ended because its name now holds a new trace. Open that name again. */
   bool is_replaced;
 } InputFacts;

@@ -22,7 +22,8 @@ struct Records {
 static Records *records_new(ByteSource source) {
   Records *records = MEM_NEW(Records);
   window_init(&records->container.window, source);
-  records->facts = (InputFacts){.form = FORM_LINES, .is_causal = true, .last = {1, 1}};
+  records->facts =
+      (InputFacts){.form = FORM_LINES, .is_causal = true, .last = {.line = 1, .column = 1}};
   return records;
 }
 
@@ -39,7 +40,7 @@ Records *records_open_memory(const char *name, Str bytes) {
 
 static ReadStatus refuse(Records *records, const Record *record, const JsonNode *value,
                          const char *cause, Failure *failure) {
-  Position position = position_after(record->start, str_between(record->source.data, value->text));
+  Location position = location_after(record->start, str_between(record->source.data, value->text));
   return container_refuse(&records->container, position, failure, "%s", cause);
 }
 
@@ -92,7 +93,7 @@ static ReadStatus note_header(Records *records, const Record *record, Failure *f
 static ReadStatus check_frame(Records *records, Record *record, Failure *failure) {
   const JsonNode *frame = record->frame;
   record->is_pretty = records->container.doc.newlines && memchr(frame->text, '\n', frame->size);
-  record->outline = json_outline(&records->container.doc, frame);
+  record->layout_id = json_layout_id(&records->container.doc, frame);
   if (frame->depth > LIMIT_NESTING)
     return refuse(records, record, frame, OVER_NESTING_LIMIT, failure);
   if (frame->size > LIMIT_FRAME_BYTES)
@@ -140,7 +141,7 @@ static ReadStatus end(Records *records) {
 
 /* Gives the next value as a record that has only its node and its place. */
 static ReadStatus next_value(Records *records, Record *record, Failure *failure) {
-  Element element;
+  Entry element;
   ReadStatus status = container_next(&records->container, &element, failure);
   if (status != READ_OK)
     return status == READ_END ? end(records) : status;

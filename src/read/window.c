@@ -8,7 +8,7 @@
 #define MOST_HELD (LIMIT_FRAME_BYTES + MIB)
 
 void window_init(Window *window, ByteSource source) {
-  *window = (Window){.decoder.source = source, .position = {1, 1}};
+  *window = (Window){.decoder.source = source, .position = {.line = 1, .column = 1}};
 }
 
 void window_close(Window *window) {
@@ -96,7 +96,7 @@ ScanStatus window_scan(Window *window, size_t offset, size_t most, JsonDoc *doc)
 }
 
 static void start_line(Window *window, size_t at, size_t newlines) {
-  window->position = (Position){window->position.line + newlines, 1};
+  window->position = (Location){.line = window->position.line + newlines, .column = 1};
   window->counted = at;
 }
 
@@ -130,8 +130,8 @@ int window_pass_space(Window *window) {
   }
 }
 
-Position window_position(Window *window, size_t offset) {
+Location window_location(Window *window, size_t offset) {
   count_columns(window);
-  return offset ? position_after(window->position, (Str){window_rest(window, 0).data, offset})
+  return offset ? location_after(window->position, (Str){window_rest(window, 0).data, offset})
                 : window->position;
 }

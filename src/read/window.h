@@ -12,7 +12,7 @@ typedef struct {
   Decoder decoder;
   Buf text;
   size_t at;         /* in `text` */
-  Position position; /* of `counted`, which is on the same line as `at`: columns are found lazily */
+  Location position; /* of `counted`, which is on the same line as `at`: columns are found lazily */
   size_t counted;
   bool is_over_limit; /* looking ahead would have held more than the largest record */
 
@@ -59,4 +59,4 @@ void window_pass_value(Window *window, const JsonDoc *doc);
 /* Passes white space and byte order marks, and returns the byte that follows, or WINDOW_END. */
 int window_pass_space(Window *window);
 
-Position window_position(Window *window, size_t offset);
+Location window_location(Window *window, size_t offset);

@@ -82,8 +82,8 @@ static bool pump(Replay *replay, int64_t patience) {
   if (has_sent)
     replay->progress_time = clock_now();
   Stream *received = &replay->link.received;
-  Pressure pressure = replay->link.in < 0 ? PRESSURE_END : PRESSURE_NONE;
-  for (WireMessage message; wire_next(received, pressure, &message);)
+  FlushReason flush = replay->link.in < 0 ? FLUSH_END : FLUSH_NONE;
+  for (WireMessage message; wire_next(received, flush, &message);)
     if (!has_stopped(replay))
       receive(replay, &message);
   if (received->limit)
@@ -168,7 +168,7 @@ static void stop_backend(Replay *replay) {
 }
 
 /* Success is always acceptable: the recording may be of the very crash that was mended. */
-static void judge_exit(Replay *replay) {
+static void check_exit(Replay *replay) {
   const Script *script = &replay->script;
   int status = replay->link.child_status;
   int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
@@ -193,7 +193,7 @@ static void end_as_client(Replay *replay) {
 
   if (wait_until(replay, backend_has_ended, has_stopped(replay) ? LINGER : replay->timeout)) {
     wait_until(replay, peer_is_done, MIN_OF(LINGER, replay->timeout));
-    judge_exit(replay);
+    check_exit(replay);
     return;
   }
   if (is_whole && !has_stopped(replay)) {

@@ -10,14 +10,14 @@ Style severity_style(Severity severity) {
   return styles[severity];
 }
 
-void diagnostic_add_place(Page *page, const char *path, Place place) {
+void diagnostic_add_location(Page *page, const char *path, Location location) {
   /* A CI runner obeys a line that starts with "::", even after white space. */
   bool is_odd = path[0] == ':' || (unsigned char)path[0] <= ' ' ||
                 ((path[0] & 0x80) && strstr(path, "::")) || !path[0];
   const char *guard = is_odd ? "./" : "";
-  if (place.line)
-    page_printf(page, STYLE_BOLD, "%s%s:%" PRIu64 ":%" PRIu32 ":", guard, path, place.line,
-                place.column);
+  if (location.line)
+    page_printf(page, STYLE_BOLD, "%s%s:%" PRIu64 ":%" PRIu32 ":", guard, path, location.line,
+                location.column);
   else
     page_printf(page, STYLE_BOLD, "%s%s:", guard, path);
   page_add(page, STYLE_PLAIN, STR(" "));
@@ -31,15 +31,15 @@ void diagnostic_add_headline(Page *page, const Finding *finding) {
 
 /* "frame 9, backend, event message.reconcile" between two texts, unless none of it is known. */
 static void add_context(Page *page, const Finding *finding, const char *before, const char *after) {
-  const Place *place = &finding->place;
-  Side sender = place->side != SIDE_NONE || place->frame ? place->side : finding->side;
-  if (!place->frame && sender == SIDE_NONE)
+  const Location *location = &finding->location;
+  Side sender = location->side != SIDE_NONE || location->frame ? location->side : finding->side;
+  if (!location->frame && sender == SIDE_NONE)
     return;
   buf_add(&page->text, str_from(before));
-  if (place->frame)
-    page_printf(page, STYLE_PLAIN, "frame %" PRIu64, place->frame);
+  if (location->frame)
+    page_printf(page, STYLE_PLAIN, "frame %" PRIu64, location->frame);
   if (sender != SIDE_NONE)
-    page_printf(page, STYLE_PLAIN, "%s%s", place->frame ? ", " : "", side_name(sender));
+    page_printf(page, STYLE_PLAIN, "%s%s", location->frame ? ", " : "", side_name(sender));
   if (finding->label.size) {
     page_add(page, STYLE_PLAIN, STR(", "));
     page_add(page, STYLE_PLAIN, finding->label);
@@ -56,10 +56,10 @@ void diagnostic_add_sentence(Page *page, const Finding *finding) {
 
 void diagnostic_add_related(Page *page, const Related *related) {
   page_add(page, STYLE_PLAIN, related->message);
-  if (related->place.line)
-    page_printf(page, STYLE_PLAIN, " at line %" PRIu64, related->place.line);
-  if (related->place.frame)
-    page_printf(page, STYLE_PLAIN, " (frame %" PRIu64 ")", related->place.frame);
+  if (related->location.line)
+    page_printf(page, STYLE_PLAIN, " at line %" PRIu64, related->location.line);
+  if (related->location.frame)
+    page_printf(page, STYLE_PLAIN, " (frame %" PRIu64 ")", related->location.frame);
 }
 
 static void add_underline(Page *page, Style style, size_t indent, size_t width) {
@@ -84,7 +84,7 @@ static void add_excerpt(Page *page, const Finding *finding) {
 
   Style style = severity_style(finding->severity);
   char number[24];
-  int digits = snprintf(number, sizeof number, "%" PRIu64, finding->place.line);
+  int digits = snprintf(number, sizeof number, "%" PRIu64, finding->location.line);
   page_printf(page, STYLE_BLUE, "  %s | ", number);
   page_add(page, STYLE_PLAIN, before);
   page_add(page, style, value);
@@ -96,7 +96,7 @@ static void add_excerpt(Page *page, const Finding *finding) {
 }
 
 void diagnostic_add(Page *page, const char *path, const Finding *finding) {
-  diagnostic_add_place(page, path, finding->place);
+  diagnostic_add_location(page, path, finding->location);
   diagnostic_add_headline(page, finding);
   page_end_line(page);
   add_context(page, finding, "  ", "\n");

@@ -7,7 +7,7 @@
 Style severity_style(Severity severity);
 
 /* A line's start that names a file and, unless `line` is 0, a place in it: "a.json:151:8: ". */
-void diagnostic_add_place(Page *page, const char *path, Place place);
+void diagnostic_add_location(Page *page, const char *path, Location location);
 
 /* "error: seq 7 follows 5 [magi/seq-order]" */
 void diagnostic_add_headline(Page *page, const Finding *finding);

@@ -41,8 +41,8 @@ static void close_command(Buf *out, Str message) {
 
 static void add_annotation(Buf *out, const char *path, const Finding *finding) {
   open_command(out, finding->severity, path);
-  buf_printf(out, ",line=%" PRIu64 ",col=%" PRIu32, MAX_OF(finding->place.line, 1),
-             MAX_OF(finding->place.column, 1));
+  buf_printf(out, ",line=%" PRIu64 ",col=%" PRIu32, MAX_OF(finding->location.line, 1),
+             MAX_OF(finding->location.column, 1));
   add_property(out, ",title", finding->rule->id);
   Page message = {0};
   diagnostic_add_sentence(&message, finding);

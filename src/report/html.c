@@ -33,11 +33,11 @@ static void add_json(Buf *out, const char *name, json_t *value) {
   json_decref(value);
 }
 
-static json_t *remark_of(Str message, Place place, uint64_t row) {
+static json_t *remark_of(Str message, Location location, uint64_t row) {
   json_t *object = json_object();
   json_object_set_new(object, "message", json_of_str(message));
-  json_object_set_new(object, "frame", json_of_ordinal(place.frame));
-  json_object_set_new(object, "line", json_of_ordinal(place.line));
+  json_object_set_new(object, "frame", json_of_ordinal(location.frame));
+  json_object_set_new(object, "line", json_of_ordinal(location.line));
   json_object_set_new(object, "row", row == NO_ROW ? json_null() : json_integer((json_int_t)row));
   return object;
 }
@@ -47,8 +47,8 @@ static json_t *finding_of(const Finding *finding, const uint64_t *rows) {
   json_t *related = json_array();
   for (size_t i = 0; i < finding->related_count; i++)
     json_array_append_new(
-        related, remark_of(finding->related[i].message, finding->related[i].place, rows[1 + i]));
-  json_t *object = remark_of(finding->message, finding->place, rows[0]);
+        related, remark_of(finding->related[i].message, finding->related[i].location, rows[1 + i]));
+  json_t *object = remark_of(finding->message, finding->location, rows[0]);
   json_object_set_new(object, "rule", json_of_text(finding->rule->id));
   json_object_set_new(object, "severity", json_string(severity_name(finding->severity)));
   json_object_set_new(object, "side", json_of_text(side_name(finding->side)));

@@ -1,13 +1,13 @@
 #include "report/html_anchors.h"
 
 typedef struct {
-  Place place;
+  Location location;
   const Finding *finding; /* NULL for a related place */
   size_t index;           /* among the anchors */
 
   /* Of the rows that start after the previous place and not after this one, the last. */
   uint64_t nearest_row;
-  Position nearest_start;
+  Location nearest_start;
   size_t quoted; /* how many places, from this one on, have found the row that they quote */
 } Sought;
 
@@ -18,28 +18,28 @@ typedef struct {
   Places frames; /* by number */
   size_t frames_found;
   Places others; /* by line and column */
-} Search;
+} AnchorSearch;
 
 static int compare_numbers(uint64_t a, uint64_t b) {
   return (a > b) - (a < b);
 }
 
-static Position position_of(const Sought *sought) {
-  return (Position){sought->place.line, sought->place.column};
+static Location position_of(const Sought *sought) {
+  return sought->location;
 }
 
 static int compare_sought(const void *first, const void *second) {
   const Sought *a = first;
   const Sought *b = second;
-  int order = a->place.frame ? compare_numbers(a->place.frame, b->place.frame)
-                             : position_compare(position_of(a), position_of(b));
+  int order = a->location.frame ? compare_numbers(a->location.frame, b->location.frame)
+                                : location_compare(position_of(a), position_of(b));
   return order ? order : compare_numbers(a->index, b->index);
 }
 
-static void seek(Search *search, Place place, const Finding *finding) {
-  Places *places = place.frame ? &search->frames : &search->others;
-  if (place.frame || place.line)
-    VEC_PUSH(places, (Sought){place, finding, search->anchors.count, NO_ROW});
+static void seek(AnchorSearch *search, Location location, const Finding *finding) {
+  Places *places = location.frame ? &search->frames : &search->others;
+  if (location.frame || location.line)
+    VEC_PUSH(places, (Sought){location, finding, search->anchors.count, NO_ROW});
   VEC_PUSH(&search->anchors, NO_ROW);
 }
 
@@ -49,11 +49,11 @@ static void sort(Places *places) {
 }
 
 /* The index of the first that is not before `start`. */
-static size_t first_from(const Places *places, Position start) {
+static size_t first_from(const Places *places, Location start) {
   size_t low = 0;
   for (size_t high = places->count; low < high;) {
     size_t middle = low + (high - low) / 2;
-    if (position_compare(position_of(&places->items[middle]), start) < 0)
+    if (location_compare(position_of(&places->items[middle]), start) < 0)
       low = middle + 1;
     else
       high = middle;
@@ -61,15 +61,15 @@ static size_t first_from(const Places *places, Position start) {
   return low;
 }
 
-static bool quotes(const Sought *sought, const Row *row) {
+static bool quotes(const Sought *sought, const PageRow *row) {
   const Excerpt *excerpt = sought->finding ? &sought->finding->excerpt : NULL;
-  return excerpt && excerpt->size && position_compare(position_of(sought), row->start) == 0 &&
+  return excerpt && excerpt->size && location_compare(position_of(sought), row->start) == 0 &&
          str_find(row->text, (Str){excerpt->text.data + excerpt->start, excerpt->size});
 }
 
 /* One record can hold many lines of noise or stderr. Each takes the next findings that quote it,
  * one of a rule. */
-static void match_quotes(Search *search, size_t first, const Row *row, uint64_t ordinal) {
+static void match_quotes(AnchorSearch *search, size_t first, const PageRow *row, uint64_t ordinal) {
   Sought *places = search->others.items;
   const Rule *previous = NULL;
   for (size_t i = first + places[first].quoted; i < search->others.count; i++) {
@@ -82,18 +82,18 @@ static void match_quotes(Search *search, size_t first, const Row *row, uint64_t 
 }
 
 /* Frames come in order. Other rows may not: half a message is held back until its fate is known. */
-static void visit_row(void *context, const Row *row, uint64_t ordinal) {
-  Search *search = context;
+static void visit_row(void *context, const PageRow *row, uint64_t ordinal) {
+  AnchorSearch *search = context;
   const Places *frames = &search->frames;
   while (search->frames_found < frames->count &&
-         frames->items[search->frames_found].place.frame == row->frame)
+         frames->items[search->frames_found].location.frame == row->frame)
     search->anchors.items[frames->items[search->frames_found++].index] = ordinal;
 
   size_t first = first_from(&search->others, row->start);
   if (first == search->others.count)
     return;
   Sought *sought = &search->others.items[first];
-  if (position_compare(row->start, sought->nearest_start) >= 0) {
+  if (location_compare(row->start, sought->nearest_start) >= 0) {
     sought->nearest_row = ordinal;
     sought->nearest_start = row->start;
   }
@@ -102,7 +102,7 @@ static void visit_row(void *context, const Row *row, uint64_t ordinal) {
 }
 
 /* A place that quotes no row belongs to the last that starts at or before it. */
-static void settle_others(Search *search) {
+static void settle_others(AnchorSearch *search) {
   uint64_t row = NO_ROW;
   VEC_EACH (sought, &search->others) {
     if (sought->nearest_row != NO_ROW)
@@ -113,11 +113,11 @@ static void settle_others(Search *search) {
 }
 
 Anchors anchors_find(const CheckResult *result, Spool *spool) {
-  Search search = {0};
+  AnchorSearch search = {0};
   VEC_EACH (finding, &result->findings) {
-    seek(&search, finding->place, finding);
+    seek(&search, finding->location, finding);
     for (size_t i = 0; i < finding->related_count; i++)
-      seek(&search, finding->related[i].place, NULL);
+      seek(&search, finding->related[i].location, NULL);
   }
   sort(&search.frames);
   sort(&search.others);

@@ -6,7 +6,8 @@
 
 #define NO_ROW UINT64_MAX
 
-/* Row ordinals, or NO_ROW: the first finding's, those of its related places, the next finding's. */
+/* PageRow ordinals, or NO_ROW: the first finding's, those of its related places, the next
+ * finding's. */
 typedef VEC(uint64_t) Anchors;
 
 Anchors anchors_find(const CheckResult *result, Spool *spool);

@@ -10,7 +10,7 @@
 typedef struct {
   size_t end; /* of its bytes, within what is waiting */
   int64_t time;
-  Position start;
+  Location start;
 } StderrRecord;
 
 typedef struct {
@@ -37,7 +37,7 @@ static void add_stderr_lines(Watcher *watcher, size_t size) {
     Str line = {text + at, end - at};
     line.size -= str_ends_with(line, STR("\r\n")) ? 2 : newline ? 1 : 0;
     spool_add(&watcher->spool,
-              &(Row){ITEM_STDERR, SIDE_STDERR, 0, record->time, record->start, end - at, line});
+              &(PageRow){ITEM_STDERR, SIDE_STDERR, 0, record->time, record->start, end - at, line});
   }
 
   /* What is left is half a line, for which only the last record counts. */
@@ -85,8 +85,8 @@ static void add_item(void *context, const Item *item) {
     buf_add(text, item->text);
   if (item->kind != ITEM_FRAME)
     secrets_mask_all(text->data, text->size);
-  spool_add(&watcher->spool, &(Row){item->kind, item->side, item->frame, item->time, item->start,
-                                    item->size, buf_str(text)});
+  spool_add(&watcher->spool, &(PageRow){item->kind, item->side, item->frame, item->time,
+                                        item->start, item->size, buf_str(text)});
 }
 
 Observer html_observer_new(void) {

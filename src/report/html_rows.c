@@ -35,7 +35,7 @@ typedef struct {
   Buf rows, exchanges;           /* the elements of JSON arrays */
   Map labels, streams, id_names; /* each with its number, from 1 */
   Anchors kept_frames;
-} Writer;
+} RowWriter;
 
 /* What the pack says of a frame. Each is 0 when it says nothing. */
 typedef struct {
@@ -62,7 +62,7 @@ static void add_time(Buf *out, int64_t time) {
 }
 
 /* False when the text had to be clipped. */
-static bool add_text(Writer *writer, Str text) {
+static bool add_text(RowWriter *writer, Str text) {
   Buf *out = writer->out;
   if (writer->texts % TEXTS_PER_BLOCK)
     buf_add_char(out, '\t');
@@ -83,7 +83,7 @@ static bool add_text(Writer *writer, Str text) {
   return size == text.size;
 }
 
-static void close_gap(Writer *writer) {
+static void close_gap(RowWriter *writer) {
   if (!writer->gap_rows)
     return;
   add_text(writer, STR(""));
@@ -95,7 +95,7 @@ static void close_gap(Writer *writer) {
   writer->gap_rows = writer->gap_frames = 0;
 }
 
-static void add_row(Writer *writer, const Row *row, Str text, Tags tags) {
+static void add_row(RowWriter *writer, const PageRow *row, Str text, Tags tags) {
   close_gap(writer);
   bool is_whole = add_text(writer, text);
   Buf *rows = &writer->rows;
@@ -106,13 +106,13 @@ static void add_row(Writer *writer, const Row *row, Str text, Tags tags) {
              tags.label, tags.stream, tags.words, !is_whole);
 }
 
-static void note_id_name(Writer *writer, const JsonNode *value) {
+static void note_id_name(RowWriter *writer, const JsonNode *value) {
   if (value->key_size && value->key_size <= LABEL_CHARACTERS &&
       writer->id_names.count < MOST_ID_NAMES)
     number_of(&writer->id_names, json_raw_key(value));
 }
 
-static Tags tags_of(Writer *writer, const JsonNode *frame, Side side) {
+static Tags tags_of(RowWriter *writer, const JsonNode *frame, Side side) {
   Tags tags = {0};
   Description description = describe_frame(writer->describer, frame, side);
   for (size_t i = 0; i < description.count; i++) {
@@ -132,7 +132,7 @@ static Tags tags_of(Writer *writer, const JsonNode *frame, Side side) {
 }
 
 /* The label, too, comes from the masked frame. */
-static void add_frame(Writer *writer, const Row *row, const JsonNode *frame) {
+static void add_frame(RowWriter *writer, const PageRow *row, const JsonNode *frame) {
   Buf *masked = &writer->masked;
   masked->size = 0;
   buf_add(masked, row->text);
@@ -145,12 +145,12 @@ static void add_frame(Writer *writer, const Row *row, const JsonNode *frame) {
   VEC_PUSH(&writer->kept_frames, row->frame);
 }
 
-static bool is_kept(const Writer *writer, uint64_t frame) {
+static bool is_kept(const RowWriter *writer, uint64_t frame) {
   const Anchors *kept = &writer->kept_frames;
   return kept->count && bsearch(&frame, kept->items, kept->count, sizeof frame, ordinals_compare);
 }
 
-static void add_exchanges(Writer *writer, Exchanges exchanges) {
+static void add_exchanges(RowWriter *writer, Exchanges exchanges) {
   for (size_t i = 0; i < exchanges.count; i++) {
     const Exchange *exchange = &exchanges.items[i];
     if (!is_kept(writer, exchange->request) && !is_kept(writer, exchange->reply))
@@ -162,7 +162,7 @@ static void add_exchanges(Writer *writer, Exchanges exchanges) {
   }
 }
 
-static void note_time(Writer *writer, int64_t time) {
+static void note_time(RowWriter *writer, int64_t time) {
   if (writer->first_time == NO_TIME)
     writer->first_time = time;
   int64_t duration;
@@ -171,8 +171,8 @@ static void note_time(Writer *writer, int64_t time) {
 }
 
 /* Frames that are left out are still paired, so that no request looks unanswered for it. */
-static void visit_row(void *context, const Row *row, uint64_t ordinal) {
-  Writer *writer = context;
+static void visit_row(void *context, const PageRow *row, uint64_t ordinal) {
+  RowWriter *writer = context;
   note_time(writer, row->time);
   bool is_frame = row->kind == ITEM_FRAME;
   if (is_frame)
@@ -211,7 +211,7 @@ static void add_names(Buf *out, const char *name, const Map *names) {
   html_close_data(out);
 }
 
-static void writer_free(Writer *writer) {
+static void writer_free(RowWriter *writer) {
   describer_free(writer->describer);
   pairing_free(writer->pairing);
   json_doc_free(&writer->doc);
@@ -227,7 +227,7 @@ static void writer_free(Writer *writer) {
 }
 
 RowsWritten html_add_rows(Buf *out, const CheckResult *result, Spool *spool, Selection *selection) {
-  Writer writer = {
+  RowWriter writer = {
       .out = out,
       .out_start = out->size,
       .selection = selection,

@@ -9,7 +9,8 @@
 #include "base/limits.h"
 #include "base/mem.h"
 
-/* Rows are stored as a Row and then its text. In the file, each block of them follows its head. */
+/* Rows are stored as a PageRow and then its text. In the file, each block of them follows its head.
+ */
 typedef struct {
   size_t packed_size, size;
 } BlockHead;
@@ -56,7 +57,7 @@ static void write_block(Spool *spool) {
   free(block);
 }
 
-void spool_add(Spool *spool, const Row *row) {
+void spool_add(Spool *spool, const PageRow *row) {
   if (spool->failure.message)
     return;
   spool->size.rows++;
@@ -97,7 +98,7 @@ static bool read_block(Spool *spool, off_t *offset, Buf *rows) {
 
 static void visit_rows(Str rows, RowVisitor visit, void *context, uint64_t *ordinal) {
   while (rows.size) {
-    Row row;
+    PageRow row;
     memcpy(&row, rows.data, sizeof row);
     row.text.data = rows.data + sizeof row;
     visit(context, &row, (*ordinal)++);

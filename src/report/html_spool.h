@@ -11,10 +11,10 @@ typedef struct {
   Side side;
   uint64_t frame;
   int64_t time;
-  Position start;
+  Location start;
   size_t size; /* as sent */
   Str text;    /* compact JSON for a frame or an event */
-} Row;
+} PageRow;
 
 typedef struct {
   uint64_t rows;
@@ -33,9 +33,9 @@ typedef struct {
 } Spool;
 
 /* Ordinals count the rows from 0. A row lasts only for the call that is given it. */
-typedef void (*RowVisitor)(void *context, const Row *row, uint64_t ordinal);
+typedef void (*RowVisitor)(void *context, const PageRow *row, uint64_t ordinal);
 
-void spool_add(Spool *spool, const Row *row);
+void spool_add(Spool *spool, const PageRow *row);
 
 /* Any number of times, once all rows are added. */
 void spool_read(Spool *spool, RowVisitor visit, void *context);

@@ -11,9 +11,9 @@ static json_t *related_of(const Finding *finding) {
   for (size_t i = 0; i < finding->related_count; i++) {
     const Related *related = &finding->related[i];
     json_t *object = json_object();
-    json_object_set_new(object, "frame", json_of_ordinal(related->place.frame));
-    json_object_set_new(object, "line", json_of_ordinal(related->place.line));
-    json_object_set_new(object, "column", json_of_ordinal(related->place.column));
+    json_object_set_new(object, "frame", json_of_ordinal(related->location.frame));
+    json_object_set_new(object, "line", json_of_ordinal(related->location.line));
+    json_object_set_new(object, "column", json_of_ordinal(related->location.column));
     json_object_set_new(object, "message", json_of_str(related->message));
     json_array_append_new(list, object);
   }
@@ -25,9 +25,9 @@ static json_t *finding_of(const Finding *finding) {
   json_object_set_new(object, "rule", json_of_text(finding->rule->id));
   json_object_set_new(object, "severity", json_string(severity_name(finding->severity)));
   json_object_set_new(object, "side", json_of_text(side_name(finding->side)));
-  json_object_set_new(object, "frame", json_of_ordinal(finding->place.frame));
-  json_object_set_new(object, "line", json_of_ordinal(MAX_OF(finding->place.line, 1)));
-  json_object_set_new(object, "column", json_of_ordinal(MAX_OF(finding->place.column, 1)));
+  json_object_set_new(object, "frame", json_of_ordinal(finding->location.frame));
+  json_object_set_new(object, "line", json_of_ordinal(MAX_OF(finding->location.line, 1)));
+  json_object_set_new(object, "column", json_of_ordinal(MAX_OF(finding->location.column, 1)));
   json_object_set_new(object, "pointer",
                       finding->pointer.data ? json_of_str(finding->pointer) : json_null());
   json_object_set_new(object, "label",

@@ -60,9 +60,9 @@ static json_t *take_message(Page *page) {
   return message;
 }
 
-static json_t *location_of(json_t *artifact, Place place, uint32_t end_column) {
-  json_int_t line = (json_int_t)MAX_OF(place.line, 1);
-  json_int_t column = MAX_OF(place.column, 1);
+static json_t *location_of(json_t *artifact, Location location, uint32_t end_column) {
+  json_int_t line = (json_int_t)MAX_OF(location.line, 1);
+  json_int_t column = MAX_OF(location.column, 1);
   return json_pack("{s:{s:O, s:{s:I, s:I, s:I, s:I}}}", "physicalLocation", "artifactLocation",
                    artifact, "region", "startLine", line, "startColumn", column, "endLine", line,
                    "endColumn", MAX_OF((json_int_t)end_column, column + 1));
@@ -74,7 +74,7 @@ static json_t *related_of(json_t *artifact, const Finding *finding) {
   for (size_t i = 0; i < MIN_OF(finding->related_count, MOST_RELATED); i++) {
     Page page = {0};
     diagnostic_add_related(&page, &finding->related[i]);
-    json_t *location = location_of(artifact, finding->related[i].place, 0);
+    json_t *location = location_of(artifact, finding->related[i].location, 0);
     json_object_set_new(location, "id", json_integer((json_int_t)i + 1));
     json_object_set_new(location, "message", take_message(&page));
     json_array_append_new(list, location);
@@ -107,8 +107,8 @@ static json_t *result_of(json_t *artifact, const Finding *finding, Map *seen) {
   const char *uri = json_string_value(json_object_get(artifact, "uri"));
   return json_pack("{s:s, s:s, s:o, s:[o], s:o, s:o}", "ruleId", finding->rule->id, "level",
                    severity_name(finding->severity), "message", take_message(&page), "locations",
-                   location_of(artifact, finding->place, finding->end_column), "relatedLocations",
-                   related_of(artifact, finding), "partialFingerprints",
+                   location_of(artifact, finding->location, finding->end_column),
+                   "relatedLocations", related_of(artifact, finding), "partialFingerprints",
                    fingerprints_of(uri, finding, seen));
 }
 

@@ -17,16 +17,16 @@ typedef struct {
 
 typedef struct {
   Map repeats;
-} TextState;
+} TextReport;
 
 static Repeats *count_repeat(Report *report, const Finding *finding) {
-  TextState *state = report->state;
+  TextReport *state = report->state;
   size_t key[] = {finding->rule->index, finding->severity};
   Repeats *repeats = MAP_PUT(&state->repeats, ((Str){(const char *)key, sizeof key}), Repeats);
   repeats->rule = finding->rule;
   repeats->severity = finding->severity;
   if (repeats->count >= SHOWN_IN_FULL && repeats->count < SHOWN_IN_FULL + FOLDED_LINES_NAMED)
-    repeats->lines[repeats->count - SHOWN_IN_FULL] = finding->place.line;
+    repeats->lines[repeats->count - SHOWN_IN_FULL] = finding->location.line;
   repeats->count++;
   return repeats;
 }
@@ -38,7 +38,7 @@ static void add_finding(Report *report, const char *path, const Finding *finding
     diagnostic_add(page, path, finding);
     page_end_line(page);
   } else if (report->is_live) {
-    diagnostic_add_place(page, path, finding->place);
+    diagnostic_add_location(page, path, finding->location);
     diagnostic_add_headline(page, finding);
     page_end_line(page);
   }
@@ -46,7 +46,7 @@ static void add_finding(Report *report, const char *path, const Finding *finding
 
 static void add_folded(Page *page, const char *path, const Repeats *repeats) {
   uint64_t count = repeats->count - SHOWN_IN_FULL;
-  diagnostic_add_place(page, path, (Place){0});
+  diagnostic_add_location(page, path, (Location){0});
   page_printf(page, severity_style(repeats->severity), "%" PRIu64 " more %s%s", count,
               severity_name(repeats->severity), text_plural(count));
   page_printf(page, STYLE_PLAIN, " at line%s ", text_plural(count));
@@ -64,7 +64,7 @@ static void add_omitted(Page *page, const CheckedFile *file) {
     uint64_t count = report_omitted(file, rule, SEVERITY_NOTE);
     if (!count)
       continue;
-    diagnostic_add_place(page, file->path, (Place){0});
+    diagnostic_add_location(page, file->path, (Location){0});
     page_printf(page, STYLE_PLAIN, "%" PRIu64 " further finding%s omitted", count,
                 text_plural(count));
     page_printf(page, STYLE_DIM, " [%s]", rule->id);
@@ -73,7 +73,7 @@ static void add_omitted(Page *page, const CheckedFile *file) {
 }
 
 static void add_file(Report *report, const CheckedFile *file) {
-  TextState *state = report->state;
+  TextReport *state = report->state;
   Page *page = &report->page;
   for (size_t i = 0; !report->is_live && i < file->result.findings.count; i++)
     add_finding(report, file->path, &file->result.findings.items[i]);
@@ -143,7 +143,7 @@ static void finish(Report *report) {
 
 const ReportFormat report_text = {.name = "text",
                                   .shows_coverage = true,
-                                  .state_size = sizeof(TextState),
+                                  .state_size = sizeof(TextReport),
                                   .add_finding = add_finding,
                                   .add_file = add_file,
                                   .finish = finish};

@@ -127,8 +127,8 @@ void line_add_finding(Page *page, const Columns *columns, const Finding *finding
     pad(page, columns_margin(columns) + GAP);
     page_add(page, severity_style(SEVERITY_NOTE), STR("note: "));
     page_add(page, STYLE_PLAIN, related->message);
-    if (related->place.frame)
-      page_printf(page, STYLE_PLAIN, " (frame %" PRIu64 ")", related->place.frame);
+    if (related->location.frame)
+      page_printf(page, STYLE_PLAIN, " (frame %" PRIu64 ")", related->location.frame);
     page_end_line(page);
   }
 }

@@ -24,7 +24,7 @@ static void note_item(void *context, const Item *item) {
 /* What the finding points to lasts as long as the check's result. */
 static void note_finding(void *context, const Finding *finding) {
   Survey *survey = context;
-  FindingQueue *queue = finding->place.frame ? &survey->at_frames : &survey->elsewhere;
+  FindingQueue *queue = finding->location.frame ? &survey->at_frames : &survey->elsewhere;
   PlacedFinding placed = {*finding, survey->items, queue->all.count};
   VEC_PUSH(&queue->all, placed);
 }
@@ -32,8 +32,8 @@ static void note_finding(void *context, const Finding *finding) {
 static int compare_by_frame(const void *a, const void *b) {
   const PlacedFinding *first = a;
   const PlacedFinding *second = b;
-  if (first->finding.place.frame != second->finding.place.frame)
-    return first->finding.place.frame < second->finding.place.frame ? -1 : 1;
+  if (first->finding.location.frame != second->finding.location.frame)
+    return first->finding.location.frame < second->finding.location.frame ? -1 : 1;
   return first->order < second->order ? -1 : 1;
 }
 
@@ -63,11 +63,11 @@ const Boilerplate *survey_boilerplate(const Survey *survey, Side side) {
   return boilerplate_is_known(own) ? own : &survey->common_boilerplate;
 }
 
-Findings survey_take(FindingQueue *queue, uint64_t place) {
+Findings survey_take(FindingQueue *queue, uint64_t location) {
   size_t first = queue->passed;
   for (; queue->passed < queue->all.count; queue->passed++) {
     const PlacedFinding *next = &queue->all.items[queue->passed];
-    if ((next->finding.place.frame ? next->finding.place.frame : next->item) > place)
+    if ((next->finding.location.frame ? next->finding.location.frame : next->item) > location)
       break;
   }
   size_t count = queue->passed - first;

@@ -44,4 +44,4 @@ void survey_free(Survey *survey);
 const Boilerplate *survey_boilerplate(const Survey *survey, Side side);
 
 /* Passes the findings up to `place`: a frame number for `at_frames`, else a count of items. */
-Findings survey_take(FindingQueue *queue, uint64_t place);
+Findings survey_take(FindingQueue *queue, uint64_t location);

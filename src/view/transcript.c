@@ -68,22 +68,22 @@ static void hand_on(Reading *reading, const Record *record, Side side, WireMessa
   reading->visit(reading->context, &passage);
 }
 
-static void drain(Reading *reading, const Record *record, Side side, Pressure pressure) {
+static void drain(Reading *reading, const Record *record, Side side, FlushReason flush) {
   if (side_peer(side) == SIDE_NONE)
     return;
-  for (WireMessage message; wire_next(&reading->streams[side], pressure, &message);)
+  for (WireMessage message; wire_next(&reading->streams[side], flush, &message);)
     hand_on(reading, record, side, message);
 }
 
 static void drain_both(Reading *reading, const Record *record) {
-  drain(reading, record, SIDE_CLIENT, PRESSURE_END);
-  drain(reading, record, SIDE_BACKEND, PRESSURE_END);
+  drain(reading, record, SIDE_CLIENT, FLUSH_END);
+  drain(reading, record, SIDE_BACKEND, FLUSH_END);
 }
 
 static void read_traffic(Reading *reading, const Record *record) {
   Side side = record->side;
   Stream *stream = &reading->streams[side];
-  drain(reading, record, side_peer(side), PRESSURE_PEER);
+  drain(reading, record, side_peer(side), FLUSH_PEER);
   if (record->kind == RECORD_FRAME && stream_pending(stream).size == 0) {
     stream_note_frame(stream, record->framing);
     hand_on(reading, record, side,
@@ -94,7 +94,7 @@ static void read_traffic(Reading *reading, const Record *record) {
   reading->wire.size = 0;
   record_add_wire(&reading->wire, record);
   stream_add(stream, buf_str(&reading->wire));
-  drain(reading, record, side, PRESSURE_NONE);
+  drain(reading, record, side, FLUSH_NONE);
 }
 
 static void read_record(void *context, const Record *record) {
@@ -105,7 +105,7 @@ static void read_record(void *context, const Record *record) {
     read_traffic(reading, record);
   } else {
     if (record->event == EVENT_EOF)
-      drain(reading, record, record->side, PRESSURE_END);
+      drain(reading, record, record->side, FLUSH_END);
     else if (record->event == EVENT_EXIT || record->event == EVENT_CLOSE)
       drain_both(reading, record);
     reading->visit(reading->context, &(Passage){.record = record, .side = record->side});

@@ -59,9 +59,9 @@ void wire_add(Buf *out, const WireMessage *message, Str body) {
   buf_add(out, message->tail);
 }
 
-bool wire_next(Stream *stream, Pressure pressure, WireMessage *message) {
+bool wire_next(Stream *stream, FlushReason flush, WireMessage *message) {
   Piece piece;
-  if (stream_next(stream, pressure, &piece) != STREAM_GIVES)
+  if (stream_next(stream, flush, &piece) != STREAM_GIVES)
     return false;
   *message = (WireMessage){.framing = piece.framing, .body = piece.text, .frame = piece.frame};
   if (piece.frame) {

@@ -17,4 +17,4 @@ void wire_add(Buf *out, const WireMessage *message, Str body);
 
 /* The stream's next message, which lasts until the next call on the stream. False when there is
  * none yet, or `stream->limit` was passed. */
-bool wire_next(Stream *stream, Pressure pressure, WireMessage *message);
+bool wire_next(Stream *stream, FlushReason flush, WireMessage *message);

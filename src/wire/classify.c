@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "wire/record.h"
 
-ScanStatus judge_scan(Stream *stream, Str text) {
+ScanStatus classify_scan(Stream *stream, Str text) {
   JsonDoc *doc = &stream->doc;
   ScanStatus status = json_scan_first(doc, text);
   if (status == SCAN_OVER_LIMIT)
@@ -15,27 +15,27 @@ ScanStatus judge_scan(Stream *stream, Str text) {
   return status;
 }
 
-Piece judge_frame(Stream *stream, size_t size, Flaw flaw) {
+Piece classify_frame(Stream *stream, size_t size, Flaw flaw) {
   const JsonDoc *doc = &stream->doc;
   if (!flaw.kind)
     flaw = flaw_of_frame(&stream->detail, doc->nodes, doc->problem_at, doc->repeated);
   return (Piece){size, doc->nodes, .flaw = flaw};
 }
 
-Piece judge_unfinished(Stream *stream, Pressure pressure, size_t sent) {
+Piece classify_unfinished(Stream *stream, FlushReason flush, size_t sent) {
   /* In UTF-16, a NUL follows the last LF. */
   if (stream->is_after_loss && str_equal(stream_pending(stream), STR("\0")))
     return (Piece){1, .flaw = {FLAW_MORE_NOISE, "the text goes on"}};
-  Flaw flaw = flaw_of_cut(&stream->detail,
-                          pressure == PRESSURE_EXITED ? FLAW_TRUNCATED : FLAW_UNFINISHED, sent);
-  if (pressure == PRESSURE_KILLED)
+  Flaw flaw =
+      flaw_of_cut(&stream->detail, flush == FLUSH_EXITED ? FLAW_TRUNCATED : FLAW_UNFINISHED, sent);
+  if (flush == FLUSH_KILLED)
     flaw = flaw_new(&stream->detail, FLAW_TORN,
                     "the last message is incomplete: its sender or the recording was cut off");
   flaw.lost_frame = true;
   return (Piece){stream_pending(stream).size, .flaw = flaw};
 }
 
-bool judge_is_meant_as_frame(Str text) {
+bool classify_looks_like_frame(Str text) {
   text = str_trim(text);
   if (str_starts_with(text, STR("[")))
     text = str_trim(str_after(text, 1));

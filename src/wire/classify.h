@@ -6,22 +6,22 @@
 #include "wire/stream.h"
 
 /* For a line, and for bytes whose framing is not known yet. */
-Piece judge_line(Stream *stream, Pressure pressure);
+Piece classify_line(Stream *stream, FlushReason flush);
 
 /* For the bytes that ran into a Content-Length header. */
-Piece judge_stray(Stream *stream, Str stray);
+Piece classify_stray(Stream *stream, Str stray);
 
 /* For a message with a Content-Length header or a length prefix. */
-Piece judge_sized(Stream *stream, Pressure pressure);
+Piece classify_sized(Stream *stream, FlushReason flush);
 
 /* Scans into the stream's doc, and sets its `limit` when the text is over one. */
-ScanStatus judge_scan(Stream *stream, Str text);
+ScanStatus classify_scan(Stream *stream, Str text);
 
 /* The scanned value as a frame. Where `flaw` is none, it gets any that the scanner noticed. */
-Piece judge_frame(Stream *stream, size_t size, Flaw flaw);
+Piece classify_frame(Stream *stream, size_t size, Flaw flaw);
 
 /* A message that the end of the stream has cut short, after `sent` bytes of its JSON. */
-Piece judge_unfinished(Stream *stream, Pressure pressure, size_t sent);
+Piece classify_unfinished(Stream *stream, FlushReason flush, size_t sent);
 
 /* Whether `text` starts as a message does, rather than as a log line. */
-bool judge_is_meant_as_frame(Str text);
+bool classify_looks_like_frame(Str text);

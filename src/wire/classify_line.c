@@ -44,12 +44,12 @@ static Str without_bom(Str text) {
   return str_starts_with(text, STR(UTF8_BOM)) ? str_after(text, strlen(UTF8_BOM)) : text;
 }
 
-static Piece whole_frame(Stream *stream, Str line, Pressure pressure) {
+static Piece whole_frame(Stream *stream, Str line, FlushReason flush) {
   Flaw flaw = without_bom(line).size < line.size ? bom_flaw() : (Flaw){0};
-  Piece piece = judge_frame(stream, line.size, flaw);
+  Piece piece = classify_frame(stream, line.size, flaw);
   if (piece.flaw.kind || stream->pending.is_remainder)
     return piece;
-  if (!str_ends_with(line, STR("\n")) && pressure != PRESSURE_KILLED) {
+  if (!str_ends_with(line, STR("\n")) && flush != FLUSH_KILLED) {
     piece.flaw = (Flaw){FLAW_NO_NEWLINE, "no newline follows the last message"};
   } else if (str_ends_with(line, STR("\r\n")) && !stream->has_told_crlf) {
     piece.flaw = (Flaw){FLAW_CRLF, "messages end in CRLF, not in LF alone"};
@@ -66,7 +66,7 @@ static Piece leading_frame(Stream *stream, Str line, Str rest) {
                ? (Flaw){FLAW_SPLICED, "two messages share a line: a newline is missing, or two "
                                       "writes were spliced"}
                : (Flaw){FLAW_INVALID_JSON, "more text follows the message on its line"};
-  return judge_frame(stream, (size_t)(rest.data - line.data), flaw);
+  return classify_frame(stream, (size_t)(rest.data - line.data), flaw);
 }
 
 /* Where a whole message ends the text, other than at its start. Scans it. */
@@ -75,8 +75,8 @@ static const char *trailing_frame(Stream *stream, Str text) {
   if (!start || start == text.data)
     return NULL;
   Str object = str_between(start, text.data + text.size);
-  return judge_is_meant_as_frame(object) && judge_scan(stream, object) <= SCAN_BAD_UTF8 ? start
-                                                                                        : NULL;
+  return classify_looks_like_frame(object) && classify_scan(stream, object) <= SCAN_BAD_UTF8 ? start
+                                                                                             : NULL;
 }
 
 /* Whether another message seems to start at `at`: it opens with the same key as `text`. */
@@ -144,22 +144,22 @@ static bool invites_more(Str line) {
 
 static Piece given_up_lines(Stream *stream, Str lines) {
   Str text = str_trim(without_bom(lines));
-  if (!judge_is_meant_as_frame(text))
+  if (!classify_looks_like_frame(text))
     return log_line(stream, lines.size);
-  return noise(lines.size, judge_scan(stream, text) == SCAN_INVALID
+  return noise(lines.size, classify_scan(stream, text) == SCAN_INVALID
                                ? flaw_of_syntax(&stream->detail, &stream->doc, text)
                                : flaw_of_cut(&stream->detail, FLAW_TRUNCATED, text.size));
 }
 
 static Piece closed_lines(Stream *stream, Str lines) {
   Str text = str_trim(without_bom(lines));
-  if (judge_scan(stream, text) > SCAN_BAD_UTF8)
+  if (classify_scan(stream, text) > SCAN_BAD_UTF8)
     return given_up_lines(stream, lines);
-  return judge_frame(stream, lines.size,
-                     flaw_new(&stream->detail, FLAW_PRETTY,
-                              "the message is spread over %zu lines: it was probably "
-                              "pretty-printed",
-                              stream->doc.newlines + 1));
+  return classify_frame(stream, lines.size,
+                        flaw_new(&stream->detail, FLAW_PRETTY,
+                                 "the message is spread over %zu lines: it was probably "
+                                 "pretty-printed",
+                                 stream->doc.newlines + 1));
 }
 
 static bool is_message_by_itself(Str line) {
@@ -169,7 +169,7 @@ static bool is_message_by_itself(Str line) {
 }
 
 /* Follows a value over as many lines as it takes. The extent counts from after any BOM. */
-static Piece extend(Stream *stream, Pressure pressure) {
+static Piece extend(Stream *stream, FlushReason flush) {
   Pending *pending = &stream->pending;
   Str bytes = stream_pending(stream);
   Str json = without_bom(bytes);
@@ -180,9 +180,9 @@ static Piece extend(Stream *stream, Pressure pressure) {
     const char *end = newline ? newline + 1 : bytes.data + bytes.size;
     pending->searched = (size_t)(end - bytes.data);
     Str before = str_between(bytes.data, start);
-    if (!newline && pressure < PRESSURE_END) {
+    if (!newline && flush < FLUSH_END) {
       bool has_gone_on = bytes.size > pending->framer.message.size;
-      return pressure == PRESSURE_PEER && !has_gone_on ? given_up_lines(stream, before) : waiting;
+      return flush == FLUSH_PEER && !has_gone_on ? given_up_lines(stream, before) : waiting;
     }
     if (is_message_by_itself(str_between(start, end)) ||
         extent_follow(&pending->extent, str_between(json.data, end)) == EXTENT_BROKEN)
@@ -191,8 +191,8 @@ static Piece extend(Stream *stream, Pressure pressure) {
     if (pending->extent.state == EXTENT_CLOSED)
       return closed_lines(stream, str_between(bytes.data, str_trim(after).size ? after.data : end));
     if (!newline)
-      return judge_is_meant_as_frame(json) ? judge_unfinished(stream, pressure, json.size)
-                                           : log_line(stream, bytes.size);
+      return classify_looks_like_frame(json) ? classify_unfinished(stream, flush, json.size)
+                                             : log_line(stream, bytes.size);
   }
 }
 
@@ -217,7 +217,7 @@ static bool is_start_of_header(Str text) {
   return str_starts_with(text, STR("Content-")) || str_starts_with(STR("Content-"), text);
 }
 
-static Piece judge_text(Stream *stream, Str line, Pressure pressure) {
+static Piece classify_text(Stream *stream, Str line, FlushReason flush) {
   Str text = content_of(line);
   if (str_trim(text).size == 0)
     return text.data == line.data ? blank_line(stream, line) : noise(line.size, bom_flaw());
@@ -233,13 +233,13 @@ static Piece judge_text(Stream *stream, Str line, Pressure pressure) {
     return noise(line.size, encoding);
   }
 
-  ScanStatus status = judge_scan(stream, text);
+  ScanStatus status = classify_scan(stream, text);
   const JsonDoc *doc = &stream->doc;
   if (doc->end) {
     Str rest = str_trim(str_between(doc->end, text.data + text.size));
     if (rest.size == 0)
-      return whole_frame(stream, line, pressure);
-    bool is_meant = judge_is_meant_as_frame(text);
+      return whole_frame(stream, line, flush);
+    bool is_meant = classify_looks_like_frame(text);
     if (is_meant && !is_one_of(rest.data[0], ",:\"]"))
       return leading_frame(stream, line, rest);
     if (is_meant)
@@ -248,37 +248,37 @@ static Piece judge_text(Stream *stream, Str line, Pressure pressure) {
     return other_text(stream, line, str_trim(text));
   }
   if (status == SCAN_INCOMPLETE && starts_extending(stream, line))
-    return extend(stream, pressure);
-  bool is_last = !str_ends_with(line, STR("\n")) && pressure >= PRESSURE_END;
-  bool is_meant = judge_is_meant_as_frame(text);
+    return extend(stream, flush);
+  bool is_last = !str_ends_with(line, STR("\n")) && flush >= FLUSH_END;
+  bool is_meant = classify_looks_like_frame(text);
   if (is_last && (is_meant ? status == SCAN_INCOMPLETE : is_start_of_header(text)))
-    return judge_unfinished(stream, pressure, text.size);
+    return classify_unfinished(stream, flush, text.size);
   if (!is_meant)
     return other_text(stream, line, str_trim(text));
   return status == SCAN_INCOMPLETE ? short_line(stream, line, text)
                                    : invalid_line(stream, line, text);
 }
 
-Piece judge_line(Stream *stream, Pressure pressure) {
+Piece classify_line(Stream *stream, FlushReason flush) {
   const Pending *pending = &stream->pending;
   if (pending->is_extending)
-    return extend(stream, pressure);
-  if (!pending->is_whole && pressure < PRESSURE_END)
+    return extend(stream, flush);
+  if (!pending->is_whole && flush < FLUSH_END)
     return waiting;
   Str line = {stream_pending(stream).data, pending->lead + pending->framer.message.size};
-  return judge_text(stream, line, pressure);
+  return classify_text(stream, line, flush);
 }
 
-Piece judge_stray(Stream *stream, Str stray) {
+Piece classify_stray(Stream *stream, Str stray) {
   if (str_is(stray, UTF8_BOM))
     return noise(stray.size, bom_flaw());
-  if (!judge_is_meant_as_frame(stray))
+  if (!classify_looks_like_frame(stray))
     return log_text(
         stream, stray.size,
         "stray bytes lie between messages: probably a log line, which belongs on stderr");
   Flaw flaw = {stream->is_after_noise ? FLAW_MORE_NOISE : FLAW_HEADER, "a message has no header"};
-  if (judge_scan(stream, stray) <= SCAN_BAD_UTF8)
-    return judge_frame(stream, (size_t)(stream->doc.end - stray.data), flaw);
+  if (classify_scan(stream, stray) <= SCAN_BAD_UTF8)
+    return classify_frame(stream, (size_t)(stream->doc.end - stray.data), flaw);
   flaw.lost_frame = true;
   return noise(stray.size, flaw);
 }

@@ -8,7 +8,7 @@ enum { MOST_LINE_END = 2 }; /* a body may end in CRLF, which may come in a write
 
 typedef struct {
   Stream *stream;
-  const Message *message;
+  const MessageSizes *message;
   Str header;
   Str json; /* from the start of the body, less any BOM, to the last pending byte */
   Str body; /* as much of that as the header declares */
@@ -18,7 +18,7 @@ typedef struct {
 static const Piece waiting = {0};
 
 static Sized sized_of(Stream *stream) {
-  const Message *message = &stream->pending.framer.message;
+  const MessageSizes *message = &stream->pending.framer.message;
   Str bytes = stream_pending(stream);
   Sized sized = {stream, message,
                  .header = {bytes.data, stream->pending.lead + message->header_size}};
@@ -53,7 +53,7 @@ static Flaw header_flaw(const Sized *sized) {
 }
 
 static Piece frame_up_to(const Sized *sized, const char *end, Flaw flaw) {
-  Piece piece = judge_frame(sized->stream, size_up_to(sized, end), flaw);
+  Piece piece = classify_frame(sized->stream, size_up_to(sized, end), flaw);
   piece.header = has_fields(sized) ? sized->header : (Str){0};
   return piece;
 }
@@ -131,24 +131,24 @@ static Piece cut_by_header(const Sized *sized, const char *header) {
 }
 
 /* Looks for the end of the JSON beyond the declared end of the body. */
-static Piece extend(const Sized *sized, Pressure pressure) {
+static Piece extend(const Sized *sized, FlushReason flush) {
   Stream *stream = sized->stream;
   stream->pending.is_extending = true;
   ExtentState state = extent_follow(&stream->pending.extent, sized->json);
-  if (state == EXTENT_OPEN && pressure == PRESSURE_NONE)
+  if (state == EXTENT_OPEN && flush == FLUSH_NONE)
     return waiting;
-  if (state == EXTENT_CLOSED && judge_scan(stream, sized->json) <= SCAN_BAD_UTF8)
+  if (state == EXTENT_CLOSED && classify_scan(stream, sized->json) <= SCAN_BAD_UTF8)
     return mismeasured_frame(sized);
   const char *header = swallowed_header(sized);
   return header ? cut_by_header(sized, header) : short_body(sized);
 }
 
-static Piece judge_whole(const Sized *sized, Pressure pressure) {
+static Piece classify_whole(const Sized *sized, FlushReason flush) {
   Stream *stream = sized->stream;
   const char *end = sized->body.data + sized->body.size;
-  ScanStatus status = judge_scan(stream, sized->body);
+  ScanStatus status = classify_scan(stream, sized->body);
   if (status == SCAN_INCOMPLETE)
-    return extend(sized, pressure);
+    return extend(sized, flush);
   if (status > SCAN_BAD_UTF8) {
     const char *header = swallowed_header(sized);
     if (header)
@@ -167,41 +167,39 @@ static Piece judge_whole(const Sized *sized, Pressure pressure) {
 }
 
 /* Whether the JSON is all there, and the bytes that the header still promises will not come. */
-static bool is_overstated(const Sized *sized, Pressure pressure) {
+static bool is_overstated(const Sized *sized, FlushReason flush) {
   Extent *extent = &sized->stream->pending.extent;
   if (extent_follow(extent, sized->json) != EXTENT_CLOSED)
     return false;
   if (starts_message(sized, str_after(sized->json, extent->size)))
     return true;
   bool lacks_much = sized->message->body_size - extent->size > MOST_LINE_END;
-  return pressure == PRESSURE_PEER || pressure == PRESSURE_KILLED ? lacks_much
-                                                                  : pressure != PRESSURE_NONE;
+  return flush == FLUSH_PEER || flush == FLUSH_KILLED ? lacks_much : flush != FLUSH_NONE;
 }
 
-static Piece judge_partial(const Sized *sized, Pressure pressure) {
+static Piece classify_partial(const Sized *sized, FlushReason flush) {
   Stream *stream = sized->stream;
   /* Once it has proved invalid, scanning again for each new piece would be of no use. */
   if (!stream->pending.is_invalid && sized->json.size >= strlen(UTF8_BOM) &&
-      is_overstated(sized, pressure)) {
-    if (judge_scan(stream, sized->json) <= SCAN_BAD_UTF8)
+      is_overstated(sized, flush)) {
+    if (classify_scan(stream, sized->json) <= SCAN_BAD_UTF8)
       return mismeasured_frame(sized);
     stream->pending.is_invalid = true;
   }
-  if (pressure < PRESSURE_END)
+  if (flush < FLUSH_END)
     return waiting;
   const char *header = swallowed_header(sized);
   return header ? cut_by_header(sized, header)
-                : judge_unfinished(stream, pressure, sized->body.size);
+                : classify_unfinished(stream, flush, sized->body.size);
 }
 
-Piece judge_sized(Stream *stream, Pressure pressure) {
+Piece classify_sized(Stream *stream, FlushReason flush) {
   const Pending *pending = &stream->pending;
   if (!pending->is_whole && pending->framer.phase != FRAMER_BODY)
-    return pressure < PRESSURE_END
-               ? waiting
-               : judge_unfinished(stream, pressure, stream_pending(stream).size);
+    return flush < FLUSH_END ? waiting
+                             : classify_unfinished(stream, flush, stream_pending(stream).size);
   Sized sized = sized_of(stream);
   if (!pending->is_whole)
-    return judge_partial(&sized, pressure);
-  return pending->is_extending ? extend(&sized, pressure) : judge_whole(&sized, pressure);
+    return classify_partial(&sized, flush);
+  return pending->is_extending ? extend(&sized, flush) : classify_whole(&sized, flush);
 }

@@ -73,12 +73,13 @@ static bool start_body(Framer *framer) {
 
 static bool end_as_line(Framer *framer) {
   uint64_t size = framer->message.size;
-  framer->message = (Message){FRAMING_LINES, .size = size, .body_size = size - 1, .is_plain = true};
+  framer->message =
+      (MessageSizes){FRAMING_LINES, .size = size, .body_size = size - 1, .is_plain = true};
   return true;
 }
 
 static bool end_header_line(Framer *framer) {
-  Message *message = &framer->message;
+  MessageSizes *message = &framer->message;
   Str line = tail_of_line(framer);
   bool is_first = framer->line_size == message->size;
   bool is_in_tail = framer->line_size == line.size;
@@ -102,7 +103,7 @@ static bool end_header_line(Framer *framer) {
 /* A line that ends in a Content-Length field is how the stream is found again after stray bytes
  * or a wrong length. No line of JSON ends like that. */
 static bool end_first_line(Framer *framer) {
-  Message *message = &framer->message;
+  MessageSizes *message = &framer->message;
   if (framer->setting == FRAMING_LINES)
     return end_as_line(framer);
   Str line = tail_of_line(framer);
@@ -123,7 +124,7 @@ static bool end_first_line(Framer *framer) {
 }
 
 static bool take_header(Framer *framer, Str *bytes) {
-  Message *message = &framer->message;
+  MessageSizes *message = &framer->message;
   bool meets_json = framer->line_size == 0 && (bytes->data[0] == '{' || bytes->data[0] == '[');
   if (!meets_json)
     return take_line(framer, bytes) && end_header_line(framer);
@@ -133,14 +134,14 @@ static bool take_header(Framer *framer, Str *bytes) {
 }
 
 static bool take_prefix(Framer *framer, Str *bytes) {
-  Message *message = &framer->message;
+  MessageSizes *message = &framer->message;
   message->body_size = message->body_size << 8 | (unsigned char)bytes->data[0];
   advance(framer, bytes, 1);
   return message->size == PREFIX_SIZE && start_body(framer);
 }
 
 static bool take_body(Framer *framer, Str *bytes) {
-  const Message *message = &framer->message;
+  const MessageSizes *message = &framer->message;
   uint64_t missing = message->header_size + message->body_size - message->size;
   advance(framer, bytes, MIN_OF(missing, bytes->size));
   return message->size == message->header_size + message->body_size;
@@ -149,8 +150,9 @@ static bool take_body(Framer *framer, Str *bytes) {
 static void start_message(Framer *framer, char first) {
   bool is_prefixed =
       framer->setting == FRAMING_U32BE || (framer->setting == FRAMING_AUTO && first == '\0');
-  framer->message =
-      is_prefixed ? (Message){FRAMING_U32BE, .has_length = true, .is_plain = true} : (Message){0};
+  framer->message = is_prefixed
+                        ? (MessageSizes){FRAMING_U32BE, .has_length = true, .is_plain = true}
+                        : (MessageSizes){0};
   framer->phase = is_prefixed ? FRAMER_PREFIX : FRAMER_LINE;
   framer->line_size = 0;
 }

@@ -13,14 +13,14 @@ typedef struct {
   uint64_t stray_size;  /* bytes that ran into a Content-Length header, counted as part of it */
   bool has_length;      /* the header declares one */
   bool is_plain;        /* framer_add_message would frame the body in just this way */
-} Message;
+} MessageSizes;
 
 typedef enum { FRAMER_START, FRAMER_LINE, FRAMER_HEADER, FRAMER_PREFIX, FRAMER_BODY } FramerPhase;
 
 /* Start with only `setting` set. */
 typedef struct {
   Framing setting;
-  Message message;
+  MessageSizes message;
   FramerPhase phase;
   uint64_t line_size;
   char head[8], tail[56]; /* the first and the latest bytes of the current line */

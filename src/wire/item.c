@@ -45,16 +45,16 @@ const char *ending_name(Ending ending) {
   return names[ending];
 }
 
-int position_compare(Position a, Position b) {
+int location_compare(Location a, Location b) {
   if (a.line != b.line)
     return a.line < b.line ? -1 : 1;
   return (a.column > b.column) - (a.column < b.column);
 }
 
-Position position_after(Position start, Str text) {
+Location location_after(Location start, Str text) {
   for (size_t i = 0; i < text.size; i++) {
     if (text.data[i] == '\n')
-      start = (Position){start.line + 1, 1};
+      start = (Location){.line = start.line + 1, .column = 1};
     else
       start.column += !utf8_is_continuation(text.data[i]);
   }

@@ -28,11 +28,14 @@ typedef enum {
   ENDING_CUT,     /* a header and no such event, or a file that stops inside a record */
 } Ending;
 
-/* In the file's text, decompressed. Both count from 1, columns in code points. */
+/* A place in a file's text, after decompression. Lines and columns count from 1, columns in code
+ * points. A reader fills in only those two; a finding's location also names the frame there. */
 typedef struct {
-  uint64_t line;
+  uint64_t line; /* 0 when there is no location */
   uint32_t column;
-} Position;
+  Side side;
+  uint64_t frame; /* 0 when the location is in no frame */
+} Location;
 
 /* Something wrong with the bytes themselves. The `wire` pack turns it into a finding. */
 typedef struct {
@@ -60,14 +63,14 @@ typedef struct {
   int64_t time;   /* microseconds, or NO_TIME */
   size_t size;    /* wire bytes less framing; for a pretty-printed frame, the compact size */
   const JsonNode *value;
-  uint64_t outline;       /* of `value`: see json_outline */
+  uint64_t layout_id;     /* of `value`: see json_layout_id */
   const JsonNode *record; /* NULL for a bare frame */
   Str text;
   Str header; /* a frame's header lines as sent, where they are more than a plain Content-Length */
   Flaw flaw;
 
   Str source;              /* the file's text of the record or bare frame, which may span lines */
-  Position start;          /* of `source` */
+  Location start;          /* of `source` */
   bool value_is_in_source; /* false when the frame was decoded from text or base64 records */
 } Item;
 
@@ -86,10 +89,10 @@ const char *form_name(Form form);
 const char *ending_name(Ending ending);
 
 /* Orders as memcmp does. */
-int position_compare(Position a, Position b);
+int location_compare(Location a, Location b);
 
 /* Where `text` ends, when it starts at `start`. */
-Position position_after(Position start, Str text);
+Location location_after(Location start, Str text);
 
 /* A copy that borrows from `arena` alone. */
 Item item_copy(const Item *item, Arena *arena);

@@ -19,7 +19,7 @@ void stream_add(Stream *stream, Str bytes) {
 
 /* A message's header may start with fields of any name, which the framer takes for lines. False
  * when it is too early to tell whether these are such fields, or log lines. */
-static bool find_lead(Str bytes, Pressure pressure, size_t *lead) {
+static bool find_lead(Str bytes, FlushReason flush, size_t *lead) {
   Str name = STR("Content-");
   for (size_t at = 0; at < MOST_LEAD_BYTES;) {
     Str rest = str_after(bytes, at);
@@ -29,8 +29,7 @@ static bool find_lead(Str bytes, Pressure pressure, size_t *lead) {
     }
     const char *newline = memchr(rest.data, '\n', MIN_OF(rest.size, MOST_LEAD_BYTES));
     if (!newline)
-      return pressure != PRESSURE_NONE || rest.size >= MOST_LEAD_BYTES ||
-             str_starts_with(rest, STR("{"));
+      return flush != FLUSH_NONE || rest.size >= MOST_LEAD_BYTES || str_starts_with(rest, STR("{"));
     if (!is_header_field(str_between(rest.data, newline + 1)))
       break;
     at = (size_t)(newline + 1 - bytes.data);
@@ -67,8 +66,8 @@ static bool is_false_prefix(const Stream *stream, Str bytes) {
   return stream->framing != FRAMING_AUTO ? first != '{' : first != '{' && first != '[';
 }
 
-/* Runs the framer over what it has not seen. False when the message cannot be judged yet. */
-static bool frame_pending(Stream *stream, Pressure pressure) {
+/* Runs the framer over what it has not seen. False when the message cannot be classified yet. */
+static bool frame_pending(Stream *stream, FlushReason flush) {
   Pending *pending = &stream->pending;
   Str bytes = stream_pending(stream);
   if (pending->framer.message.size == 0 && starts_large_prefix(stream, bytes))
@@ -78,12 +77,12 @@ static bool frame_pending(Stream *stream, Pressure pressure) {
     restart(stream, FRAMING_LINES, 0);
     frame_more(stream);
   }
-  const Message *message = &pending->framer.message;
+  const MessageSizes *message = &pending->framer.message;
   if (message->framing != FRAMING_LINES || pending->lead || pending->is_remainder ||
       message->size > MOST_LEAD_BYTES || !is_header_field((Str){bytes.data, message->size}))
     return true;
   size_t lead = 0;
-  if (!find_lead(bytes, pressure, &lead))
+  if (!find_lead(bytes, flush, &lead))
     return false;
   if (lead) {
     restart(stream, FRAMING_AUTO, lead);
@@ -92,31 +91,31 @@ static bool frame_pending(Stream *stream, Pressure pressure) {
   return true;
 }
 
-static bool is_line(const Message *message) {
+static bool is_line(const MessageSizes *message) {
   return message->framing == FRAMING_LINES || message->framing == FRAMING_AUTO;
 }
 
-static Piece judge(Stream *stream, Pressure pressure) {
+static Piece classify(Stream *stream, FlushReason flush) {
   const Pending *pending = &stream->pending;
-  const Message *message = &pending->framer.message;
+  const MessageSizes *message = &pending->framer.message;
   if (is_line(message))
-    return judge_line(stream, pressure);
+    return classify_line(stream, flush);
   if (message->stray_size == 0)
-    return judge_sized(stream, pressure);
-  if (!pending->is_whole && pending->framer.phase == FRAMER_HEADER && pressure < PRESSURE_END)
+    return classify_sized(stream, flush);
+  if (!pending->is_whole && pending->framer.phase == FRAMER_HEADER && flush < FLUSH_END)
     return (Piece){0};
-  return judge_stray(stream,
-                     (Str){stream_pending(stream).data, pending->lead + message->stray_size});
+  return classify_stray(stream,
+                        (Str){stream_pending(stream).data, pending->lead + message->stray_size});
 }
 
 /* What is left of a line, or of stray bytes, keeps its known end: to look for that again after
  * each of many messages with no newline between them would take quadratic time. */
 static void pass(Stream *stream, size_t size) {
   Pending *pending = &stream->pending;
-  Message *message = &pending->framer.message;
+  MessageSizes *message = &pending->framer.message;
   stream->start += size;
-  bool is_partly_judged = is_line(message) ? size < message->size : size < message->stray_size;
-  if (pending->lead || !is_partly_judged) {
+  bool is_partly_classified = is_line(message) ? size < message->size : size < message->stray_size;
+  if (pending->lead || !is_partly_classified) {
     restart(stream, FRAMING_AUTO, 0);
     return;
   }
@@ -135,16 +134,16 @@ static void remember(Stream *stream, const Piece *piece) {
   }
 }
 
-StreamStatus stream_next(Stream *stream, Pressure pressure, Piece *piece) {
+StreamStatus stream_next(Stream *stream, FlushReason flush, Piece *piece) {
   Str bytes = stream_pending(stream);
-  if (bytes.size == 0 || !frame_pending(stream, pressure))
+  if (bytes.size == 0 || !frame_pending(stream, flush))
     return STREAM_WAITS;
-  *piece = judge(stream, pressure);
+  *piece = classify(stream, flush);
   if (piece->size == 0 && bytes.size > LIMIT_FRAME_BYTES + MIB)
     stream->limit = OVER_FRAME_LIMIT;
   if (stream->limit || piece->size == 0)
     return stream->limit ? STREAM_OVER_LIMIT : STREAM_WAITS;
-  const Message *message = &stream->pending.framer.message;
+  const MessageSizes *message = &stream->pending.framer.message;
   piece->framing = is_line(message) ? FRAMING_LINES : message->framing;
   piece->text = (Str){bytes.data, piece->size};
   remember(stream, piece);

@@ -6,18 +6,18 @@
 #include "wire/framer.h"
 #include "json/scan.h"
 
-/* Why bytes that may yet become a message should be judged now. */
+/* Why bytes that may yet become a message should be classified now. */
 typedef enum {
-  PRESSURE_NONE,
-  PRESSURE_PEER,   /* the other side speaks, and may be answering what is already broken */
-  PRESSURE_END,    /* no more will come, and the reason is not known */
-  PRESSURE_EXITED, /* the sender has exited in good order */
-  PRESSURE_KILLED, /* the sender was killed, or the recording stopped */
-} Pressure;
+  FLUSH_NONE,
+  FLUSH_PEER,   /* the other side speaks, and may be answering what is already broken */
+  FLUSH_END,    /* no more will come, and the reason is not known */
+  FLUSH_EXITED, /* the sender has exited in good order */
+  FLUSH_KILLED, /* the sender was killed, or the recording stopped */
+} FlushReason;
 
 typedef enum { STREAM_WAITS, STREAM_GIVES, STREAM_OVER_LIMIT } StreamStatus;
 
-/* The next run of bytes that can be judged. */
+/* The next run of bytes that can be classified. */
 typedef struct {
   size_t size;
   const JsonNode *frame; /* NULL for noise */
@@ -33,7 +33,7 @@ typedef struct {
   size_t lead; /* header lines ahead of the first that the framer knows for one */
   bool is_whole;
   bool is_extending; /* its JSON goes on beyond the end that the framing gives it */
-  bool is_remainder; /* of a line whose start has been judged */
+  bool is_remainder; /* of a line whose start has been classified */
   bool is_invalid;   /* its JSON has closed, and was scanned in vain */
   Extent extent;
   size_t searched; /* for a LF, while extending */
@@ -61,7 +61,7 @@ static inline Str stream_pending(const Stream *stream) {
 }
 
 /* The piece lasts until the next call on the stream. */
-StreamStatus stream_next(Stream *stream, Pressure pressure, Piece *piece);
+StreamStatus stream_next(Stream *stream, FlushReason flush, Piece *piece);
 
 /* Tells the stream of a frame that did not need to pass through it. */
 static inline void stream_note_frame(Stream *stream, Framing framing) {

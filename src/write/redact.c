@@ -36,7 +36,7 @@ static void mask_by_path(Redactor *redactor, Side side, char *text, size_t size)
   }
 }
 
-void redact_message(Redactor *redactor, Side side, const Message *message, char *bytes) {
+void redact_message(Redactor *redactor, Side side, const MessageSizes *message, char *bytes) {
   /* Apart, so that no secret seems to run on into the framing. */
   size_t stray_end = message->stray_size;
   size_t body_start = MAX_OF(message->header_size, stray_end);

@@ -117,7 +117,7 @@ static void add_loose(Writer *writer, Lane *lane, Str bytes) {
 
 /* `bytes` end the message. They are less than all of it when its start is in the trace already. */
 static void add_message(Writer *writer, Lane *lane, Str bytes) {
-  const Message *message = &lane->framer.message;
+  const MessageSizes *message = &lane->framer.message;
   if (lane->side != SIDE_STDERR && message->is_plain && bytes.size == message->size) {
     Str body = {bytes.data + message->header_size, message->body_size};
     if (encode_fits_frame(&writer->doc, body)) {

@@ -9,7 +9,7 @@ static Str take_read(Str *input, size_t step) {
   return read;
 }
 
-static void check_plain(const Message *message, const char *start) {
+static void check_plain(const MessageSizes *message, const char *start) {
   Buf framed = {0};
   framer_add_message(&framed, message->framing,
                      (Str){start + message->header_size, message->body_size});
@@ -30,8 +30,8 @@ static Buf message_sizes(Framing setting, Str input, size_t step) {
   return sizes;
 }
 
-static void take_pieces(Stream *stream, Pressure pressure, Str *expected) {
-  for (Piece piece; stream_next(stream, pressure, &piece) == STREAM_GIVES;) {
+static void take_pieces(Stream *stream, FlushReason flush, Str *expected) {
+  for (Piece piece; stream_next(stream, flush, &piece) == STREAM_GIVES;) {
     REQUIRE(piece.size > 0 && str_starts_with(*expected, piece.text));
     REQUIRE(piece.frame || piece.flaw.kind);
     REQUIRE(!piece.flaw.kind || strlen(piece.flaw.detail) > 0);
@@ -42,7 +42,7 @@ static void take_pieces(Stream *stream, Pressure pressure, Str *expected) {
   }
 }
 
-static void check_stream(Str input, size_t step, Pressure between_reads, Pressure at_end) {
+static void check_stream(Str input, size_t step, FlushReason between_reads, FlushReason at_end) {
   Stream stream = {0};
   Str expected = input;
   while (input.size && !stream.limit) {
@@ -63,7 +63,7 @@ static void fuzz(Str input) {
     buf_free(&whole);
     buf_free(&divided);
   }
-  check_stream(input, input.size, PRESSURE_NONE, PRESSURE_EXITED);
-  check_stream(input, step, PRESSURE_NONE, PRESSURE_KILLED);
-  check_stream(input, step, PRESSURE_PEER, PRESSURE_END);
+  check_stream(input, input.size, FLUSH_NONE, FLUSH_EXITED);
+  check_stream(input, step, FLUSH_NONE, FLUSH_KILLED);
+  check_stream(input, step, FLUSH_PEER, FLUSH_END);
 }

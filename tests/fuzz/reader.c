@@ -11,10 +11,10 @@ static bool is_plain(Str input) {
 }
 
 /* Moves `rest`, which starts at `*position`, on to where the item starts. */
-static void check_place(const Item *item, Str *rest, Position *position) {
+static void check_place(const Item *item, Str *rest, Location *position) {
   while (position->line != item->start.line || position->column != item->start.column ||
          utf8_is_continuation(rest->data[0])) {
-    *position = position_after(*position, (Str){rest->data, 1});
+    *position = location_after(*position, (Str){rest->data, 1});
     *rest = str_after(*rest, 1);
     REQUIRE(rest->size > 0);
   }
@@ -33,7 +33,7 @@ static void check_copy(const Item *item) {
 static void fuzz(Str input) {
   Reader *reader = reader_open_memory("input", input);
   bool has_places = is_plain(input);
-  Position position = {1, 1};
+  Location position = {.line = 1, .column = 1};
   Failure failure = {0};
   uint64_t frames = 0;
   ReadStatus status;

@@ -40,8 +40,8 @@ static void check_value(const JsonNode *value) {
   buf_free(&compact);
 }
 
-/* The value that follows, if any, meets a stencil of the first. */
-static void check_stencil(Str first, Str rest) {
+/* The value that follows, if any, meets a template of the first. */
+static void check_template(Str first, Str rest) {
   JsonDoc doc = {0};
   scan_often(&doc, first);
   REQUIRE(scans_like_a_new_doc(&doc, first) && scans_like_a_new_doc(&doc, rest));
@@ -56,7 +56,7 @@ static void fuzz(Str input) {
   else
     REQUIRE(doc.problem_at >= input.data && doc.problem_at <= input.data + input.size);
   if (status == SCAN_OK)
-    check_stencil(json_text(doc.nodes), str_between(doc.end, input.data + input.size));
+    check_template(json_text(doc.nodes), str_between(doc.end, input.data + input.size));
 
   /* jansson passes over a NUL after a number or a word. */
   json_t *oracle = json_loadb(input.data, input.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);

@@ -86,10 +86,10 @@ TEST(a_wide_character_is_seen_wherever_it_is) {
     char text[50];
     memset(text, 'a', size);
     assert_int_equal(utf8_ascii_size((Str){text, size}), size);
-    for (size_t place = 0; place + 2 <= size; place++) {
+    for (size_t location = 0; location + 2 <= size; location++) {
       memset(text, 'a', size);
-      utf8_encode(0xE9, text + place);
-      assert_int_equal(utf8_ascii_size((Str){text, size}), place);
+      utf8_encode(0xE9, text + location);
+      assert_int_equal(utf8_ascii_size((Str){text, size}), location);
       assert_int_equal(utf8_count((Str){text, size}), size - 1);
     }
   }

@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "engine/check.h"
-#include "json/stencil.h"
+#include "json/template.h"
 
 static Catalog *catalog;
 static CheckResult result;
@@ -52,7 +52,7 @@ TEST(paths_are_found_anew_when_a_run_of_like_frames_ends) {
                                   "{\"a\":{\"k\":[1]},\"b\":{\"j\":0,\"k\":1}}",
                                   "{\"a\":{\"k\":1.0},\"b\":{\"j\":0,\"k\":-1}}"};
   for (size_t i = 0; i < COUNT_OF(odd_ones); i++) {
-    for (int like = 0; like < 2 * STENCIL_MISSES; like++)
+    for (int like = 0; like < 2 * TEMPLATE_MISSES; like++)
       buf_add(&input, STR("{\"a\":{\"k\":1},\"b\":{\"j\":0,\"k\":1}}\n"));
     buf_printf(&input, "%s\n", odd_ones[i]);
   }
@@ -65,7 +65,7 @@ TEST(paths_are_found_anew_when_a_run_of_like_frames_ends) {
 
 TEST(a_key_has_none_of_the_members_of_its_value) {
   Buf input = {0};
-  for (int like = 0; like < 2 * STENCIL_MISSES; like++)
+  for (int like = 0; like < 2 * TEMPLATE_MISSES; like++)
     buf_add(&input, STR("{\"a\":{\"k\":1}}\n"));
   assert_messages(
       "event part on frame { for key, value in . { emit part with key emit part with value } } "
@@ -172,10 +172,10 @@ TEST(handlers_run_in_order_whichever_way_they_are_selected) {
                   "212324");
 }
 
-static void assert_place(Place place, uint64_t frame, uint64_t line, uint32_t column) {
-  assert_int_equal(place.frame, frame);
-  assert_int_equal(place.line, line);
-  assert_int_equal(place.column, column);
+static void assert_place(Location location, uint64_t frame, uint64_t line, uint32_t column) {
+  assert_int_equal(location.frame, frame);
+  assert_int_equal(location.line, line);
+  assert_int_equal(location.column, column);
 }
 
 TEST(an_inner_value_keeps_its_position) {
@@ -184,12 +184,12 @@ TEST(an_inner_value_keeps_its_position) {
         "{\"items\": [\n  {\"seq\": 1},\n  {\"é\": 0, \"seq\": 3}\n]}");
   assert_int_equal(result.findings.count, 1);
   const Finding *finding = result.findings.items;
-  assert_place(finding->place, 1, 3, 19);
+  assert_place(finding->location, 1, 3, 19);
   assert_int_equal(finding->end_column, 20);
   assert_str(finding->pointer, "/items/1/seq");
   assert_str(finding->excerpt.text, "{\"é\": 0, \"seq\": 3}");
   assert_int_equal(finding->excerpt.start, 17);
-  assert_place(finding->related[0].place, 1, 2, 11);
+  assert_place(finding->related[0].location, 1, 2, 11);
 }
 
 static const char two_sides[] = "{\"direction\":\"client\",\"frame\":{\"id\":1}}\n"
@@ -200,18 +200,18 @@ TEST(a_finding_can_be_placed_blamed_and_lowered) {
         "on backend { report r at open[1] blame backend as note see open[2] \"no\", .id \"yes\" }",
         two_sides);
   const Finding *finding = result.findings.items;
-  assert_place(finding->place, 1, 1, 31);
+  assert_place(finding->location, 1, 1, 31);
   assert_int_equal(finding->side, SIDE_BACKEND);
   assert_int_equal(finding->severity, SEVERITY_NOTE);
   assert_int_equal(finding->related_count, 1);
-  assert_place(finding->related[0].place, 2, 2, 38);
+  assert_place(finding->related[0].location, 2, 2, 38);
 }
 
 TEST(a_stored_frame_is_emitted_as_its_sender_sent_it) {
   assert_messages("var kept event late on client { kept = . } on backend { emit late with kept }\n"
                   "on client late { report r \"{side} {.id}\" }",
                   two_sides, "client 1");
-  assert_place(result.findings.items->place, 1, 1, 31);
+  assert_place(result.findings.items->location, 1, 1, 31);
 }
 
 TEST(a_waiver_sees_its_target) {

@@ -10,7 +10,7 @@ static void expect_messages(Framing setting, Str bytes, const char *expected) {
     Buf found = {0};
     for (size_t at = 0; at < bytes.size; at += step) {
       Str piece = {bytes.data + at, MIN_OF(step, bytes.size - at)};
-      const Message *message = &framer.message;
+      const MessageSizes *message = &framer.message;
       while (framer_take(&framer, &piece))
         buf_printf(&found, "%s%s %d+%d%s", found.size ? ", " : "", framing_name(message->framing),
                    (int)message->header_size, (int)message->body_size,

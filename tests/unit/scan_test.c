@@ -176,15 +176,15 @@ static void add_variant(Buf *out, uint64_t *seed, Str text) {
   buf_add(out, str_between(text.data, node->text));
   add_random_value(out, seed, 0);
   buf_add(out, str_between(node->text + node->size, text.data + text.size));
-  uint32_t place = random_below(seed, (uint32_t)out->size);
+  uint32_t location = random_below(seed, (uint32_t)out->size);
   uint32_t damage = random_below(seed, 4);
   if (damage == 0)
-    out->data[place] = (char)random_below(seed, 256);
+    out->data[location] = (char)random_below(seed, 256);
   else if (damage == 1)
-    out->size = place + 1;
+    out->size = location + 1;
 }
 
-TEST(a_stencil_never_changes_the_outcome) {
+TEST(a_template_never_changes_the_outcome) {
   uint64_t seed = 11;
   int fits = 0;
   for (int round = 0; round < 2000; round++) {
@@ -192,13 +192,13 @@ TEST(a_stencil_never_changes_the_outcome) {
     add_random_value(&text, &seed, 3);
     JsonDoc used = {0};
     scan_often(&used, buf_str(&text));
-    for (int i = 0; i < STENCIL_MISSES; i++) {
+    for (int i = 0; i < TEMPLATE_MISSES; i++) {
       Buf variant = {0};
       add_variant(&variant, &seed, buf_str(&text));
       char *exact = mem_resize(variant.data, variant.size, 1);
       if (!scans_like_a_new_doc(&used, (Str){exact, variant.size}))
         fail_msg("%.*s\nafter\n%.*s", (int)variant.size, exact, STR_ARG(buf_str(&text)));
-      fits += used.outline != 0;
+      fits += used.layout_id != 0;
       free(exact);
     }
     json_doc_free(&used);
@@ -289,7 +289,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(agrees_with_jsontestsuite),
       cmocka_unit_test(agrees_with_jansson_on_random_and_damaged_documents),
-      cmocka_unit_test(a_stencil_never_changes_the_outcome),
+      cmocka_unit_test(a_template_never_changes_the_outcome),
       cmocka_unit_test(integers_of_every_length_are_read),
       cmocka_unit_test(every_prefix_of_a_container_is_incomplete),
       cmocka_unit_test(the_vector_path_stops_where_the_portable_one_does),

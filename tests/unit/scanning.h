@@ -1,11 +1,11 @@
-/* For the unit tests and the fuzzer: a stencil must never change the outcome of a scan. */
+/* For the unit tests and the fuzzer: a template must never change the outcome of a scan. */
 #pragma once
 
-#include "json/stencil.h"
+#include "json/template.h"
 
-/* Leaves `doc` with a stencil of `text`, if one can be cut from that. */
+/* Leaves `doc` with a template of `text`, if one can be cut from that. */
 static inline void scan_often(JsonDoc *doc, Str text) {
-  for (int i = 0; i < STENCIL_MISSES; i++)
+  for (int i = 0; i < TEMPLATE_MISSES; i++)
     json_scan_first(doc, text);
 }
 

@@ -19,8 +19,8 @@ typedef struct {
   const char *cause; /* a part of a flaw's detail */
 } Case;
 
-static void tell_pieces(Stream *stream, Pressure pressure, Buf *story, Buf *causes) {
-  for (Piece piece; stream_next(stream, pressure, &piece) == STREAM_GIVES;) {
+static void tell_pieces(Stream *stream, FlushReason flush, Buf *story, Buf *causes) {
+  for (Piece piece; stream_next(stream, flush, &piece) == STREAM_GIVES;) {
     const Flaw *flaw = &piece.flaw;
     if (flaw->kind && strcmp(flaw->kind, FLAW_MORE_NOISE) != 0) {
       buf_printf(story, "%s%s ", flaw->kind, flaw->lost_frame ? "-" : "");
@@ -39,9 +39,9 @@ static void expect_story(const Case *example, size_t step) {
   Str bytes = example->bytes;
   for (size_t at = 0; at < bytes.size; at += step) {
     stream_add(&stream, (Str){bytes.data + at, MIN_OF(step, bytes.size - at)});
-    tell_pieces(&stream, PRESSURE_NONE, &story, &causes);
+    tell_pieces(&stream, FLUSH_NONE, &story, &causes);
   }
-  tell_pieces(&stream, PRESSURE_EXITED, &story, &causes);
+  tell_pieces(&stream, FLUSH_EXITED, &story, &causes);
   if (!str_is(str_trim(buf_str(&story)), example->story) ||
       (example->cause && !strstr(buf_cstr(&causes), example->cause)))
     fail_msg("%.200s\nin reads of %zu gave \"%s\" (%s), not \"%s\"", bytes.data, step,

@@ -7,7 +7,7 @@
 typedef struct {
   const Item *item;
   const char *at;
-  Position position; /* of `at` */
+  Location position; /* of `at` */
 } Locator;
 
 static inline Locator locator_start(const Item *item) {
@@ -15,4 +15,4 @@ static inline Locator locator_start(const Item *item) {
 }
 
 /* `at` lies within the item's source. */
-Position locator_find(Locator *locator, const char *at);
+Location locator_find(Locator *locator, const char *at);

@@ -1,4 +1,4 @@
-#include "engine/locate.h"
+#include "engine/locator.h"
 
 #include "base/utf8.h"
 
@@ -10,10 +10,10 @@ static uint32_t column_of(const Item *item, const char *at) {
          (uint32_t)utf8_count(str_between(start, at));
 }
 
-Position locator_find(Locator *locator, const char *at) {
+Location locator_find(Locator *locator, const char *at) {
   bool is_ahead = at >= locator->at;
   Str between = is_ahead ? str_between(locator->at, at) : str_between(at, locator->at);
-  Position *position = &locator->position;
+  Location *position = &locator->position;
   uint64_t lines = str_count_newlines(between);
   if (lines) {
     position->line = is_ahead ? position->line + lines : position->line - lines;

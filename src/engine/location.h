@@ -1,0 +1,21 @@
+/* Where a value is: in the frame in hand, or at a frame that state remembers. */
+#pragma once
+
+#include "engine/machine.h"
+
+/* With NULL, of the start of the item. */
+Location location_of_node(Machine *machine, const JsonNode *node);
+
+/* Of `.`, or of the item itself when that has no value. */
+Location location_of_subject(Machine *machine);
+
+/* Of what `at` or `see` names. `*node` is set to that value when it lies in the current frame, and
+ * to NULL otherwise. */
+Location location_of_expr(Machine *machine, const Expr *expr, const JsonNode **node);
+
+/* What state remembers of `expr`, whose value is given. No place for a value of the frame. */
+Location location_remembered(Machine *machine, const Expr *expr, Value value);
+
+/* The value of the frame to point at when `expr`, a condition or a path, has let us down: the first
+ * that it reads, or the object that lacks it. NULL when it reads none. */
+const JsonNode *location_culprit(Machine *machine, const Expr *expr);
