@@ -15,6 +15,7 @@ static void start_item(Item *item, const Record *record, ItemKind kind) {
   memset(item, 0, sizeof *item);
   item->kind = kind;
   item->side = record->side;
+  item->conn = record->conn;
   item->time = record->time;
   item->record = record->node;
   item->source = record->source;

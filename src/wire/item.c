@@ -67,6 +67,7 @@ static Str copy_text(Str text, Arena *arena) {
 
 Item item_copy(const Item *item, Arena *arena) {
   Item copy = *item;
+  copy.conn = copy_text(item->conn, arena);
   copy.text = copy_text(item->text, arena);
   copy.header = copy_text(item->header, arena);
   if (item->flaw.detail)

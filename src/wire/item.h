@@ -58,6 +58,7 @@ typedef enum {
 typedef struct {
   ItemKind kind;
   Side side;
+  Str conn; /* the name of its connection; empty when the record names none */
   Framing framing;
   uint64_t frame; /* counts ITEM_FRAMEs from 1; 0 for other kinds */
   int64_t time;   /* microseconds, or NO_TIME */

@@ -32,6 +32,7 @@ typedef struct {
   RecordKind kind;
   EventKind event;
   Side side;
+  Str conn;             /* the name of its connection; empty when it names none */
   Framing framing;      /* of a frame; FRAMING_AUTO for a bare one */
   int64_t time;         /* microseconds, or NO_TIME */
   const JsonNode *node; /* the whole record. NULL for a title, and a bare frame with no wrapper */
