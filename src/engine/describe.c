@@ -29,9 +29,12 @@ Description describe_frame(Describer *describer, const JsonNode *frame, Side sid
   machine_fire(machine, EVENT_DESCRIBE, NULL);
 
   Description description = {.marks = machine->marks.items, .count = machine->marks.count};
-  VEC_EACH (mark, &machine->marks)
+  VEC_EACH (mark, &machine->marks) {
     if (mark->kind == MARK_LABEL)
       description.label = mark->text;
+    else if (mark->kind == MARK_ABOUT)
+      description.about = mark->text;
+  }
   return description;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   Str label; /* empty when the pack gave none */
+  Str about; /* the tool, resource or the like that the frame names; often empty */
   const Mark *marks;
   size_t count;
 } Description;

@@ -102,7 +102,7 @@ OUT_OF_LINE static void mark_frame(Machine *machine, const Expr *call) {
   Mark mark = {.kind = call->slot};
   Value first = eval(machine, call->items);
   bool is_whole = first.kind == VALUE_STRING;
-  if (mark.kind == MARK_LABEL || mark.kind == MARK_ID)
+  if (mark.kind == MARK_LABEL || mark.kind == MARK_ABOUT || mark.kind == MARK_ID)
     mark.text = is_whole ? value_text(first) : STR("");
   else if (mark.kind == MARK_CLOCK || mark.kind == MARK_SECRET)
     is_whole = (mark.node = machine_origin(machine, first));

@@ -45,6 +45,7 @@ const Builtin builtin_functions[] = {
 
 const Builtin builtin_marks[] = {
     [MARK_LABEL] = {"label", 1, 1},
+    [MARK_ABOUT] = {"about", 1, 1},
     [MARK_REQUEST] = {"request", 1, 1},
     [MARK_REPLY] = {"reply", 1, 1},
     [MARK_STREAM] = {"stream", 1, 2},
