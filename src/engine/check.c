@@ -39,7 +39,7 @@ static bool could_be_beaten(const Catalog *catalog, const char *name) {
 }
 
 /* Whether the pack would find anything in what was read ahead. Nobody hears of this trial. */
-static bool would_find(const Check *check, const char *name) {
+static bool would_find(const Check *check, const char *name, bool errors_only) {
   CheckOptions options = *check->options;
   options.observer = (Observer){0};
   CheckResult trial = {0};
@@ -51,9 +51,13 @@ static bool would_find(const Check *check, const char *name) {
       run_foresee(&run, item);
     VEC_EACH (item, &check->ahead)
       run_item(&run, (Item[]){*item});
+    if (check->status == READ_END)
+      run_end(&run);
     run_close(&run);
   }
-  bool has_findings = trial.findings.count > 0;
+  bool has_findings = false;
+  VEC_EACH (finding, &trial.findings)
+    has_findings |= !errors_only || finding->severity == SEVERITY_ERROR;
   check_result_free(&trial);
   return has_findings;
 }
@@ -67,7 +71,7 @@ static bool is_settled(const Check *check, const Detector *detector) {
     return name;
   return !could_be_beaten(check->options->catalog, name) ||
          (check->options->reader.follow && check->ahead.count <= TRIAL_ITEMS &&
-          would_find(check, name));
+          would_find(check, name, false));
 }
 
 /* Reads the first frames, and shows them to `detector` unless that is NULL. */
@@ -119,7 +123,11 @@ static CheckStatus choose_program(Check *check) {
     name = detector_verdict(detector, &rival);
   detector_free(detector);
 
-  if (!name || check->frames_ahead == 0)
+  /* A backend that fails before the first frame leaves no protocol to detect, but a finding. */
+  if (check->frames_ahead == 0 && reader_facts(check->reader)->ending == ENDING_WHOLE &&
+      would_find(check, "trace", true))
+    name = "trace";
+  else if (!name || check->frames_ahead == 0)
     return explain_no_protocol(check);
   /* `failure` may already tell of damage further on, which does not keep us from starting. */
   Failure mistake = {0};

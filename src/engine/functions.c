@@ -44,6 +44,8 @@ Value fact_value(Machine *machine, Fact fact) {
                                       : ABSENT;
   case FACT_ERRORS_RAISED:
     return value_integer((int64_t)machine->ledger->errors_raised);
+  case FACT_STDERR_TAIL:
+    return value_string(stderr_tail_text(&machine->ledger->stderr_tail, &machine->scratch));
   }
   return ABSENT;
 }
@@ -133,6 +135,8 @@ static Value call_on_string(Machine *machine, Function function, Str text, Value
     return number_in(machine, text);
   case FUNCTION_CAPTURED:
     return value_boolean(machine->ledger->is_captured[side_from_name(text)]);
+  case FUNCTION_FRAMES_FROM:
+    return value_integer((int64_t)machine->ledger->frames_from[side_from_name(text)]);
   case FUNCTION_LOWER:
     return lower(machine, text);
   case FUNCTION_TRIM:

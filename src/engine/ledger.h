@@ -4,6 +4,7 @@
 
 #include "engine/check.h"
 #include "engine/machine.h"
+#include "engine/stderr_tail.h"
 
 struct Ledger {
   const CheckOptions *options;
@@ -11,6 +12,8 @@ struct Ledger {
   const InputFacts *facts;
   RuleSetting *settings; /* by Rule.index */
   bool is_captured[SIDE_STDERR + 1];
+  uint64_t frames_from[SIDE_STDERR + 1];
+  StderrTail stderr_tail;
   uint64_t errors_raised;
 
   Describer *describer;

@@ -21,4 +21,5 @@ libmagi_a_SOURCES += \
   src/engine/shape.c src/engine/shape.h \
   src/engine/location.c src/engine/location.h \
   src/engine/state.c src/engine/state.h \
+  src/engine/stderr_tail.c src/engine/stderr_tail.h \
   src/engine/wording.c src/engine/wording.h

@@ -24,6 +24,7 @@ void run_init(Run *run, const CheckOptions *options, CheckResult *result, const 
 
 void run_close(Run *run) {
   machine_free(&run->machine);
+  stderr_tail_free(&run->ledger.stderr_tail);
   ledger_close(&run->ledger);
 }
 
@@ -120,6 +121,9 @@ const char *run_item(Run *run, Item *item) {
   const Observer *observer = &run->ledger.options->observer;
   if (observer->on_item)
     observer->on_item(observer->context, item);
+  run->ledger.frames_from[item->side] += item->kind == ITEM_FRAME;
+  if (item->kind == ITEM_STDERR)
+    stderr_tail_add(&run->ledger.stderr_tail, item->text);
   if (item->flaw.kind)
     fire_flaw(machine, item);
   if (item->kind == ITEM_EVENT)

@@ -13,6 +13,7 @@ const Builtin builtin_facts[] = {
     [FACT_CAUSAL] = {"causal", .needs_check = true},
     [FACT_ENDING] = {"ending", .needs_check = true},
     [FACT_ERRORS_RAISED] = {"errors_raised", .needs_check = true},
+    [FACT_STDERR_TAIL] = {"stderr_tail", .needs_check = true},
     {0},
 };
 
@@ -24,6 +25,7 @@ const Builtin builtin_functions[] = {
     [FUNCTION_JSON] = {"json", 1, 1},
     [FUNCTION_NUMBER] = {"number", 1, 1},
     [FUNCTION_CAPTURED] = {"captured", 1, 1, .needs_check = true},
+    [FUNCTION_FRAMES_FROM] = {"frames_from", 1, 1, .needs_check = true},
     [FUNCTION_STARTS_WITH] = {"starts_with", 2, 2},
     [FUNCTION_ENDS_WITH] = {"ends_with", 2, 2},
     [FUNCTION_CONTAINS] = {"contains", 2, 2},

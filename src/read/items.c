@@ -117,6 +117,7 @@ static void press_for_event(Items *items) {
     press(direction_of(items, record->side), FLUSH_KILLED);
     break;
   case EVENT_EXIT:
+  case EVENT_KILLED:
     json_int64(json_member(record->node, "code"), &code);
     press(&items->client, FLUSH_KILLED);
     press(&items->backend, code == 0 && !items->was_signalled ? FLUSH_EXITED : FLUSH_KILLED);

@@ -70,7 +70,7 @@ static void note_origin(Records *records, const JsonNode *name) {
 }
 
 static void note_event(Records *records, const Record *record) {
-  if (record->event == EVENT_EXIT || record->event == EVENT_CLOSE) {
+  if (event_is_ending(record->event)) {
     records->facts.ending = ENDING_WHOLE;
     records->container.window.decoder.source.is_finishing = true;
   } else if (record->event == EVENT_UNORDERED) {

@@ -65,7 +65,8 @@ static void add_stderr(Watcher *watcher, const Item *item) {
 
 static bool ends_trace(const Item *item) {
   const JsonNode *event = item->kind == ITEM_EVENT ? json_member(item->value, "event") : NULL;
-  return json_is_text(event, STR("exit")) || json_is_text(event, STR("close"));
+  return json_is_text(event, STR("exit")) || json_is_text(event, STR("close")) ||
+         json_is_text(event, STR("killed"));
 }
 
 static void add_item(void *context, const Item *item) {

@@ -197,7 +197,7 @@ static void show_event(Show *show, const Item *item) {
   Str name = event_describe(item->value, &show->detail);
   /* That stderr closes says nothing, but its last words come before it. */
   bool is_stderr_end = item->side == SIDE_STDERR && str_is(name, "eof");
-  if (is_stderr_end || str_is(name, "exit"))
+  if (is_stderr_end || str_is(name, "exit") || str_is(name, "killed"))
     show_last_words(show);
   if (!is_stderr_end || has_findings_due(show))
     show_other(show, item->side, name, buf_str(&show->detail));

@@ -106,7 +106,7 @@ static void read_record(void *context, const Record *record) {
   } else {
     if (record->event == EVENT_EOF)
       drain(reading, record, record->side, FLUSH_END);
-    else if (record->event == EVENT_EXIT || record->event == EVENT_CLOSE)
+    else if (event_is_ending(record->event))
       drain_both(reading, record);
     reading->visit(reading->context, &(Passage){.record = record, .side = record->side});
   }

@@ -64,8 +64,8 @@ static Side side_of(const JsonNode *direction) {
 }
 
 static EventKind event_of(const JsonNode *name) {
-  static const char *const names[] = {NULL,   "stall", "eof", "broken",    "signal",
-                                      "exit", "close", "gap", "unordered", "origin"};
+  static const char *const names[] = {NULL,     "stall", "eof", "broken",    "signal", "exit",
+                                      "killed", "close", "gap", "unordered", "origin"};
   for (EventKind event = EVENT_STALL; event < COUNT_OF(names); event++)
     if (json_is_text(name, str_from(names[event])))
       return event;

@@ -21,11 +21,16 @@ typedef enum {
   EVENT_BROKEN, /* the receiver of this direction takes no more */
   EVENT_SIGNAL,
   EVENT_EXIT,
+  EVENT_KILLED,
   EVENT_CLOSE,
   EVENT_GAP,       /* the recorder dropped records here */
   EVENT_UNORDERED, /* the recorder may log a reply ahead of its request */
   EVENT_ORIGIN,    /* the frames were exported from a container of this `form` */
 } EventKind;
+
+static inline bool event_is_ending(EventKind event) {
+  return event == EVENT_EXIT || event == EVENT_KILLED || event == EVENT_CLOSE;
+}
 
 /* Everything that a record points to is borrowed from whoever produced it. */
 typedef struct {

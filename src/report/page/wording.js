@@ -66,6 +66,8 @@ export function describeEvent(members) {
     case "exit":
       if (members.signal) return `the backend was killed by signal ${members.signal}`;
       return `the backend exited${members.code ? ` with status ${members.code}` : ""}`;
+    case "killed":
+      return "the tap was killed";
     case "close":
       return "the connection closed";
     default:
