@@ -89,7 +89,7 @@ def choose(rng, candidates):
 def blank_structural_event(rows, rng):
     """The last turn/end is spared, since a log may end inside a turn."""
     at = rng.choice(positions(rows, *EDGES, "tool/call")[:-1])
-    rows[at].update(type="plugin/blank", data={})
+    rows[at].update(type="plugin/blank", data={}, ignorable=True)
     return at
 
 
