@@ -44,11 +44,16 @@ class Conversation:
         self.record(f'"direction":"backend","frame":{{{ENVELOPE},"instance_id":"{self.instance}",'
                     f'"seq":{self.seq},{members}}}')
 
-    def call(self, method: str, params: object, result: object) -> None:
+    def ask(self, method: str, params: object) -> str:
+        """Returns the request's id, as a member."""
         self.requests += 1
         request_id = f'"id":"r{self.requests}"'
         self.record(f'"direction":"client","frame":{{{ENVELOPE},{request_id},"method":"{method}",'
                     f'"params":{compact(params)}}}')
+        return request_id
+
+    def call(self, method: str, params: object, result: object) -> None:
+        request_id = self.ask(method, params)
         self.backend(f'"type":"response",{request_id},"result":{compact(result)}')
 
     def event(self, name: str, run: str, members: str) -> None:

@@ -32,6 +32,7 @@ CONTAINERS = {
 STRAINS: dict[str, Writer] = {
     "Requests, all open at once": strains.open_requests,
     "Empty magi runs": strains.runs,
+    "magi runs while a turn.start is unanswered": strains.runs_ahead_of_reply,
     "A dsh surface with replacements": dsh_log.write_surface,
     "Keys in one object": strains.keys,
     "Keys chosen to collide": strains.colliding_keys,

@@ -1,4 +1,4 @@
-"""Legal inputs that would show work which grows faster than its input."""
+"""Inputs that would show work which grows faster than its input."""
 
 import itertools
 from collections.abc import Iterable
@@ -27,6 +27,16 @@ def runs(out: BinaryIO, size: int, seed: int) -> None:
         talk.end_run(talk.start_run())
         size -= talk.flush(out)
     talk.end(out)
+
+
+def runs_ahead_of_reply(out: BinaryIO, size: int, seed: int) -> None:
+    """Runs that go by while a turn.start is unanswered, so that any of them may be its run."""
+    talk = Conversation(seed)
+    talk.begin(requests_per_child=size)
+    talk.ask("turn.start", {"session_id": talk.session, "prompt": "Carry on."})
+    while size > 0:
+        talk.end_run(talk.new_id())
+        size -= talk.flush(out)
 
 
 def write_object(out: BinaryIO, keys: Iterable[str]) -> None:

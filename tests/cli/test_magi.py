@@ -3,12 +3,13 @@ import itertools
 import json
 import os
 import random
+import re
 
 import pytest
 
 from harness import MAGILINT, lint, run, write_jsonl
 from magi_faults import FAULTS, inject
-from magi_talk import Talk, as_trace, number
+from magi_talk import ENVELOPE, Talk, as_trace, number
 
 SEEDS = int(os.environ.get("MAGI_SEEDS", "6"))
 
@@ -88,6 +89,45 @@ def test_one_fault_gives_exactly_its_finding(tmp_path, fault):
     wrong = {name: {"line": line, "found": found[name]} for name, _, line in cases
              if found[name] != [(fault.rule, line)]}
     assert not wrong, f"{len(wrong)} in {tmp_path}: {list(wrong.items())[:4]}"
+
+
+def message_trace(deltas, snapshot):
+    """The backend's frames for one message, whose final snapshot comes in the given parts."""
+    events = [("input.persisted", {"revision": "v1", "durable": True}),
+              *(("message.delta", {"part": part, "text": text})
+                for part, text in enumerate(deltas)),
+              *(("message.reconcile", {"part": part, "text": text, "partial": False,
+                                       "last_part": part == len(snapshot) - 1})
+                for part, text in enumerate(snapshot))]
+    return [{**ENVELOPE, "instance_id": "i", "seq": seq, "type": "event", "event": name,
+             "data": {"session_id": "s", "run_id": "r", "message_id": "m", **data}}
+            for seq, (name, data) in enumerate(events, 1)]
+
+
+@pytest.mark.parametrize("snapshot, place, line", [
+    (["Two tests pass."], "they part in delta 0", 2),
+    (["All  tésts\nfail."], "they part in delta 2", 4),
+    (["Al", "l té", "sts fa", "il."], "they part in delta 2", 4),
+    (["All t", "asks", " pass."], "they part in delta 1", 3),
+    (["All"], "they part in delta 1", 3),
+    (["All tésts pass. Bye."], "it goes on after the last one", 4),
+    (["All tésts pass.", " Bye."], "it goes on after the last one", 4),
+])
+def test_a_changed_final_text_says_where_it_parts_from_the_deltas(tmp_path, snapshot, place, line):
+    path = write_jsonl(tmp_path / "trace", message_trace(["All ", "tésts ", "pass."], snapshot))
+    [finding] = lint(path)["findings"]
+    assert finding["message"].endswith(place)
+    assert finding["related"][0]["line"] == line
+
+
+@pytest.mark.parametrize("changed", [31, 100, 1234, 1999])
+def test_in_a_long_message_the_place_is_a_short_range(tmp_path, changed):
+    words = [f"word{part} " for part in range(2000)]
+    text = "".join(words).replace(words[changed], "other ")
+    snapshot = [text[at:at + 1000] for at in range(0, len(text), 1000)]
+    [finding] = lint(write_jsonl(tmp_path / "trace", message_trace(words, snapshot)))["findings"]
+    named = [int(part) for part in re.findall(r"\d+", finding["message"])]
+    assert named[0] <= changed <= named[-1] <= named[0] + changed // 32
 
 
 LONG_WAY = 'pack slow "magi, without its short way" use magi on backend { delete streaming }'
