@@ -12,7 +12,7 @@ CLEANFILES = embedded-files.c
 EXTRA_DIST = LICENSE bootstrap rules traces src/base/embed.sh
 
 # The programs carry these files inside them, so that they need nothing from the checkout.
-embedded = $(sort $(wildcard $(srcdir)/rules/*/* $(srcdir)/src/report/page/*))
+embedded = $(sort $(wildcard $(srcdir)/rules/*/* $(srcdir)/src/html/page/*))
 
 # The folders are prerequisites so that removing a file is noticed too.
 embedded-files.c: $(srcdir)/src/base/embed.sh $(embedded) $(sort $(dir $(embedded)))
@@ -28,6 +28,7 @@ include src/tap/local.mk
 include src/lang/local.mk
 include src/engine/local.mk
 include src/report/local.mk
+include src/html/local.mk
 include src/view/local.mk
 include src/show/local.mk
 include src/stats/local.mk

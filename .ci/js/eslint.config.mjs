@@ -8,7 +8,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["src/report/page/*.js"],
+    files: ["src/html/page/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-eval": "error",

@@ -3,8 +3,8 @@
 
 js_tool_files = $(addprefix $(srcdir)/.ci/js/,package.json package-lock.json eslint.config.mjs)
 js_tools = $(abs_builddir)/js-tools/node_modules/.bin
-js_sources = src/report/page/*.js tests/browser/*.mjs
-prettier = $(js_tools)/prettier --log-level=warn --print-width=100 $(js_sources) src/report/page/*.css
+js_sources = src/html/page/*.js tests/browser/*.mjs
+prettier = $(js_tools)/prettier --log-level=warn --print-width=100 $(js_sources) src/html/page/*.css
 
 js-tools/installed: $(js_tool_files)
 	@$(MKDIR_P) $(@D)

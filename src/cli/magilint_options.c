@@ -3,6 +3,7 @@
 #include <getopt.h>
 
 #include "base/nearest.h"
+#include "html/html.h"
 
 enum { MOST_JOBS = 1024 };
 
@@ -90,6 +91,10 @@ static const struct option flags[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, FLAG_VERSION},
     {0},
+};
+
+static const ReportFormat *const report_formats[] = {
+    &report_text, &report_json, &report_sarif, &report_junit, &report_github, &report_html, NULL,
 };
 
 static bool read_format(LintOptions *options, const char *name, Failure *failure) {

@@ -5,10 +5,6 @@
 #include "base/text.h"
 #include "report/diagnostic.h"
 
-const ReportFormat *const report_formats[] = {
-    &report_text, &report_json, &report_sarif, &report_junit, &report_github, &report_html, NULL,
-};
-
 void report_start(Report *report) {
   report->state = mem_zeroed(1, MAX_OF(report->format->state_size, 1));
 }

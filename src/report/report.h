@@ -64,11 +64,7 @@ struct Report {
   void *state;  /* the format's own */
 };
 
-extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_github,
-    report_html;
-
-/* Ended by NULL. */
-extern const ReportFormat *const report_formats[];
+extern const ReportFormat report_text, report_json, report_sarif, report_junit, report_github;
 
 void report_start(Report *report);
 void report_add_finding(Report *report, const char *path, const Finding *finding);

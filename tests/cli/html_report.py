@@ -1,4 +1,4 @@
-"""Reads an HTML report as its script does. src/report/page/trace.js describes the data."""
+"""Reads an HTML report as its script does. src/html/page/trace.js describes the data."""
 import json
 from collections import namedtuple
 from html.parser import HTMLParser

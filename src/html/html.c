@@ -1,11 +1,11 @@
-/* The report to look at: one page with a sequence diagram of each input. page/report.js describes
- * the facts that are written here. */
+/* page/report.js describes the JSON that is written here. */
+#include "html/html.h"
+
 #include "base/limits.h"
-#include "report/html_observer.h"
-#include "report/html_page.h"
-#include "report/html_rows.h"
+#include "html/document.h"
+#include "html/observer.h"
+#include "html/rows.h"
 #include "report/json_value.h"
-#include "report/report.h"
 
 typedef struct {
   bool has_opened;
@@ -33,7 +33,7 @@ static void add_json(Buf *out, const char *name, json_t *value) {
   json_decref(value);
 }
 
-static json_t *remark_of(Str message, Location location, uint64_t row) {
+static json_t *located_message_of(Str message, Location location, uint64_t row) {
   json_t *object = json_object();
   json_object_set_new(object, "message", json_of_str(message));
   json_object_set_new(object, "frame", json_of_ordinal(location.frame));
@@ -46,9 +46,9 @@ static json_t *remark_of(Str message, Location location, uint64_t row) {
 static json_t *finding_of(const Finding *finding, const uint64_t *rows) {
   json_t *related = json_array();
   for (size_t i = 0; i < finding->related_count; i++)
-    json_array_append_new(
-        related, remark_of(finding->related[i].message, finding->related[i].location, rows[1 + i]));
-  json_t *object = remark_of(finding->message, finding->location, rows[0]);
+    json_array_append_new(related, located_message_of(finding->related[i].message,
+                                                      finding->related[i].location, rows[1 + i]));
+  json_t *object = located_message_of(finding->message, finding->location, rows[0]);
   json_object_set_new(object, "rule", json_of_text(finding->rule->id));
   json_object_set_new(object, "severity", json_string(severity_name(finding->severity)));
   json_object_set_new(object, "side", json_of_text(side_name(finding->side)));
@@ -78,11 +78,11 @@ static json_t *findings_of(HtmlState *state, const CheckResult *result, const An
 
 static json_t *omitted_of(const CheckedFile *file) {
   json_t *counts = json_object();
-  uint64_t graver = 0;
+  uint64_t more_severe = 0;
   for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
-    uint64_t count = report_omitted(file, NULL, severity) - graver;
+    uint64_t count = report_omitted(file, NULL, severity) - more_severe;
     json_set_count(counts, severity_name(severity), count);
-    graver += count;
+    more_severe += count;
   }
   return counts;
 }

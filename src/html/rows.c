@@ -1,4 +1,4 @@
-#include "report/html_rows.h"
+#include "html/rows.h"
 
 #include <inttypes.h>
 #include <stddef.h>
@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "engine/pairing.h"
-#include "report/html_page.h"
+#include "html/document.h"
 #include "json/scan.h"
 
 enum {

@@ -1,12 +1,12 @@
-#include "report/html_page.h"
+#include "html/document.h"
 
 #include "base/base64.h"
 #include "base/embedded.h"
 #include "base/sha256.h"
 #include "base/text.h"
 
-#define FOLDER "src/report/page/"
-#define FRAME FOLDER "page.html"
+#define FOLDER "src/html/page/"
+#define SKELETON FOLDER "page.html"
 #define HEAD_SLOT "<!-- policy, style and script -->"
 #define DATA_SLOT "<!-- data -->"
 
@@ -43,7 +43,7 @@ static Buf joined(Str suffix) {
   return all;
 }
 
-static void add_permission(Buf *out, const char *directive, Str source) {
+static void add_policy_hash(Buf *out, const char *directive, Str source) {
   unsigned char digest[SHA256_BYTES];
   sha256(source, digest);
   buf_printf(out, "; %s 'sha256-", directive);
@@ -57,8 +57,8 @@ static void add_head(Buf *out) {
   Buf style = joined(STR(".css"));
   Buf script = joined(STR(".js"));
   buf_add(out, STR("<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'"));
-  add_permission(out, "style-src", buf_str(&style));
-  add_permission(out, "script-src", buf_str(&script));
+  add_policy_hash(out, "style-src", buf_str(&style));
+  add_policy_hash(out, "script-src", buf_str(&script));
   buf_add(out, STR("; base-uri 'none'; form-action 'none'"
                    "; require-trusted-types-for 'script'; trusted-types 'none'\">\n"));
   buf_printf(out, "<style>%s</style>\n", buf_cstr(&style));
@@ -76,14 +76,14 @@ static Str after(Str text, Str slot) {
 }
 
 void html_add_opening(Buf *out) {
-  Str opening = before(embedded_text(FRAME), STR(DATA_SLOT));
+  Str opening = before(embedded_text(SKELETON), STR(DATA_SLOT));
   buf_add(out, before(opening, STR(HEAD_SLOT)));
   add_head(out);
   buf_add(out, after(opening, STR(HEAD_SLOT)));
 }
 
 void html_add_closing(Buf *out) {
-  buf_add(out, after(embedded_text(FRAME), STR(DATA_SLOT)));
+  buf_add(out, after(embedded_text(SKELETON), STR(DATA_SLOT)));
 }
 
 void html_open_data(Buf *out, const char *name) {
@@ -98,22 +98,22 @@ static bool is_markup(char c) {
   return c == '<' || c == '&';
 }
 
-/* What text_add_safe has no need to see. It guards the bracket in "##[". */
-static bool is_harmless(char c) {
+/* A bracket is left to text_add_safe, which escapes it where it would start a CI command. */
+static bool needs_no_escape(char c) {
   return c >= ' ' && c <= '~' && c != '[' && !is_markup(c);
 }
 
 void html_add_text(Buf *out, Str text) {
   while (text.size) {
     size_t size = 0;
-    while (size < text.size && is_harmless(text.data[size]))
+    while (size < text.size && needs_no_escape(text.data[size]))
       size++;
     if (size) {
       buf_add(out, (Str){text.data, size});
     } else if (is_markup(text.data[0])) {
       buf_add(out, text.data[size++] == '<' ? STR("&lt;") : STR("&amp;"));
     } else {
-      while (size < text.size && !is_harmless(text.data[size]) && !is_markup(text.data[size]))
+      while (size < text.size && !needs_no_escape(text.data[size]) && !is_markup(text.data[size]))
         size++;
       text_add_safe(out, (Str){text.data, size});
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/check.h"
-#include "report/html_spool.h"
+#include "html/spool.h"
 
 Observer html_observer_new(void);
 void html_observer_free(void *context);

@@ -1,4 +1,4 @@
-#include "report/html_spool.h"
+#include "html/spool.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,8 +9,7 @@
 #include "base/limits.h"
 #include "base/mem.h"
 
-/* Rows are stored as a PageRow and then its text. In the file, each block of them follows its head.
- */
+/* A row is stored as a PageRow and then its text. Each block of rows follows a BlockHead. */
 typedef struct {
   size_t packed_size, size;
 } BlockHead;
@@ -71,7 +70,7 @@ void spool_add(Spool *spool, const PageRow *row) {
 
 static bool read_exactly(int file, void *out, size_t size, off_t *offset) {
   for (size_t done = 0; done < size;) {
-    errno = EIO; /* stands if the file ends early */
+    errno = EIO; /* pread sets no errno when the file ends early */
     ssize_t count = pread(file, (char *)out + done, size - done, *offset);
     if (count <= 0 && errno != EINTR)
       return false;

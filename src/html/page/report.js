@@ -1,4 +1,4 @@
-// What magilint wrote about the run and about each file. See html.c.
+// What magilint wrote about the run and about each file. See html/html.c.
 
 /** @typedef {"error" | "warning" | "note"} Severity */
 /** @typedef {Record<Severity, number>} Tally */

@@ -2,7 +2,7 @@
  * describes the data. */
 #pragma once
 
-#include "report/html_selection.h"
+#include "html/selection.h"
 
 typedef struct {
   uint64_t frames, others; /* left out */

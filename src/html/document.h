@@ -1,4 +1,4 @@
-/* The page itself: the files in report/page, joined into one, and the data that it carries. */
+/* The page itself: the files in html/page, joined into one, and the data that it carries. */
 #pragma once
 
 #include "base/buf.h"

@@ -1,4 +1,4 @@
-// The rows of one file, joined to each other and to its findings. html_rows.c writes them as:
+// The rows of one file, joined to each other and to its findings. html/rows.c writes them as:
 //
 //   rows       [kind, side, frame, time, line, size, label, stream, words, isClipped] or, for those
 //              that are left out, [kind, how many rows, how many of them frames]

@@ -1,10 +1,10 @@
-#include "report/html_observer.h"
+#include "html/observer.h"
 
 #include "base/limits.h"
 #include "secrets/secrets.h"
 #include "json/compact.h"
 
-/* Stderr waits until something else happens, or until there is this much of it. */
+/* Stderr is buffered until another kind of item comes, or until there is this much of it. */
 #define WAITING_STDERR_BYTES (MIB / 4)
 
 typedef struct {
@@ -20,15 +20,15 @@ typedef struct {
   Buf stderr_text;
   VEC(StderrRecord) stderr_records;
   size_t whole_lines_size;
-} Watcher;
+} RowCollector;
 
-/* Like a frame, a line has the place and time of the record in which it ends. */
-static void add_stderr_lines(Watcher *watcher, size_t size) {
+/* Like a frame, a line has the location and time of the record in which it ends. */
+static void add_stderr_lines(RowCollector *collector, size_t size) {
   if (size == 0)
     return;
-  char *text = watcher->stderr_text.data;
+  char *text = collector->stderr_text.data;
   secrets_mask_all(text, size);
-  const StderrRecord *record = watcher->stderr_records.items;
+  const StderrRecord *record = collector->stderr_records.items;
   for (size_t at = 0, end; at < size; at = end) {
     const char *newline = memchr(text + at, '\n', size - at);
     end = newline ? (size_t)(newline + 1 - text) : size;
@@ -36,31 +36,31 @@ static void add_stderr_lines(Watcher *watcher, size_t size) {
       record++;
     Str line = {text + at, end - at};
     line.size -= str_ends_with(line, STR("\r\n")) ? 2 : newline ? 1 : 0;
-    spool_add(&watcher->spool,
+    spool_add(&collector->spool,
               &(PageRow){ITEM_STDERR, SIDE_STDERR, 0, record->time, record->start, end - at, line});
   }
 
   /* What is left is half a line, for which only the last record counts. */
-  StderrRecord last = watcher->stderr_records.items[watcher->stderr_records.count - 1];
+  StderrRecord last = collector->stderr_records.items[collector->stderr_records.count - 1];
   last.end -= size;
-  watcher->stderr_records.items[0] = last;
-  watcher->stderr_records.count = last.end > 0;
-  buf_drop(&watcher->stderr_text, size);
-  watcher->whole_lines_size = 0;
+  collector->stderr_records.items[0] = last;
+  collector->stderr_records.count = last.end > 0;
+  buf_drop(&collector->stderr_text, size);
+  collector->whole_lines_size = 0;
 }
 
-static void add_stderr(Watcher *watcher, const Item *item) {
+static void add_stderr(RowCollector *collector, const Item *item) {
   size_t whole = item->text.size;
   while (whole && item->text.data[whole - 1] != '\n')
     whole--;
   if (whole)
-    watcher->whole_lines_size = watcher->stderr_text.size + whole;
-  buf_add(&watcher->stderr_text, item->text);
-  size_t size = watcher->stderr_text.size;
+    collector->whole_lines_size = collector->stderr_text.size + whole;
+  buf_add(&collector->stderr_text, item->text);
+  size_t size = collector->stderr_text.size;
   if (item->text.size)
-    VEC_PUSH(&watcher->stderr_records, (StderrRecord){size, item->time, item->start});
+    VEC_PUSH(&collector->stderr_records, (StderrRecord){size, item->time, item->start});
   if (size > WAITING_STDERR_BYTES)
-    add_stderr_lines(watcher, watcher->whole_lines_size ? watcher->whole_lines_size : size);
+    add_stderr_lines(collector, collector->whole_lines_size ? collector->whole_lines_size : size);
 }
 
 static bool ends_trace(const Item *item) {
@@ -70,15 +70,15 @@ static bool ends_trace(const Item *item) {
 }
 
 static void add_item(void *context, const Item *item) {
-  Watcher *watcher = context;
+  RowCollector *collector = context;
   if (item->kind == ITEM_STDERR) {
-    add_stderr(watcher, item);
+    add_stderr(collector, item);
     return;
   }
-  add_stderr_lines(watcher,
-                   ends_trace(item) ? watcher->stderr_text.size : watcher->whole_lines_size);
+  add_stderr_lines(collector,
+                   ends_trace(item) ? collector->stderr_text.size : collector->whole_lines_size);
 
-  Buf *text = &watcher->text;
+  Buf *text = &collector->text;
   text->size = 0;
   if (item->value)
     json_add_compact(text, item->value);
@@ -86,25 +86,25 @@ static void add_item(void *context, const Item *item) {
     buf_add(text, item->text);
   if (item->kind != ITEM_FRAME)
     secrets_mask_all(text->data, text->size);
-  spool_add(&watcher->spool, &(PageRow){item->kind, item->side, item->frame, item->time,
-                                        item->start, item->size, buf_str(text)});
+  spool_add(&collector->spool, &(PageRow){item->kind, item->side, item->frame, item->time,
+                                          item->start, item->size, buf_str(text)});
 }
 
 Observer html_observer_new(void) {
-  return (Observer){.context = MEM_NEW(Watcher), .on_item = add_item};
+  return (Observer){.context = MEM_NEW(RowCollector), .on_item = add_item};
 }
 
 Spool *html_observer_finish(void *context) {
-  Watcher *watcher = context;
-  add_stderr_lines(watcher, watcher->stderr_text.size);
-  return &watcher->spool;
+  RowCollector *collector = context;
+  add_stderr_lines(collector, collector->stderr_text.size);
+  return &collector->spool;
 }
 
 void html_observer_free(void *context) {
-  Watcher *watcher = context;
-  spool_free(&watcher->spool);
-  buf_free(&watcher->text);
-  buf_free(&watcher->stderr_text);
-  VEC_FREE(&watcher->stderr_records);
-  free(watcher);
+  RowCollector *collector = context;
+  spool_free(&collector->spool);
+  buf_free(&collector->text);
+  buf_free(&collector->stderr_text);
+  VEC_FREE(&collector->stderr_records);
+  free(collector);
 }

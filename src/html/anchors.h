@@ -1,13 +1,13 @@
-/* Finds the row of each finding, and of each place that explains one. */
+/* Finds the row of each finding, and of each location that explains one. */
 #pragma once
 
 #include "engine/check.h"
-#include "report/html_spool.h"
+#include "html/spool.h"
 
 #define NO_ROW UINT64_MAX
 
-/* PageRow ordinals, or NO_ROW: the first finding's, those of its related places, the next
- * finding's. */
+/* Row ordinals, or NO_ROW for a location that has no row. The order is: the first finding, each of
+ * its related locations, the second finding, and so on. */
 typedef VEC(uint64_t) Anchors;
 
 Anchors anchors_find(const CheckResult *result, Spool *spool);

@@ -1,10 +1,10 @@
-#include "report/html_selection.h"
+#include "html/selection.h"
 
 #include "base/limits.h"
 
 enum { WIDEST_RADIUS = 1000 };
 
-/* Not counting what lies before the first centre and after the last, which are the two ends. */
+/* How many rows are within `radius` of a centre. The first and the last row are centres. */
 static uint64_t rows_within(const Anchors *centres, uint64_t radius) {
   uint64_t rows = 1;
   for (size_t i = 1; i < centres->count; i++)
@@ -20,8 +20,8 @@ static void surround_anchors(Selection *selection, SpoolSize size, const Anchors
       VEC_PUSH(centres, *anchor);
   qsort(centres->items, centres->count, sizeof *centres->items, ordinals_compare);
 
-  uint64_t usual_bytes = size.clipped_bytes / size.rows + 1;
-  uint64_t affordable = MIN_OF(selection->bytes / usual_bytes, LIMIT_HTML_ROWS);
+  uint64_t average_bytes = size.clipped_bytes / size.rows + 1;
+  uint64_t affordable = MIN_OF(selection->bytes / average_bytes, LIMIT_HTML_ROWS);
   selection->radius = WIDEST_RADIUS;
   while (selection->radius && rows_within(centres, selection->radius) > affordable)
     selection->radius /= 2;
