@@ -16,8 +16,8 @@ lint-shell:
 
 lint-python:
 	$(AM_V_at)flake8 --max-line-length=100 $(call lintable,'*.py')
-	$(AM_V_at)set -- $(call lintable,'*.py' ':!tests/cli' ':!tests/live' ':!tests/packaging'); \
-	for script; do mypy --strict --no-error-summary "$$script" || exit; done
+	$(AM_V_at)mypy --strict --no-error-summary \
+	  $(call lintable,'*.py' ':!tests/cli' ':!tests/live' ':!tests/packaging')
 
 lint-man:
 	$(AM_V_at)mandoc -Tlint -Wwarning $(call lintable,'*.1')
@@ -27,10 +27,14 @@ lint-tidy:
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) --no-print-directory \
 	  $(patsubst $(srcdir)/%.c,tidy/%.passed,$(call lintable,'*.c'))
 
+# How many states the static analyzer explores from one function. It visits new branches first, so
+# most of clang's own budget, 225000, goes on further combinations of branches already seen.
+TIDY_STATES = 20000
+
 tidy/%.passed: $(srcdir)/%.c $(srcdir)/.clang-tidy config.h $(wildcard $(srcdir)/src/*/*.h)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)clang-tidy --quiet $< -- $(DEFS) -I. $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -std=c11 \
-	  -fno-caret-diagnostics && touch $@
+	  -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STATES) && touch $@
 
 clean-local:
 	rm -rf tidy .mypy_cache

@@ -13,6 +13,9 @@ tests/unit/%_test: tests/unit/%_test.c $(wildcard $(srcdir)/tests/unit/*.h) libm
 test_environment = MAGI_BUILD='$(abs_builddir)' MAGI_SOURCE='$(abs_srcdir)' \
   MAGI_SANITIZERS='$(SANITIZERS)' PYTHONDONTWRITEBYTECODE=1
 
+# Files run side by side, and a file's tests in turn, so that they share its fixtures.
+run_pytest = $(test_environment) $(PYTEST) -q -p no:cacheprovider -n logical --dist loadfile
+
 # pytest runs the unit programs too, so that there is one count. PYTEST_FLAGS='-k tap' picks tests.
 check-local: $(bin_PROGRAMS) $(unit_programs)
-	$(test_environment) $(PYTEST) -q -p no:cacheprovider $(PYTEST_FLAGS) $(srcdir)/tests/cli
+	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/cli

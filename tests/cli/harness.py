@@ -18,6 +18,12 @@ MAGITAP, MAGILINT, MAGITRACE = (str(BUILD / name) for name in ("magitap", "magil
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="no ../shared beside the checkout")
 
 
+def thinned(cases):
+    """All of a long list of like cases, or every fifth under a sanitizer, where a run costs five
+    times as much. The plain build checks each answer; a sanitizer needs only to reach the code."""
+    return cases[::5] if SANITIZERS else cases
+
+
 def run(*command, stdin=b"", timeout=120, **options):
     """Run a command to its end. Its output is captured as bytes, and its status is not checked."""
     return subprocess.run([str(word) for word in command], input=stdin, capture_output=True,

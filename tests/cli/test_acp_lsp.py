@@ -9,7 +9,7 @@ import pytest
 
 import acp_faults
 import lsp_faults
-from harness import TRACES, lint, rules_of, write_jsonl
+from harness import TRACES, lint, rules_of, thinned, write_jsonl
 from rpc import summary
 from rpc_faults import check_fault
 
@@ -39,7 +39,7 @@ def check_fixture(tmp_path):
                                          for pack in FAULTS for fault in FAULTS[pack]])
 def test_a_fault_in_a_recording_gives_one_finding(tmp_path, pack, fault):
     rng = random.Random(fault.name)
-    for _ in range(SITES_PER_FAULT):
+    for _ in thinned(range(SITES_PER_FAULT)):
         check_fault(fault, RECORDINGS[pack], rng, tmp_path / "t.jsonl")
 
 
@@ -57,7 +57,7 @@ def test_a_partial_capture_is_recognised_and_quiet(check, pack, sides, bare):
 def test_a_capture_that_starts_late_is_recognised_and_lacks_at_most_its_handshake(
         check, pack, sides):
     records = [record for record in messages(pack) if record["direction"] in sides]
-    for start in range(1, len(records) - 4):
+    for start in thinned(range(1, len(records) - 4)):
         report = check(records[start:])
         assert report["protocol"] == pack, start
         assert rules_of(report) in ([], [f"{pack}/initialize-first"]), start
@@ -65,7 +65,7 @@ def test_a_capture_that_starts_late_is_recognised_and_lacks_at_most_its_handshak
 
 @each_pack
 def test_a_recording_that_is_cut_anywhere_gives_only_that_finding(check, pack):
-    for end in range(2, len(RECORDINGS[pack])):
+    for end in thinned(range(2, len(RECORDINGS[pack]))):
         assert rules_of(check(RECORDINGS[pack][:end])) == ["trace/cut"], end
 
 

@@ -1,13 +1,14 @@
 """The dsh pack on real logs, and on those logs with one seeded fault each."""
-import copy
+import functools
 import io
 import json
+import pickle
 import random
 import sys
 
 import pytest
 from harness import (MAGILINT, SHARED, SOURCE, TRACES, lint, needs_shared, rules_of, run,
-                     write_jsonl)
+                     thinned, write_jsonl)
 
 sys.path.insert(0, str(SOURCE / "tests" / "bench"))
 import dsh_log  # noqa: E402
@@ -53,12 +54,19 @@ def positions(rows, *types):
     return [at for at, row in enumerate(rows) if row["type"] in types]
 
 
-@pytest.fixture(name="logs", scope="module",
-                params=["generated", pytest.param("real", marks=needs_shared)])
+@pytest.fixture(name="logs", params=["generated", pytest.param("real", marks=needs_shared)])
 def fixture_logs(request):
     """Logs that have a turn and give no finding at all, by name."""
-    if request.param == "generated":
-        return {f"seed-{seed}": generated(dsh_log.write, 100_000, seed) for seed in range(12)}
+    return generated_logs() if request.param == "generated" else real_logs()
+
+
+@functools.cache
+def generated_logs():
+    return {f"seed-{seed}": generated(dsh_log.write, 100_000, seed) for seed in thinned(range(12))}
+
+
+@functools.cache
+def real_logs():
     reports = lint_all(SAMPLES / "dsh/session", *SAMPLES.glob("dsh-recorded/*session.jsonl*"))
     logs = {"-".join(path.split("/")[-2:]): parse_lines(run("zstd", "-dcf", path).stdout)
             for path, report in reports.items() if not report["findings"]}
@@ -71,7 +79,7 @@ def findings_after(fault, logs, folder, prepare=numbered):
     """Puts a fault into each log that offers a place for it. Gives (name, line, findings)."""
     lines = {}
     for name, rows in logs.items():
-        rows = prepare(copy.deepcopy(rows))
+        rows = prepare(pickle.loads(pickle.dumps(rows)))  # a deep copy, at a fifth of the cost
         at = fault(rows, random.Random(f"{fault.__name__} {name}"))
         if at is not None:
             lines[str(write_jsonl(folder / f"{name}.jsonl", rows))] = at + 1

@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from harness import TRACES, lint, rules_of, write_jsonl
+from harness import TRACES, lint, rules_of, thinned, write_jsonl
 from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA
 from rpc import as_mcpsnoop, backend, client, summary
 from rpc_faults import check_fault
@@ -38,7 +38,7 @@ def check_fixture(tmp_path):
                                          for name in FAULTS for fault in FAULTS[name]])
 def test_a_fault_in_a_recording_gives_one_finding(tmp_path, name, fault):
     rng = random.Random(fault.name)
-    for _ in range(SITES_PER_FAULT):
+    for _ in thinned(range(SITES_PER_FAULT)):
         check_fault(fault, RECORDINGS[name], rng, tmp_path / "t.jsonl")
 
 
@@ -54,7 +54,7 @@ def test_a_partial_capture_is_recognised_and_quiet(check, name, sides, bare):
 @each_recording
 def test_a_capture_that_starts_late_is_recognised_and_lacks_at_most_its_handshake(check, name):
     records = messages(name)
-    for start in range(2, len(records) - 3):
+    for start in thinned(range(2, len(records) - 3)):
         if name == "stateless" and records[start]["direction"] == "client":
             continue   # Nothing tells that from the start of a conversation.
         report = check(records[start:])

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from containers import in_pieces, lines
-from harness import MAGILINT, MAGITRACE, SHARED, TRACES, lint, needs_shared, run
+from harness import MAGILINT, MAGITRACE, SHARED, TRACES, lint, needs_shared, run, thinned
 from magi_talk import Talk, as_trace, number
 from viewing import EXIT, HEADER, PACKS, TOKEN, Shop, backend, client, examples_of, text
 
@@ -40,7 +40,7 @@ each_way = pytest.mark.parametrize("flags", [[], ["--normalize", "--format", "js
 @each_way
 @pytest.mark.parametrize("pack", PACKS)
 def test_every_example_keeps_its_findings(shop, pack, flags):
-    check_findings_are_kept(shop, examples_of(pack), flags)
+    check_findings_are_kept(shop, thinned(examples_of(pack)), flags)
 
 
 @needs_shared

@@ -8,7 +8,7 @@ FUZZ_SECONDS = 5
 FUZZ_SEED = 1
 
 fuzz_targets = scanner framer reader packs rules
-fuzz_flags = $(DEFS) -I. $(AM_CPPFLAGS) -std=c11 -pthread -O1 -g \
+fuzz_flags = $(DEFS) -I. $(AM_CPPFLAGS) -std=c11 -pthread -O1 -g1 \
   -fsanitize=address,undefined -fno-sanitize-recover=all
 fuzz_sources = $(filter src/base/% src/json/% src/wire/% src/secrets/% src/write/% src/read/% \
   src/lang/% src/engine/%,\

@@ -1,7 +1,5 @@
 """The real clients and servers, which `make check-live` installs, and how tests run them."""
 import json
-import shutil
-from pathlib import Path
 
 from harness import BUILD, MAGITAP, run
 from rpc_faults import sites
@@ -15,12 +13,7 @@ CLANGD = ["clangd", "--log=error", "-j=1"]
 
 
 def script(name):
-    """The command that runs a script of this folder.
-
-    Node resolves imports from where a script lies, so a copy is run, beside the packages.
-    """
-    for source in Path(__file__).parent.glob("*.mjs"):
-        shutil.copyfile(source, PACKAGES / source.name)
+    """The command that runs a script of this folder, from its copy beside the packages."""
     return ["node", PACKAGES / name]
 
 

@@ -11,9 +11,11 @@ live-packages/installed: $(live_manifests)
 	$(AM_V_GEN)cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 	$(AM_V_at)touch $@
 
+# Node resolves imports from where a script lies, so the scripts are copied beside the packages.
 .PHONY: check-live clean-live
 check-live: $(bin_PROGRAMS) live-packages/installed
-	$(test_environment) $(PYTEST) -q -p no:cacheprovider $(PYTEST_FLAGS) $(srcdir)/tests/live
+	$(AM_V_at)cp -f $(srcdir)/tests/live/*.mjs live-packages
+	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/live
 
 distclean-local: clean-live
 clean-live:
