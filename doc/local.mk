@@ -7,7 +7,8 @@ manual_DATA = $(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.png)
 rulelistdir = $(manualdir)/rules
 rulelist_DATA = $(wildcard $(srcdir)/doc/rules/*.md)
 
-# The lists are committed, so that they can be read without a build. A test keeps them current.
-.PHONY: rule-lists
-rule-lists: magilint$(EXEEXT)
-	$(AM_V_GEN)$(srcdir)/doc/rules/generate.py ./magilint $(srcdir)/doc/rules
+# The rule lists and the option tables are committed, so that they can be read without a build. A
+# test keeps them current.
+.PHONY: docs rule-lists
+docs rule-lists: $(bin_PROGRAMS)
+	$(AM_V_GEN)$(srcdir)/doc/generate.py . $(srcdir)/doc

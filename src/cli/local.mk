@@ -7,12 +7,14 @@ magitap_SOURCES = \
 bin_PROGRAMS += magitrace
 magitrace_SOURCES = \
   src/cli/magitrace.c \
-  src/cli/magitrace_help.c src/cli/magitrace_help.h \
   src/cli/magitrace_options.c src/cli/magitrace_options.h
 
 libmagi_a_SOURCES += \
   src/cli/config.c src/cli/config.h \
   src/cli/config_file.c src/cli/config_file.h \
+  src/cli/config_options.c src/cli/config_options.h \
+  src/cli/options.c src/cli/options.h \
+  src/cli/options_help.c src/cli/options_help.h \
   src/cli/rule_names.c src/cli/rule_names.h \
   src/cli/settings.c src/cli/settings.h
 

@@ -17,9 +17,9 @@ static bool print_page(const char *path, Page *page, Failure *failure) {
   return is_ok;
 }
 
-static bool print_text(const char *text, Failure *failure) {
+static bool print_text(Str text, Failure *failure) {
   Page page = {0};
-  buf_add(&page.text, str_from(text));
+  buf_add(&page.text, text);
   return print_page(NULL, &page, failure);
 }
 
@@ -28,12 +28,12 @@ static bool find_rules(const LintOptions *options, Catalog *catalog, RuleList *f
                        Failure *failure) {
   const char *origin = options->action == LINT_EXPLAIN ? "--explain" : "--list-rules";
   const char *protocol = options->config.settings.protocol;
-  VEC_EACH (glob, &options->operands) {
+  VEC_EACH (glob, &options->arguments.operands) {
     if (!rule_require_match(catalog, *glob, origin, failure) ||
         !rules_matching(catalog, *glob, found, failure))
       return false;
   }
-  if (options->operands.count)
+  if (options->arguments.operands.count)
     return true;
   if (!protocol)
     return rules_matching(catalog, "*", found, failure);
@@ -78,10 +78,8 @@ static bool describe_rules(const LintOptions *options, Configs *configs, Failure
 }
 
 static int act(const LintOptions *options, Failure *failure) {
-  if (options->action == LINT_HELP || options->action == LINT_VERSION) {
-    const char *text = options->action == LINT_HELP ? lint_help : "magilint " PACKAGE_VERSION "\n";
-    return print_text(text, failure) ? EXIT_PASSED : EXIT_TROUBLE;
-  }
+  if (options->arguments.answer.size)
+    return print_text(buf_str(&options->arguments.answer), failure) ? EXIT_PASSED : EXIT_TROUBLE;
   Configs *configs = configs_new(&options->config);
   int status = options->action == LINT_CHECK               ? lint_run(options, configs, failure)
                : describe_rules(options, configs, failure) ? EXIT_PASSED
@@ -98,8 +96,6 @@ int main(int argc, char **argv) {
   int status = is_understood ? act(&options, &failure) : EXIT_TROUBLE;
   if (failure.message)
     output_error(failure.message);
-  if (!is_understood)
-    output_error("see magilint --help");
   failure_clear(&failure);
   lint_options_free(&options);
   return status;

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "cli/config.h"
+#include "cli/options.h"
 #include "report/report.h"
 
-typedef enum { LINT_CHECK, LINT_LIST_RULES, LINT_EXPLAIN, LINT_HELP, LINT_VERSION } LintAction;
+typedef enum { LINT_CHECK, LINT_LIST_RULES, LINT_EXPLAIN } LintAction;
 
 /* Its texts are borrowed from the arguments. */
 typedef struct {
   LintAction action;
-  VEC(const char *) operands; /* paths; or rules, for LINT_LIST_RULES and LINT_EXPLAIN */
+  Arguments arguments; /* the operands are paths; or rules, for LINT_LIST_RULES and LINT_EXPLAIN */
   ConfigFlags config;
   const ReportFormat *format;
   const char *output; /* NULL for standard output */
@@ -17,8 +18,6 @@ typedef struct {
   size_t jobs; /* 0 for one a core */
   bool skips_unknown, wants_coverage, follows, is_test;
 } LintOptions;
-
-extern const char lint_help[];
 
 /* Free the options whatever the outcome. */
 bool lint_options_parse(LintOptions *options, int argc, char **argv, Failure *failure);

@@ -117,7 +117,7 @@ static void follow(LintRun *run) {
 
 static bool prepare(LintRun *run) {
   const LintOptions *options = run->options;
-  VEC_EACH (path, &options->operands) {
+  VEC_EACH (path, &options->arguments.operands) {
     if (options->follows)
       inputs_add_file(&run->inputs, *path, true);
     else

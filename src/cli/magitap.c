@@ -10,8 +10,8 @@
 #include "tap/guard.h"
 #include "tap/warn.h"
 
-static int print(const char *text) {
-  if (io_write_all(STDOUT_FILENO, str_from(text)))
+static int print(Str text) {
+  if (io_write_all(STDOUT_FILENO, text))
     return 0;
   tap_say("error: cannot write to standard output: %s", strerror(errno));
   return EXIT_TAP_FAILED;
@@ -25,10 +25,14 @@ int main(int argc, char **argv) {
   }
   /* Static, for a recorder that a stuck disk leaves running as we exit. */
   static TapArguments arguments;
-  if (!magitap_parse(&arguments, argc, argv))
+  Failure failure = {0};
+  if (!magitap_parse(&arguments, argc, argv, &failure)) {
+    tap_say("error: %s", failure.message);
+    failure_clear(&failure);
     return EXIT_TAP_FAILED;
-  if (arguments.answer)
-    return print(arguments.answer);
+  }
+  if (arguments.words.answer.size)
+    return print(buf_str(&arguments.words.answer));
 
   WriterOptions *writer = &arguments.tap.writer;
   writer->path_masker = &magitap_masker;

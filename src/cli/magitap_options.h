@@ -1,14 +1,15 @@
 /* magitap's command line. */
 #pragma once
 
+#include "cli/options.h"
 #include "tap/tap.h"
 
 typedef struct {
-  const char *answer; /* for --help and --version: print this, and do nothing else */
+  Arguments words;
   TapOptions tap;
   char *const *command; /* NULL in socket mode */
   SocketRoute route;
 } TapArguments;
 
-/* Fills in zeroed `arguments`, which then borrow from `argv`. On false, the error is printed. */
-bool magitap_parse(TapArguments *arguments, int argc, char **argv);
+/* Fills in zeroed `arguments`, which then borrow from `argv`. */
+bool magitap_parse(TapArguments *arguments, int argc, char **argv, Failure *failure);

@@ -53,8 +53,8 @@ int main(int argc, char **argv) {
   Failure failure = {0};
   signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is cleaned up after */
   if (trace_options_parse(&options, argc, argv, &failure)) {
-    if (options.answer.size)
-      output_flush(&options.answer, &failure);
+    if (options.arguments.answer.size)
+      output_flush(&options.arguments.answer, &failure);
     else
       run(&options, &end, &failure);
   }

@@ -1,70 +1,11 @@
 #include "cli/magitrace_options.h"
 
-#include <getopt.h>
-
 #include "base/clock.h"
-#include "base/nearest.h"
-#include "cli/magitrace_help.h"
+#include "cli/config_options.h"
 
-#define FOR(name) (1U << ACTION_##name)
-#define EVERY_ACTION (~0U)
 #define SEE_HELP " (see magitrace --help)"
 #define MOST_SECONDS 1e9
-
-/* getopt's codes. Those of letters come first, and 1 stands for an operand. */
-typedef enum {
-  FLAG_OPERAND = 1,
-  FLAG_HELP = 'h',
-  FLAG_OUTPUT = 'o',
-  FLAG_VERSION = 256,
-  FLAG_PROTOCOL,
-  FLAG_RULES,
-  FLAG_CONFIG,
-  FLAG_NO_CONFIG,
-  FLAG_FRAMES,
-  FLAG_LABEL,
-  FLAG_GREP,
-  FLAG_FINDINGS,
-  FLAG_FOLD,
-  FLAG_FULL,
-  FLAG_DIRECTION,
-  FLAG_FORMAT,
-  FLAG_NORMALIZE,
-  FLAG_NO_REDACT,
-  FLAG_TIMEOUT,
-  FLAG_IGNORE,
-} FlagCode;
-
-typedef struct {
-  const char *name;
-  FlagCode code;
-  unsigned actions;
-  const char *value; /* what it should be; NULL when the flag takes none */
-} Flag;
-
-static const Flag flags[] = {
-    {"help", FLAG_HELP, EVERY_ACTION},
-    {"version", FLAG_VERSION, EVERY_ACTION},
-    {"protocol", FLAG_PROTOCOL, EVERY_ACTION, "a pack's name"},
-    {"rules", FLAG_RULES, EVERY_ACTION, "a path"},
-    {"config", FLAG_CONFIG, EVERY_ACTION, "a path"},
-    {"no-config", FLAG_NO_CONFIG, EVERY_ACTION},
-    {"frames", FLAG_FRAMES, FOR(SHOW), "a frame or a range, such as 7, 7-20, 7- or -20"},
-    {"label", FLAG_LABEL, FOR(SHOW), "a label or a glob"},
-    {"grep", FLAG_GREP, FOR(SHOW), "a pattern"},
-    {"findings", FLAG_FINDINGS, FOR(SHOW)},
-    {"fold", FLAG_FOLD, FOR(SHOW)},
-    {"full", FLAG_FULL, FOR(SHOW)},
-    {"direction", FLAG_DIRECTION, FOR(SHOW) | FOR(CAT), "client, backend or stderr"},
-    {"format", FLAG_FORMAT, FOR(STATS) | FOR(EXPORT), "a format's name"},
-    {"output", FLAG_OUTPUT, FOR(EXPORT), "a path"},
-    {"normalize", FLAG_NORMALIZE, FOR(EXPORT)},
-    {"no-redact", FLAG_NO_REDACT, FOR(SHOW) | FOR(EXPORT)},
-    {"timeout", FLAG_TIMEOUT, FOR(REPLAY), "a number of seconds, or 0 for no limit"},
-    {"ignore", FLAG_IGNORE, FOR(REPLAY), "a label or a glob"},
-};
-
-static const char *const action_names[] = {"show", "stats", "cat", "export", "replay"};
+#define DIRECTIONS "client backend stderr"
 
 /* Leaves `number` 0 where there are no digits. False when they spell 0. */
 static bool take_frame_number(const char **text, uint64_t *number) {
@@ -77,7 +18,8 @@ static bool take_frame_number(const char **text, uint64_t *number) {
   return *number > 0;
 }
 
-static bool take_range(ShowOptions *show, const char *text) {
+static bool take_range(void *target, const char *text) {
+  ShowOptions *show = &((TraceOptions *)target)->show;
   if (!take_frame_number(&text, &show->first))
     return false;
   show->last = show->first;
@@ -89,7 +31,8 @@ static bool take_range(ShowOptions *show, const char *text) {
   return !*text && (show->last ? show->first <= show->last : show->first > 0);
 }
 
-static bool take_timeout(ReplayOptions *replay, const char *text) {
+static bool take_timeout(void *target, const char *text) {
+  ReplayOptions *replay = &((TraceOptions *)target)->replay;
   char *end;
   double seconds = strtod(text, &end);
   if (*end || !(seconds >= 0 && seconds <= MOST_SECONDS))
@@ -98,189 +41,151 @@ static bool take_timeout(ReplayOptions *replay, const char *text) {
   return true;
 }
 
-/* False when the value is not what the flag takes. */
-static bool take_value(TraceOptions *options, FlagCode code, const char *value) {
-  switch (code) {
-  case FLAG_PROTOCOL:
-    options->config.settings.protocol = value;
-    options->config.settings.protocol_origin = "--protocol";
-    return true;
-  case FLAG_RULES:
-    VEC_PUSH(&options->config.settings.rule_paths, value);
-    return true;
-  case FLAG_CONFIG:
-    options->config.config_path = value;
-    return true;
-  case FLAG_FRAMES:
-    return take_range(&options->show, value);
-  case FLAG_LABEL:
-    VEC_PUSH(&options->show.labels, value);
-    return true;
-  case FLAG_GREP:
-    options->show.pattern = value;
-    return true;
-  case FLAG_DIRECTION:
-    options->direction = options->show.side = side_from_name(str_from(value));
-    return options->direction != SIDE_NONE;
-  case FLAG_FORMAT:
-    options->format = value;
-    return true;
-  case FLAG_OUTPUT:
-    options->export.path = strcmp(value, "-") == 0 ? NULL : value;
-    return true;
-  case FLAG_TIMEOUT:
-    return take_timeout(&options->replay, value);
-  default:
-    VEC_PUSH(&options->replay.ignored, value);
-    return true;
-  }
-}
-
-static void take_switch(TraceOptions *options, FlagCode code) {
-  if (code == FLAG_HELP || code == FLAG_VERSION)
-    buf_add(&options->answer,
-            str_from(code == FLAG_HELP ? trace_help : "magitrace " PACKAGE_VERSION "\n"));
-  options->config.no_config |= code == FLAG_NO_CONFIG;
-  options->show.only_findings |= code == FLAG_FINDINGS;
-  options->show.folds |= code == FLAG_FOLD;
-  options->show.is_full |= code == FLAG_FULL;
-  options->show.keeps_secrets |= code == FLAG_NO_REDACT;
-  options->export.keeps_secrets |= code == FLAG_NO_REDACT;
-  options->export.normalizes |= code == FLAG_NORMALIZE;
-}
-
-static bool take_flag(TraceOptions *options, const Flag *flag, Failure *failure) {
-  if (!flag->value)
-    take_switch(options, flag->code);
-  else if (!*optarg || !take_value(options, flag->code, optarg))
-    return fail(failure, "--%s takes %s, not '%s'", flag->name, flag->value, optarg);
+static bool take_text_or_json(void *target, const char *format) {
+  ((TraceOptions *)target)->wants_json = strcmp(format, "json") == 0;
   return true;
 }
 
-static bool refuse_unknown(Failure *failure, const char *what, const char *dashes, const char *word,
-                           Str nearest) {
-  if (nearest.size)
-    return fail(failure, "unknown %s '%s'; did you mean '%s%.*s'?", what, word, dashes,
-                STR_ARG(nearest));
-  return fail(failure, "unknown %s '%s'" SEE_HELP, what, word);
-}
-
-static bool take_action(TraceOptions *options, const char *word, Failure *failure) {
-  Nearest nearest = {str_from(word)};
-  for (options->action = 0; options->action < ACTION_COUNT; options->action++) {
-    if (strcmp(word, action_names[options->action]) == 0)
-      return true;
-    nearest_offer(&nearest, str_from(action_names[options->action]));
-  }
-  return refuse_unknown(failure, "command", "", word, nearest.best);
-}
-
-static bool refuse_unknown_flag(const char *word, Failure *failure) {
-  Nearest nearest = {.wanted = {word + strspn(word, "-")}};
-  nearest.wanted.size = strcspn(nearest.wanted.data, "=");
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    nearest_offer(&nearest, str_from(flags[i].name));
-  if (str_equal(nearest.best, nearest.wanted) && strchr(word, '='))
-    return fail(failure, "--%.*s takes no value", STR_ARG(nearest.best));
-  return refuse_unknown(failure, "option", "--", word, nearest.best);
-}
-
-static bool take_operand(TraceOptions *options, const char *word, Failure *failure) {
-  if (options->action == ACTION_COUNT)
-    return take_action(options, word, failure);
-  if (options->path && options->action == ACTION_REPLAY)
-    return fail(failure, "replay takes one trace; put -- before the command %s", word);
-  if (options->path)
-    return fail(failure, "%s takes one trace, and %s is a second", action_names[options->action],
-                word);
-  options->path = word;
+static bool take_export_format(void *target, const char *format) {
+  ((TraceOptions *)target)->export.is_jsonl = strcmp(format, "jsonl") == 0;
   return true;
 }
 
-static const Flag *flag_for(int code) {
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (code == (int)flags[i].code)
-      return &flags[i];
-  return NULL;
-}
+static const Option show_options[] = {
+    {"frames", "RANGE", "only these frames: 7, 7-20, 7- or -20", take_range,
+     .expects = "a frame or a range, such as 7, 7-20, 7- or -20"},
+    {"label", "GLOB", "only frames with such a label, and their replies",
+     APPENDS(TraceOptions, show.labels), .details = "May be repeated."},
+    {"grep", "PATTERN", "only frames whose label or JSON matches (PCRE2)",
+     STORES(TraceOptions, show.pattern),
+     .details = "The JSON is compact. Stderr and stray output are searched too."},
+    {"direction", "SIDE", "only %s", STORES_SIDE(TraceOptions, show.side), .choices = DIRECTIONS},
+    {"findings", NULL, "only lines that have a finding", SETS(TraceOptions, show.only_findings)},
+    {"fold", NULL, "one line for the rest of a stream's adjacent pieces",
+     SETS(TraceOptions, show.folds)},
+    {"full", NULL, "each frame's JSON in full", SETS(TraceOptions, show.is_full)},
+    {"no-redact", NULL, "leave secrets as they are", SETS(TraceOptions, show.keeps_secrets)},
+    {0},
+};
 
-/* Takes the words up to any "--", and notes in `given` which flags were among them. */
-static bool take_words(TraceOptions *options, int argc, char **argv, bool *given,
-                       Failure *failure) {
-  struct option known[COUNT_OF(flags) + 1] = {0};
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    known[i] = (struct option){flags[i].name, flags[i].value != NULL, NULL, (int)flags[i].code};
+static const Option stats_options[] = {
+    {"format", "FORMAT", "%s", take_text_or_json, .choices = "text json", .usual = "text"},
+    {0},
+};
 
-  while (!options->answer.size && !failure->message) {
-    const char *word = argv[optind];
-    /* The - has operands come in their place. */
-    int code = getopt_long(argc, argv, "-:ho:", known, NULL);
-    const Flag *flag = flag_for(code);
-    if (code == -1)
-      break;
-    if (code == FLAG_OPERAND)
-      take_operand(options, word, failure);
-    else if (code == ':')
-      fail(failure, "%s needs a value", word);
-    else if (!flag)
-      refuse_unknown_flag(word, failure);
-    else
-      given[flag - flags] = take_flag(options, flag, failure);
-  }
-  return !failure->message;
-}
+static const Option cat_options[] = {
+    {"direction", "SIDE", "%s", STORES_SIDE(TraceOptions, direction), .choices = DIRECTIONS},
+    {0},
+};
 
-/* What follows "--" is the command to replay against; otherwise it is more operands. */
-static bool take_rest(TraceOptions *options, char **rest, Failure *failure) {
-  if (options->action == ACTION_REPLAY && strcmp(rest[-1], "--") == 0) {
-    options->replay.command = rest;
-    return *rest || fail(failure, "there is no command after --");
-  }
-  for (; *rest; rest++)
-    if (!take_operand(options, *rest, failure))
-      return false;
-  return true;
-}
+static const Option export_options[] = {
+    {"output", "FILE", "where to write it (default: standard output)",
+     STORES_OUTPUT(TraceOptions, export.path), .letter = 'o', .expects = "a path",
+     .details = "FILE is replaced at once or not at all, and cannot be the input under any name."},
+    {"format", "FORMAT", "%s", take_export_format, .choices = "fixture jsonl", .usual = "fixture",
+     .details = "A fixture is `{\"fixture_version\": 1, \"frames\": [...]}`, with a trace's header "
+                "and events among the `frames`. `jsonl` is the records alone."},
+    {"normalize", NULL, "drop times and renumber ids, so that recordings diff",
+     SETS(TraceOptions, export.normalizes),
+     .details = "What a finding depends on stays, and a remark says so."},
+    {"no-redact", NULL, "leave secrets as they are", SETS(TraceOptions, export.keeps_secrets)},
+    {0},
+};
 
-static bool take_format(const char *format, const char *usual, const char *other, bool *is_other,
-                        Failure *failure) {
-  *is_other = format && strcmp(format, other) == 0;
-  return !format || *is_other || strcmp(format, usual) == 0 ||
-         fail(failure, "--format takes %s or %s, not '%s'", usual, other, format);
-}
+static const Option replay_options[] = {
+    {"timeout", "SECONDS", "how long to wait for a frame (default 10; 0 for ever)", take_timeout,
+     .expects = "a number of seconds, or 0 for no limit",
+     .details = "0 suits a client that a person drives."},
+    {"ignore", "GLOB", "let the peer's frames with such a label come or not",
+     APPENDS(TraceOptions, replay.ignored),
+     .details = "An example is `notifications/*`. May be repeated."},
+    {0},
+};
 
-static bool settle(TraceOptions *options, const bool *given, Failure *failure) {
-  if (options->action == ACTION_COUNT)
-    return fail(failure, "no command was given" SEE_HELP);
-  const char *action = action_names[options->action];
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (given[i] && !(flags[i].actions & 1U << options->action))
-      return fail(failure, "%s does not take --%s" SEE_HELP, action, flags[i].name);
-  if (!options->path)
+static const OptionGroup groups[] = {
+    [ACTION_SHOW] =
+        {"show", "the conversation, a line to a frame, with findings in place", show_options,
+         .details =
+             "Stderr and the recorder's events are shown too. A line must pass every filter."},
+    [ACTION_STATS] = {"stats", "frames, bytes, latency, stalls, compression and limits",
+                      stats_options},
+    [ACTION_CAT] = {"cat", "the bytes of one direction, exactly as they were recorded", cat_options,
+                    .details =
+                        "Secrets are included. Only on a terminal are control characters escaped."},
+    [ACTION_EXPORT] = {"export", "a fixture with the same findings, and with secrets masked",
+                       export_options},
+    [ACTION_REPLAY] =
+        {"replay", "play the backend on stdin and stdout, or the client against COMMAND",
+         replay_options,
+         .details =
+             "A frame is sent once the peer's earlier frames have come. Frames are matched by "
+             "their label and by what they are about, such as a tool, and the peer's ids take the "
+             "place of the recorded ones. A mismatch prints what was expected and what came."},
+    [ACTION_COUNT] = {NULL, "For every command", config_options, offsetof(TraceOptions, config)},
+};
+
+static const char above[] = "Usage: magitrace show|stats|export [OPTION...] TRACE\n"
+                            "       magitrace cat --direction client|backend|stderr TRACE\n"
+                            "       magitrace replay [OPTION...] TRACE [-- COMMAND [ARG...]]\n"
+                            "\n"
+                            "TRACE is anything that magilint reads, or - for standard input.\n";
+
+static const char below[] =
+    "Examples:\n"
+    "  magitrace show --frames 5-12 --full trace.zst\n"
+    "      Look at the frames around a finding.\n"
+    "  magitrace export --normalize -o fixtures/cancel.json trace.zst\n"
+    "      Keep a recording as a fixture.\n"
+    "  magitrace replay fixtures/cancel.json -- magitap -- node server.js\n"
+    "      Put a backend through that conversation again, and record how it does.\n"
+    "\n"
+    "Exit status: 0 when done, 1 when a replay's peer departs from the recording, 2 on\n"
+    "any other trouble. A replayed backend ends as the recorded one did.\n";
+
+static const CommandLine command_line = {"magitrace", above, below, groups, COUNT_OF(groups)};
+
+/* For replay, what follows "--" is the command to run; otherwise it is more operands. */
+static bool take_operands(TraceOptions *options, Failure *failure) {
+  Arguments *arguments = &options->arguments;
+  const Words *operands = &arguments->operands;
+  const char *action = groups[options->action].command;
+  if (options->action != ACTION_REPLAY || !arguments->has_dashes)
+    arguments_take_rest(arguments);
+  else if (*arguments->rest)
+    options->replay.command = arguments->rest;
+  else
+    return fail(failure, "there is no command after --");
+
+  if (operands->count == 0)
     return fail(failure, "%s needs a trace" SEE_HELP, action);
+  options->path = operands->items[0];
+  if (operands->count > 1 && options->action == ACTION_REPLAY)
+    return fail(failure, "replay takes one trace; put -- before the command %s",
+                operands->items[1]);
+  return operands->count == 1 ||
+         fail(failure, "%s takes one trace, and %s is a second", action, operands->items[1]);
+}
+
+static bool verify_together(const TraceOptions *options, Failure *failure) {
   if (options->action == ACTION_CAT && !options->direction)
     return fail(failure, "cat needs --direction client, backend or stderr");
   if (options->action == ACTION_REPLAY && !options->replay.command &&
       strcmp(options->path, "-") == 0)
     return fail(failure, "standard input is the client's, so the trace must be a file");
-  if (options->config.no_config && options->config.config_path)
-    return fail(failure, "--config and --no-config exclude each other");
-  return options->action == ACTION_STATS
-             ? take_format(options->format, "text", "json", &options->wants_json, failure)
-             : take_format(options->format, "fixture", "jsonl", &options->export.is_jsonl, failure);
+  return config_options_verify(&options->config, failure);
 }
 
 bool trace_options_parse(TraceOptions *options, int argc, char **argv, Failure *failure) {
-  *options = (TraceOptions){.action = ACTION_COUNT, .replay.timeout = SECONDS(10)};
-  bool given[COUNT_OF(flags)] = {0};
-  if (!take_words(options, argc, argv, given, failure))
+  *options = (TraceOptions){.replay.timeout = SECONDS(10)};
+  if (!options_parse(&command_line, argc, argv, options, &options->arguments, failure))
     return false;
-  return options->answer.size ||
-         (take_rest(options, argv + optind, failure) && settle(options, given, failure));
+  options->action = (Action)options->arguments.command;
+  return options->arguments.answer.size ||
+         (take_operands(options, failure) && verify_together(options, failure));
 }
 
 void trace_options_free(TraceOptions *options) {
-  buf_free(&options->answer);
+  arguments_free(&options->arguments);
   settings_free(&options->config.settings);
   VEC_FREE(&options->show.labels);
   VEC_FREE(&options->replay.ignored);

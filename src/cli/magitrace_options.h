@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/config.h"
+#include "cli/options.h"
 #include "export/export.h"
 #include "replay/replay.h"
 #include "show/show.h"
@@ -17,13 +18,12 @@ typedef enum {
 
 /* Texts are borrowed from argv. */
 typedef struct {
-  Buf answer; /* to --help or --version; when there is one, nothing else is to be done */
+  Arguments arguments;
   Action action;
   const char *path;
   ConfigFlags config;
-  const char *format; /* as typed, since its meaning depends on the action */
-  Side direction;     /* of cat */
-  bool wants_json;    /* of stats */
+  Side direction;  /* of cat */
+  bool wants_json; /* of stats */
   ShowOptions show;
   ExportOptions export;
   ReplayOptions replay;

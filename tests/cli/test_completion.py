@@ -10,8 +10,6 @@ from harness import BUILD, SOURCE, flags_in_help, run
 
 COMPLETIONS = SOURCE / "packaging" / "completion"
 ENVIRONMENT = {**os.environ, "PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"}
-COMMANDS = {"magitap": [""], "magilint": [""],
-            "magitrace": ["show", "stats", "cat", "export", "replay"]}
 
 # zsh completes only on a terminal. Its compadd is wrapped, to print what would be offered.
 ZSH_DRIVER = r"""
@@ -49,9 +47,10 @@ shells = pytest.mark.parametrize("offers", [bash_offers, zsh_offers])
 
 
 @shells
-@pytest.mark.parametrize("program", COMMANDS)
+@pytest.mark.parametrize("program", ["magitap", "magilint", "magitrace"])
 def test_every_flag_is_offered(offers, program):
-    lines = [" ".join(filter(None, [program, command, "--"])) for command in COMMANDS[program]]
+    commands = re.findall(r"^([a-z]+): ", run(BUILD / program, "--help").stdout.decode(), re.M)
+    lines = [f"{program} {command} --" for command in commands] or [f"{program} --"]
     assert set().union(*map(offers, lines)) == flags_in_help(program)
 
 
@@ -62,6 +61,8 @@ def test_every_flag_is_offered(offers, program):
     ("magilint --format j", {"json", "junit"}),
     ("magitrace s", {"show", "stats"}),
     ("magitrace export --format f", {"fixture"}),
+    ("magitrace stats --fo", {"--format"}),
+    ("magitap --framing l", {"lines"}),
     ("magitap -- magitr", {"magitrace"}),
 ])
 def test_values_are_offered(offers, line, offered):

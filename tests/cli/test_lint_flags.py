@@ -63,8 +63,8 @@ def test_protocol_replaces_detection(project):
 
 @pytest.mark.parametrize("words, complaint", [
     ([], "name a file"),
-    (["--formt", "json", "a"], "did you mean --format?"),
-    (["-x", "a"], "no option -x"),
+    (["--formt", "json", "a"], "did you mean '--format'?"),
+    (["-x", "a"], "unknown option '-x'"),
     (["a", "--format"], "--format needs a value"),
     (["--follow=yes", "a"], "--follow takes no value"),
     (["--format", "yaml", "a"], "--format takes text, json"),

@@ -1,10 +1,11 @@
 """The manual agrees with the programs."""
 import re
+import shutil
 import sys
 
 import pytest
 
-from harness import BUILD, MAGILINT, SOURCE, flags_in_help, run
+from harness import BUILD, SOURCE, flags_in_help, run
 from pages import check_page
 
 DOC = SOURCE / "doc"
@@ -18,20 +19,17 @@ def test_help_has_examples(program):
     assert done.returncode == 0 and b"Examples:" in done.stdout and flags_in_help(program)
 
 
-@programs
-@pytest.mark.parametrize("suffix", [".md", ".1"])
-def test_every_flag_is_described(program, suffix):
-    text = (DOC / f"{program}{suffix}").read_text()
-    if suffix == ".1":
-        text = re.sub(r"(?<=\s)-(?=[a-z])", "--", text)  # mdoc supplies one of the dashes
-    assert not {flag for flag in flags_in_help(program) if flag not in text}
-
-
-def test_the_rule_lists_are_current(tmp_path):
-    assert run(sys.executable, DOC / "rules" / "generate.py", MAGILINT, tmp_path).returncode == 0
-    fresh, committed = ({page.name: page.read_text() for page in folder.glob("*.md")}
-                        for folder in [tmp_path, DOC / "rules"])
-    assert fresh and fresh == committed, "run `make rule-lists`"
+def test_the_generated_parts_are_current(tmp_path):
+    fresh = shutil.copytree(DOC, tmp_path / "doc", copy_function=shutil.copyfile)
+    (fresh / "rules").chmod(0o755)  # the source may be read-only
+    for page in fresh.glob("rules/*.md"):
+        page.unlink()
+    done = run(sys.executable, DOC / "generate.py", BUILD, fresh)
+    assert done.returncode == 0, done.stderr.decode()
+    written, committed = ({page.relative_to(folder): page.read_text()
+                           for kind in ("*.md", "*.1") for page in folder.rglob(kind)}
+                          for folder in [fresh, DOC])
+    assert written == committed, "run `make docs`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from containers import in_pieces, packed, reply, request, wire_bytes
-from harness import MAGITAP, MAGITRACE, SOURCE, TRACES, flags_in_help, run
+from harness import MAGITAP, MAGITRACE, SOURCE, TRACES, run
 from pages import check_page
 from viewing import EXIT, HEADER, HOSTILE, TOKEN, Shop, backend, client, is_only_text, text, wire
 
@@ -27,13 +27,6 @@ def test_the_manual_is_true(tmp_path, page):
                 for part in ("NAME", "EMAIL")}
     commands = check_page(SOURCE / "doc" / page, tmp_path, GIT_CONFIG_GLOBAL=os.devnull, **identity)
     assert any("magitrace replay" in command for command in commands)
-
-
-def test_the_manual_names_every_flag():
-    manual = (SOURCE / "doc/magitrace.md").read_text()
-    man_page = (SOURCE / "doc/magitrace.1").read_text()
-    for flag in flags_in_help("magitrace"):
-        assert flag in manual and f" {flag[1:]}" in man_page, flag
 
 
 @pytest.mark.parametrize("line, complaint", [

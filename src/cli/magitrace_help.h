@@ -1,4 +1,0 @@
-/* What magitrace --help prints. */
-#pragma once
-
-extern const char trace_help[];
