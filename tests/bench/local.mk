@@ -1,5 +1,5 @@
-# `make bench` prints the tables of doc/performance.md, and BENCH='throughput tap' picks parts.
-# It needs jq, zstd, a C++ compiler and simdjson, and about 2 GB in the temporary folder.
+# `make bench` prints the tables of doc/performance.md, and BENCH=--help lists its options.
+# It needs jq, zstd, a C++ compiler and simdjson, and about 1 GB in the temporary folder.
 
 EXTRA_DIST += tests/bench
 CLEANFILES += bench/probe bench/simdjson_parse
@@ -15,4 +15,4 @@ bench/simdjson_parse: tests/bench/simdjson_parse.cpp
 .PHONY: bench
 bench: $(bin_PROGRAMS) bench/probe bench/simdjson_parse
 	$(AM_V_at)PATH='$(abs_builddir):$(abs_builddir)/bench':"$$PATH" \
-	  python3 -B $(srcdir)/tests/bench/run.py '$(abs_srcdir)' $(BENCH)
+	  python3 -B $(srcdir)/tests/bench/run.py $(BENCH)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from magi_trace import compact, pieces_of_text
+from text import Text, compact
 
 CALLS_AT_ONCE = 4
 TOOLS = ["build", "search", "migrate"]
@@ -32,7 +32,7 @@ def handshake() -> Iterator[Message]:
 class Conversation:
     def __init__(self, seed: int) -> None:
         self.rng = random.Random(seed)
-        pieces = pieces_of_text(self.rng)
+        pieces = Text(self.rng).escaped_phrases()
         self.texts = ["".join(self.rng.choices(pieces, k=4)) for _ in pieces]
         self.time = 0
         self.last_id = 2

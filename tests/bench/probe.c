@@ -1,6 +1,7 @@
 /* Usage: probe [--pings COUNT] COMMAND [ARG...]
- * Prints the seconds that COMMAND takes, or that the round trips through it take, and its peak
- * memory in KiB. A script could do neither well: its own time and size would be in the figures. */
+ * Prints the seconds that COMMAND takes, or that the round trips through it take, its peak memory
+ * in KiB, and its exit status or the negated signal that ended it. A script could not measure well:
+ * its own time and size would be in the figures. */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -40,12 +41,18 @@ static void start(char **command, int input, int output) {
   close(output);
 }
 
-static long finish(void) {
+static int wait_for_command(void) {
   int status;
+  if (wait(&status) < 0)
+    err(1, "wait");
+  return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+static void print_figures(double seconds, int status) {
   struct rusage usage;
-  if (wait(&status) < 0 || status != 0 || getrusage(RUSAGE_CHILDREN, &usage) != 0)
-    errx(1, "the command failed");
-  return usage.ru_maxrss;
+  if (getrusage(RUSAGE_CHILDREN, &usage) != 0)
+    err(1, "getrusage");
+  printf("%f %ld %d\n", seconds, usage.ru_maxrss, status);
 }
 
 static void ping(int to, int from, long count) {
@@ -72,14 +79,14 @@ static void time_pings(char **command, long count) {
   ping(to[1], from[0], count);
   double seconds = now() - started;
   close(to[1]);
-  printf("%f %ld\n", seconds, finish());
+  print_figures(seconds, wait_for_command());
 }
 
 static void time_run(char **command) {
   double started = now();
   start(command, open("/dev/null", O_RDONLY | O_CLOEXEC), open("/dev/null", O_WRONLY | O_CLOEXEC));
-  long peak = finish();
-  printf("%f %ld\n", now() - started, peak);
+  int status = wait_for_command();
+  print_figures(now() - started, status);
 }
 
 int main(int argc, char **argv) {

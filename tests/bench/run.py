@@ -1,52 +1,59 @@
 """Measures each row of doc/performance.md beside its baseline, and prints the tables.
 
-Usage: run.py SOURCE [PART...]   with the programs and the helpers on PATH; `make bench` does that.
+`make bench` runs this with the programs and the helpers on PATH.
 """
 
+import argparse
 import os
+import re
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
-import dsh_log
 import magi_trace
-import mcp_trace
-import strains
-from measure import Cost, Writer, best_of, converted, generated, shell
+from measure import Cost, Failed, best_of, converted, generate_all, generated, shell
+from strains import STRAINS
+from traffic import TRAFFIC
 
-MEGABYTES = 200
-ROUNDS = 7
-PINGS = 20_000
+SOURCE = Path(__file__).resolve().parents[2]
 
 AS_LIST = "sed -e 1d -e '2s/^/%s/' -e '$!s/$/,/' -e '$s/$/%s/'"
 CONTAINERS = {
+    "A zstd trace": "zstd -1",
     "JSON Lines": "cat",
     "An array": AS_LIST % ("[", "]"),
     "One fixture document": AS_LIST % ('{"fixture_version":1,"frames":[', "]}"),
     "Pretty-printed records": "jq .",
-    "Bare frames": """sed -n 's/^.\\{,40\\}"frame":\\(.*\\)}$/\\1/p'""",
+    "Bare frames": """grep -F '"frame":' | cut -d: -f4- | sed 's/.$//'""",
     "UTF-16": "iconv -f UTF-8 -t UTF-16",
 }
-STRAINS: dict[str, Writer] = {
-    "Requests, all open at once": strains.open_requests,
-    "Empty magi runs": strains.runs,
-    "magi runs while a turn.start is unanswered": strains.runs_ahead_of_reply,
-    "A dsh surface with replacements": dsh_log.write_surface,
-    "Keys in one object": strains.keys,
-    "Keys chosen to collide": strains.colliding_keys,
-}
+FIXTURES = {"magi": "legal-tool-turn", "dsh": "legal-sdk-conversation", "mcp": "legal-both-ways"}
 
 
-def heading(*names: str) -> None:
-    print()
-    row(*names)
-    print("|---" * len(names) + "|")
+class Plan(NamedTuple):
+    """How much to measure."""
+    megabytes: float = 40
+    strain_megabytes: float = 20
+    burst_megabytes: int = 1000
+    pings: int = 10_000
+    rounds: int = 4
+    only: str = ""
+
+    def chosen(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self.only.lower() in name.lower()]
 
 
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
+QUICK = Plan(megabytes=8, strain_megabytes=3, burst_megabytes=100, pings=2000, rounds=2)
+
+# A part's results, by the name under which the documents hold them.
+Figures = dict[str, str]
+
+
+def table(headings: list[str], rows: Iterable[list[str]]) -> str:
+    first, *others = (f"| {' | '.join(cells)} |\n" for cells in [headings, *rows])
+    return "\n" + first + "|---" * len(headings) + "|\n" + "".join(others)
 
 
 def check(path: Path, *flags: str) -> list[str]:
@@ -57,72 +64,144 @@ def memory(cost: Cost) -> str:
     return f"{cost.mebibytes:.1f} MiB"
 
 
-def throughput() -> None:
-    heading(f"{MEGABYTES} MB of", "magilint", "Memory", "Speed over jq", "On one thread",
-            "Speed over simdjson")
-    writers = {"magi": magi_trace.write, "MCP": mcp_trace.write, "dsh": dsh_log.write_trace,
-               "dsh, as a session log": dsh_log.write}
-    for name, write in writers.items():
-        path = generated(write, MEGABYTES)
+def throughput(plan: Plan) -> Figures:
+    names = plan.chosen(TRAFFIC)
+    generate_all((TRAFFIC[name] for name in names), plan.megabytes)
+    rows = []
+    for name in names:
+        path = generated(TRAFFIC[name], plan.megabytes)
         ours, alone, jq, simdjson = best_of(
-            ROUNDS, check(path), check(path, "-j1"), shell(f"zstd -dc {path} | jq empty"),
+            plan.rounds, check(path), check(path, "-j1"), shell(f"zstd -dc {path} | jq empty"),
             shell(f"zstd -dc {path} | simdjson_parse"))
-        row(name, f"{ours.seconds:.2f} s", memory(ours), f"{jq.seconds / ours.seconds:.1f}×",
-            f"{jq.seconds / alone.seconds:.1f}×", f"{simdjson.seconds / ours.seconds:.2f}×")
+        speed = jq.seconds / ours.seconds
+        rows.append((speed, [name, f"{speed:.1f}×", f"{jq.seconds / alone.seconds:.1f}×",
+                             f"{simdjson.seconds / ours.seconds:.2f}×", f"{ours.seconds:.2f} s",
+                             memory(ours)]))
+    worst_first = [cells for _, cells in sorted(rows)]
+    if not worst_first:
+        return {}
+    (slowest, least, *_), (fastest, most, *_) = worst_first[0], worst_first[-1]
+    headings = [f"{plan.megabytes:g} MB of", "Speed over jq", "On one thread",
+                "Speed over simdjson", "Time", "Memory"]
+    return {"throughput": table(headings, worst_first),
+            "range": f"from {least} ({slowest}) to {most} ({fastest})"}
 
 
-def compare_sizes(name: str, small: Path, large: Path) -> None:
-    less, more = best_of(ROUNDS, check(small), check(large))
-    row(name, f"{more.seconds / less.seconds:.1f}×", memory(less), memory(more))
+def growth_table(plan: Plan, heading: str, names: list[str],
+                 commands_for: Callable[[str], tuple[list[list[str]], int]]) -> str:
+    """`commands_for` gives a row's command on the small and the large input, and their status."""
+    rows = []
+    for name in names:
+        commands, status = commands_for(name)
+        try:
+            less, more = best_of(min(plan.rounds, 3), *commands, status=status)
+            ratio = more.seconds / less.seconds
+            rows.append((ratio, [name, f"{ratio:.1f}×", memory(less), memory(more)]))
+        except Failed as failure:
+            rows.append((float("inf"), [name, str(failure), "", ""]))
+    return table([heading, "Time", "Memory before", "After"],
+                 (cells for _, cells in sorted(rows, reverse=True)))
 
 
-def growth() -> None:
-    heading(f"magi, {MEGABYTES // 10} MB and {MEGABYTES} MB", "Time", "Memory before", "After")
-    traces = [generated(magi_trace.write, size) for size in (MEGABYTES // 10, MEGABYTES)]
-    compare_sizes("A zstd trace", *traces)
-    for name, script in CONTAINERS.items():
-        compare_sizes(name, *(converted(trace, script) for trace in traces))
+def containers(plan: Plan) -> Figures:
+    small, large = plan.megabytes / 10, plan.megabytes
 
-    heading("5 MB and 50 MB of", "Time", "Memory before", "After")
-    for name, write in STRAINS.items():
-        compare_sizes(name, generated(write, 5), generated(write, 50))
+    def commands_for(name: str) -> tuple[list[list[str]], int]:
+        return [check(converted(generated(magi_trace.write, size), CONTAINERS[name]))
+                for size in (small, large)], 0
 
-
-def start_up() -> None:
-    heading("One small fixture", "magilint", "Time over `jq empty`")
-    for example in ["magi/legal-tool-turn", "dsh/legal-sdk-conversation", "mcp/legal-both-ways"]:
-        path = Path(sys.argv[1], "traces", f"{example}.jsonl")
-        ours, jq = best_of(10 * ROUNDS, check(path), ["jq", "empty", str(path)])
-        row(example.split("/")[0], f"{ours.seconds * 1000:.1f} ms",
-            f"{ours.seconds / jq.seconds:.2f}×")
+    names = plan.chosen(CONTAINERS)
+    heading = f"magi, {small:g} MB and {large:g} MB"
+    return {"containers": growth_table(plan, heading, names, commands_for)} if names else {}
 
 
-def tap() -> None:
-    heading("Through magitap", "magitap", "Memory", "Baseline", "Ratio")
-    pings = ["--pings", str(PINGS)]
-    ours, tee = best_of(ROUNDS, [*pings, "magitap", "-o", "pings/", "--", "cat"],
+def growth(plan: Plan) -> Figures:
+    small, large = plan.strain_megabytes / 10, plan.strain_megabytes
+
+    def commands_for(name: str) -> tuple[list[list[str]], int]:
+        write, flags, status = STRAINS[name]
+        return [check(generated(write, size), *flags) for size in (small, large)], status
+
+    names = plan.chosen(STRAINS)
+    generate_all((STRAINS[name].write for name in names), large)
+    heading = f"{small:g} MB and {large:g} MB of"
+    return {"growth": growth_table(plan, heading, names, commands_for)} if names else {}
+
+
+def start_up(plan: Plan) -> Figures:
+    rows = []
+    for name in plan.chosen(FIXTURES):
+        path = SOURCE / "traces" / name / f"{FIXTURES[name]}.jsonl"
+        ours, jq = best_of(6 * plan.rounds, check(path), ["jq", "empty", str(path)])
+        rows.append([name, f"{ours.seconds * 1000:.1f} ms", f"{ours.seconds / jq.seconds:.2f}×"])
+    headings = ["One small fixture", "magilint", "Time over `jq empty`"]
+    return {"start-up": table(headings, rows)} if rows else {}
+
+
+def round_trip(plan: Plan) -> list[str]:
+    pings = ["--pings", str(plan.pings)]
+    ours, tee = best_of(plan.rounds, [*pings, "magitap", "-o", "pings/", "--", "cat"],
                         [*pings, *shell("tee requests | cat | tee replies")])
-    row("Round trip of a 300-byte frame", f"{ours.seconds / PINGS * 1e6:.1f} µs", memory(ours),
-        "`tee \\| cat \\| tee`", f"{ours.seconds / tee.seconds:.2f}× the time")
+    return [f"{ours.seconds / plan.pings * 1e6:.1f} µs", memory(ours), "`tee \\| cat \\| tee`",
+            f"{ours.seconds / tee.seconds:.2f}× the time"]
 
-    frames = converted(generated(magi_trace.write, MEGABYTES), CONTAINERS["Bare frames"])
-    copies = -(-10**9 // frames.stat().st_size)
+
+def burst(plan: Plan) -> list[str]:
+    frames = converted(generated(magi_trace.write, plan.megabytes), CONTAINERS["Bare frames"])
+    megabytes = frames.stat().st_size / 1e6
+    copies = round(plan.burst_megabytes / megabytes)
     backend = "cat" + f" {frames}" * copies
     ours, tee = best_of(
-        3, shell(f"magitap -o burst.zst -- {backend} | cat"),
+        2, shell(f"magitap -o burst.zst -- {backend} | cat"),
         shell(f"{backend} | {{ tee >(zstd -3 -qfo tee.zst); wait $!; }} | cat"))
     subprocess.run(shell(f"magitrace cat --direction backend burst.zst | cmp - <({backend})"),
                    check=True)
-    row("A burst of 1 GB, all read back",
-        f"{copies * frames.stat().st_size / ours.seconds / 1e6:.0f} MB/s", memory(ours),
-        "`tee >(zstd -3)`", f"{tee.seconds / ours.seconds:.2f}× the throughput")
+    return [f"{copies * megabytes / ours.seconds:.0f} MB/s", memory(ours), "`tee >(zstd -3)`",
+            f"{tee.seconds / ours.seconds:.2f}× the throughput"]
 
 
-PARTS: dict[str, Callable[[], None]] = {
-    "throughput": throughput, "growth": growth, "start-up": start_up, "tap": tap}
+def tap(plan: Plan) -> Figures:
+    measures = {"Round trip of a 300-byte frame": round_trip,
+                f"A burst of {plan.burst_megabytes:,} MB, all read back": burst}
+    rows = [[name, *measures[name](plan)] for name in plan.chosen(measures)]
+    headings = ["Through magitap", "magitap", "Memory", "Baseline", "Ratio"]
+    return {"tap": table(headings, rows)} if rows else {}
 
-if __name__ == "__main__":
+
+PARTS = {"throughput": throughput, "containers": containers, "growth": growth,
+         "start-up": start_up, "tap": tap}
+
+
+def update_documents(figures: Figures) -> None:
+    """Replaces what stands between `<!-- bench: NAME -->` and `<!-- end -->`."""
+    marked = re.compile(r"(<!-- bench: (\S+) -->)(.*?)(<!-- end -->)", re.S)
+    for path in SOURCE / "README.md", SOURCE / "doc/performance.md":
+        text = marked.sub(lambda found: found[1] + figures.get(found[2], found[3]) + found[4],
+                          path.read_text(encoding="utf-8"))
+        path.write_text(text, encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+    parser.add_argument("--quick", action="store_true", help="smaller inputs and fewer rounds")
+    parser.add_argument("--only", default="", metavar="TEXT", help="rows whose name has this text")
+    parser.add_argument("--update", action="store_true", help="write the figures into the manual")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    if arguments.update and (arguments.quick or arguments.only):
+        parser.error("--update takes whole tables at full size")
+
+    plan = (QUICK if arguments.quick else Plan())._replace(only=arguments.only)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for part in sys.argv[2:] or PARTS:
-            PARTS[part]()
+        for part in arguments.parts or PARTS:
+            figures = PARTS[part](plan)
+            print(figures.get(part, ""), end="", flush=True)
+            if arguments.update:
+                update_documents(figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -2,9 +2,14 @@
 
 import itertools
 from collections.abc import Iterable
-from typing import BinaryIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
-from magi_trace import Conversation
+import dsh_log
+from lsp_trace import LspTrace
+from magi_trace import Conversation, write_turns
+from mcp_calls import McpCalls, content
+from measure import Writer
 
 
 def write_lines(out: BinaryIO, lines: Iterable[str]) -> None:
@@ -21,12 +26,7 @@ def open_requests(out: BinaryIO, size: int, seed: int) -> None:
 
 def runs(out: BinaryIO, size: int, seed: int) -> None:
     """Runs with nothing in them, each of which must be remembered."""
-    talk = Conversation(seed)
-    talk.begin(requests_per_child=size)
-    while size > 0:
-        talk.end_run(talk.start_run())
-        size -= talk.flush(out)
-    talk.end(out)
+    write_turns(Conversation.empty_turn, out, size, seed)
 
 
 def runs_ahead_of_reply(out: BinaryIO, size: int, seed: int) -> None:
@@ -37,6 +37,38 @@ def runs_ahead_of_reply(out: BinaryIO, size: int, seed: int) -> None:
     while size > 0:
         talk.end_run(talk.new_id())
         size -= talk.flush(out)
+
+
+def unknown_progress(out: BinaryIO, size: int, seed: int) -> None:
+    """Any open request might have supplied each token, in a member of its own."""
+    talk = LspTrace(out, seed)
+    talk.begin()
+    while talk.size < size // 2:
+        talk.ask("client", "textDocument/hover", talk.cursor())
+    while talk.size < size:
+        talk.notify("backend", "$/progress", {"token": talk.size, "value": {}})
+    talk.end()
+
+
+def shutdowns(out: BinaryIO, size: int, seed: int) -> None:
+    talk = LspTrace(out, seed)
+    talk.begin()
+    while talk.size < size:
+        talk.ask("client", "shutdown")
+    talk.end()
+
+
+def repeated_secret(out: BinaryIO, size: int, seed: int) -> None:
+    talk = McpCalls(out, seed)
+    talk.begin()
+    line = f"GET /v1/items Authorization: Bearer {talk.rng.getrandbits(160):040x}\n"
+    talk.call_tool("read_file", {"path": "access.log"}, content(line * (size // len(line))))
+    talk.end()
+
+
+def entries(out: BinaryIO, size: int, seed: int) -> None:
+    write_lines(out, (f'{{"entry":{seed + number},"state":"waiting"}}'
+                      for number in range(size // 36)))
 
 
 def write_object(out: BinaryIO, keys: Iterable[str]) -> None:
@@ -54,3 +86,29 @@ def colliding_keys(out: BinaryIO, size: int, seed: int) -> None:
     halves = ["".join(half) for half in itertools.product(["Aa", "BB"], repeat=12)]
     pairs = itertools.islice(itertools.product(halves, halves), size // 56)
     write_object(out, (f"{seed % 10}{left}-{right}z" for left, right in pairs))
+
+
+class Strain(NamedTuple):
+    write: Writer
+    flags: tuple[str, ...] = ()
+    status: int = 0  # of magilint: 1 where the input has faults, 2 where it is past a limit
+
+
+def with_pack(name: str) -> tuple[str, ...]:
+    return "--rules", str(Path(__file__).resolve().parent / "packs" / f"{name}.rules")
+
+
+STRAINS = {
+    "Requests, all open at once": Strain(open_requests),
+    "Empty magi runs": Strain(runs),
+    "magi runs while a `turn.start` is unanswered": Strain(runs_ahead_of_reply, status=1),
+    "Open LSP requests, then progress on unknown tokens": Strain(unknown_progress, status=1),
+    "Unanswered LSP `shutdown`s": Strain(shutdowns, status=1),
+    "A dsh surface with replacements": Strain(dsh_log.write_surface),
+    "Keys in one object": Strain(keys),
+    "Keys chosen to collide": Strain(colliding_keys),
+    "One text that repeats a secret": Strain(repeated_secret, ("--enable", "secrets/*"), status=1),
+    "A pack's `for` over a table, left at once": Strain(entries, with_pack("oldest")),
+    "A pack's lookup of each key of one object": Strain(keys, with_pack("lookup")),
+    "A pack's endless loop, until it is refused": Strain(entries, with_pack("endless"), status=2),
+}
