@@ -21,7 +21,7 @@ AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([floor], [m])
 AC_CHECK_HEADERS([sys/prctl.h sys/random.h])
-AC_CHECK_FUNCS([getentropy pthread_condattr_setclock renameat2])
+AC_CHECK_FUNCS([getentropy renameat2])
 
 CHECK_CFLAGS=
 for flag in -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \

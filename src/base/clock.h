@@ -13,10 +13,10 @@ static inline int64_t clock_now(void) {
   return SECONDS(now.tv_sec) + now.tv_nsec / 1000;
 }
 
-/* That long from now, for a timed wait on `clock`. */
+/* The time on `clock` that long from now, which may be in the past. */
 static inline struct timespec clock_deadline(clockid_t clock, int64_t microseconds) {
   struct timespec now;
   clock_gettime(clock, &now);
-  int64_t sum = now.tv_nsec / 1000 + microseconds;
-  return (struct timespec){now.tv_sec + sum / SECONDS(1), sum % SECONDS(1) * 1000};
+  int64_t sum = SECONDS(now.tv_sec) + now.tv_nsec / 1000 + microseconds;
+  return (struct timespec){sum / SECONDS(1), sum % SECONDS(1) * 1000};
 }

@@ -23,7 +23,7 @@ int main(int argc, char **argv) {
     tap_say("error: cannot open /dev/null: %s", strerror(errno));
     return EXIT_TAP_FAILED;
   }
-  /* Static, for a recorder that a stuck disk leaves running as we exit. */
+  /* Static, for the threads that a stuck disk leaves running as we exit. */
   static TapArguments arguments;
   Failure failure = {0};
   if (!magitap_parse(&arguments, argc, argv, &failure)) {

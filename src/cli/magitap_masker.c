@@ -10,7 +10,7 @@
 typedef struct {
   const char *name;
   Describer *describer;
-} Suspect;
+} DetectedPack;
 
 typedef struct {
   /* Not shared between traces: one that runs out of memory may leave it locked. */
@@ -18,7 +18,7 @@ typedef struct {
   Detector *detector;
   unsigned offered;
   /* Every pack that the frames have pointed to. To mask too much is the safer mistake. */
-  VEC(Suspect) suspects;
+  VEC(DetectedPack) packs;
 } Masker;
 
 static void *open_masker(void) {
@@ -30,19 +30,19 @@ static void *open_masker(void) {
 
 static void close_masker(void *state) {
   Masker *masker = state;
-  VEC_EACH (suspect, &masker->suspects)
-    describer_free(suspect->describer);
-  VEC_FREE(&masker->suspects);
+  VEC_EACH (pack, &masker->packs)
+    describer_free(pack->describer);
+  VEC_FREE(&masker->packs);
   detector_free(masker->detector);
   catalog_free(masker->catalog);
   free(masker);
 }
 
-static void add_suspect(Masker *masker, const char *name) {
+static void add_pack(Masker *masker, const char *name) {
   if (!name)
     return;
-  VEC_EACH (suspect, &masker->suspects)
-    if (strcmp(suspect->name, name) == 0)
+  VEC_EACH (pack, &masker->packs)
+    if (strcmp(pack->name, name) == 0)
       return;
   Failure failure = {0};
   const Program *program = catalog_program(masker->catalog, name, &failure);
@@ -50,26 +50,26 @@ static void add_suspect(Masker *masker, const char *name) {
   /* The tests compile every built-in pack, so only a lack of memory is left as a cause. */
   if (!program)
     mem_exhausted();
-  Suspect suspect = {name, describer_new(program)};
-  VEC_PUSH(&masker->suspects, suspect);
+  DetectedPack pack = {name, describer_new(program)};
+  VEC_PUSH(&masker->packs, pack);
 }
 
 static void detect(Masker *masker, const JsonNode *frame, Side side) {
   Item item = {.kind = ITEM_FRAME, .side = side, .time = NO_TIME, .value = frame};
   detector_offer(masker->detector, &item);
   const char *rival;
-  add_suspect(masker, detector_verdict(masker->detector, &rival));
-  add_suspect(masker, rival);
+  add_pack(masker, detector_verdict(masker->detector, &rival));
+  add_pack(masker, rival);
   masker->offered++;
 }
 
 static void mask_frame(void *state, const JsonNode *frame, Side side, char *text) {
   Masker *masker = state;
   /* JSON in log lines is offered too, and must not use up the chance to be recognised. */
-  if (masker->offered < DETECT_FRAMES || !masker->suspects.count)
+  if (masker->offered < DETECT_FRAMES || !masker->packs.count)
     detect(masker, frame, side);
-  VEC_EACH (suspect, &masker->suspects)
-    describe_mask_secrets(suspect->describer, frame, side, text);
+  VEC_EACH (pack, &masker->packs)
+    describe_mask_secrets(pack->describer, frame, side, text);
 }
 
 const PathMasker magitap_masker = {open_masker, mask_frame, close_masker};

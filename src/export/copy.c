@@ -51,11 +51,11 @@ void export_start_record(Buf *out, const Record *record, Side side, int64_t time
 }
 
 void export_end_with_frame(Buf *out, Framing framing, Str body) {
-  encode_frame(out, &(Stamp){0}, framing == FRAMING_AUTO ? FRAMING_LINES : framing, body);
+  encode_frame(out, &(RecordPrefix){0}, framing == FRAMING_AUTO ? FRAMING_LINES : framing, body);
 }
 
 void export_end_with_bytes(Buf *out, Str bytes) {
-  encode_bytes(out, &(Stamp){0}, bytes);
+  encode_bytes(out, &(RecordPrefix){0}, bytes);
 }
 
 void export_add_event(Buf *out, const Record *record, int64_t time) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/mem.h"
+#include "base/recording_lock.h"
 
 enum { WAIT_MS = 25, MOST_LAST_WAITS = 80 };
 
@@ -39,6 +40,8 @@ bool byte_source_open(ByteSource *source, const char *path, const ReaderOptions 
   }
   source->name = mem_strdup(path);
   source->is_regular = S_ISREG(status.st_mode);
+  if (source->is_regular)
+    recording_lock_wait(source->fd);
   return true;
 }
 

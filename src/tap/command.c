@@ -13,7 +13,7 @@
 #include "tap/session.h"
 #include "tap/warn.h"
 
-/* How long a process that the backend left behind may still be heard. */
+/* How long a process that the backend left behind may go on writing to the client. */
 #define GRANDCHILD_GRACE MILLISECONDS(500)
 
 /* An EOF usually means that the backend is exiting, and a client may answer it by killing us or by
@@ -21,30 +21,29 @@
  */
 #define EXIT_HEAD_START MILLISECONDS(50)
 
-static Stream output_stream(Side side, int source, int sink) {
-  return (Stream){
+static Channel output_channel(Side side, int source, int sink) {
+  return (Channel){
       {side, source, sink, .logs_break = true}, fd_release, fd_release, EXIT_HEAD_START};
 }
 
-static bool start_session(Session *session, const Child *child, TraceFile file,
-                          const WriterOptions *options) {
-  const Stream streams[] = {
+static bool start_session(Session *session, const Child *child, Recorder *recorder, TraceLog log) {
+  const Channel channels[] = {
       {{SIDE_CLIENT, STDIN_FILENO, child->pipes[0], .is_source_shared = true},
        fd_release,
        fd_release},
-      output_stream(SIDE_BACKEND, child->pipes[1], STDOUT_FILENO),
-      output_stream(SIDE_STDERR, child->pipes[2], STDERR_FILENO),
+      output_channel(SIDE_BACKEND, child->pipes[1], STDOUT_FILENO),
+      output_channel(SIDE_STDERR, child->pipes[2], STDERR_FILENO),
   };
-  return session_start(session, streams, COUNT_OF(streams), file, options);
+  return session_start(session, channels, COUNT_OF(channels), recorder, log);
 }
 
 /* A signal that comes after the backend's end is not recorded: it would excuse a crash. */
-static void take_signal(Session *session, Child *child, SignalNote note) {
+static void take_signal(Session *session, Child *child, CaughtSignal caught) {
   if (child->has_ended)
     return;
-  if (note.number != SIGCHLD) {
-    session_note_signal(session, note.number);
-    child_forward(child, note);
+  if (caught.number != SIGCHLD) {
+    session_note_signal(session, caught.number);
+    child_forward(child, caught);
     return;
   }
   child_poll(child);
@@ -54,21 +53,24 @@ static void take_signal(Session *session, Child *child, SignalNote note) {
   }
 }
 
-static void supervise(Session *session, Child *child, int signal_fd) {
+/* Returns whether a signal has asked the tap to end. */
+static bool supervise(Session *session, Child *child, int signal_fd) {
   bool is_asked_to_end = false;
   while (!session_is_over(session)) {
     session_step(session, signal_fd);
-    for (SignalNote note; signals_next(&note);) {
-      is_asked_to_end |= signal_asks_to_end(note.number);
-      take_signal(session, child, note);
+    for (CaughtSignal caught; signals_next(&caught);) {
+      is_asked_to_end |= signal_asks_to_end(caught.number);
+      take_signal(session, child, caught);
     }
     if (is_asked_to_end && child->has_ended)
-      session_lose_patience(session);
+      session_limit_waiting(session);
   }
+  return is_asked_to_end;
 }
 
-static int cannot_start(const Child *child) {
+static int cannot_start(const Child *child, Recorder *recorder) {
   int cause = errno;
+  recorder_close(recorder, 0); /* or our exit would be recorded as a kill */
   if (child->pid > 0)
     kill(child->pid, SIGKILL);
   tap_say("error: cannot start: %s", strerror(cause));
@@ -78,25 +80,32 @@ static int cannot_start(const Child *child) {
 int tap_command(const TapOptions *options, char *const *command) {
   /* Static, for the threads that a failed start or a stuck disk leaves running as we exit. */
   static Session session;
+  static Recorder recorder;
+  static TraceFile file;
   Child child = {0};
 
+  recorder_start(&recorder, &options->writer);
   /* Opening a FIFO can wait, so signals are caught only after it. */
-  TraceFile file;
   if (!trace_file_open(&file, options->output, options->writer.program))
     return EXIT_TAP_FAILED;
   int signal_fd = signals_catch();
   if (signal_fd < 0)
-    return cannot_start(&child);
+    return cannot_start(&child, &recorder);
   trace_file_announce(&file);
+  TraceLog log = recorder_begin(&recorder, &file);
   if (!child_start(&child, command))
-    return cannot_start(&child);
+    return cannot_start(&child, &recorder);
   fd_close_inherited();
-  if (!start_session(&session, &child, file, &options->writer))
-    return cannot_start(&child);
+  if (!start_session(&session, &child, &recorder, log))
+    return cannot_start(&child, &recorder);
+  /* Last, so that the traffic comes first when threads are scarce. */
+  recorder_watch(&recorder);
 
-  supervise(&session, &child, signal_fd);
-  session_close(&session);
-  if (child.ending.kind == TAP_KILLED)
+  bool is_asked_to_end = supervise(&session, &child, signal_fd);
+  if (!recorder_close(&recorder, EXIT_HEAD_START))
+    fd_release(STDOUT_FILENO);
+  recorder_wait(&recorder, signal_fd, is_asked_to_end);
+  if (child.ending.kind == TAP_EXIT_SIGNAL)
     signals_die((int)child.ending.value);
   return (int)child.ending.value;
 }

@@ -21,23 +21,24 @@ static void stop_sending(int fd) {
 static void open_trace(void *context) {
   Connection *connection = context;
   const TapOptions *options = connection->proxy->options;
-  if (trace_file_open(&connection->file, options->output, options->writer.program))
+  if (journal_state(&connection->proxy->recorder.journal) == JOURNAL_OPEN &&
+      trace_file_open(&connection->file, options->output, options->writer.program))
     trace_file_announce(&connection->file);
 }
 
 static bool start_session(Connection *connection, int onward) {
   Side connector = connection->proxy->route->connector;
-  const Stream streams[] = {
+  const Channel channels[] = {
       {{connector, connection->accepted, onward}, stop_receiving, stop_sending},
       {{side_peer(connector), onward, connection->accepted}, stop_receiving, stop_sending},
   };
-  return session_start(&connection->session, streams, COUNT_OF(streams), connection->file,
-                       &connection->proxy->options->writer);
+  return session_start(&connection->session, channels, COUNT_OF(channels),
+                       &connection->proxy->recorder, connection->log);
 }
 
-static void wind_up(Session *session) {
+static void start_closing(Session *session) {
   session_drain(session, 0);
-  session_lose_patience(session);
+  session_limit_waiting(session);
 }
 
 static void relay(Connection *connection, int onward) {
@@ -45,14 +46,14 @@ static void relay(Connection *connection, int onward) {
   Session *session = &connection->session;
   if (!start_session(connection, onward)) {
     tap_say("error: cannot relay a connection: %s", strerror(errno));
-    wind_up(session);
+    start_closing(session);
   }
   session_set_ending(session, (TapEvent){TAP_CLOSE});
   for (int stop_fd = proxy->stop_fd; !session_is_over(session);) {
     if (session_step(session, stop_fd)) {
       stop_fd = -1;
       session_note_signal(session, proxy->stop_signal);
-      wind_up(session);
+      start_closing(session);
     }
   }
 }
@@ -67,8 +68,10 @@ static void serve(void *context) {
     /* Without a trace, the traffic still goes through. */
     if (!guard_run(open_trace, connection))
       tap_say_not_recording(path, "out of memory");
+    connection->log = recorder_begin(&connection->proxy->recorder, &connection->file);
     connection->is_relaying = true;
     relay(connection, onward);
+    trace_file_close(&connection->file);
     close(onward);
   }
   close(connection->accepted);
@@ -79,7 +82,7 @@ Connection *connection_start(Proxy *proxy, int accepted) {
   if (!connection)
     return NULL;
   *connection = (Connection){.proxy = proxy, .accepted = accepted, .file.fd = -1};
-  if (worker_start(&connection->worker, serve, connection, proxy->done_bell))
+  if (worker_start(&connection->worker, serve, connection, proxy->wake_fd))
     return connection;
   int cause = errno;
   free(connection);

@@ -8,7 +8,8 @@
 typedef struct {
   const TapOptions *options;
   const SocketRoute *route;
-  int done_bell;          /* each connection's worker rings this */
+  Recorder recorder;
+  int wake_fd;            /* wakes the main thread when a connection is done */
   int stop_fd;            /* readable for good once the tap is to end */
   atomic_int stop_signal; /* set before that */
 } Proxy;
@@ -20,6 +21,7 @@ typedef struct Connection {
   Worker worker;
   atomic_bool is_relaying; /* before this, it has nothing to lose and may be waiting for good */
   TraceFile file;
+  TraceLog log;
   Session session;
 } Connection;
 

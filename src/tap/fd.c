@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,6 +31,18 @@ bool fd_pipe(int ends[2]) {
 bool fd_wake_pipe(int ends[2]) {
   return fd_pipe(ends) && fcntl(ends[PIPE_READ], F_SETFL, O_NONBLOCK) == 0 &&
          fcntl(ends[PIPE_WRITE], F_SETFL, O_NONBLOCK) == 0;
+}
+
+void fd_drain_wake_pipe(int fd) {
+  char bytes[64];
+  while (read(fd, bytes, sizeof bytes) == sizeof bytes)
+    continue;
+}
+
+void fd_raise_limit(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 /* A file or a terminal has nobody to notice, and may still take a warning. */

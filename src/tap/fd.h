@@ -16,6 +16,12 @@ bool fd_pipe(int ends[2]);
 /* A pipe on which one thread wakes another. Neither end blocks. */
 bool fd_wake_pipe(int ends[2]);
 
+/* Empties the reading end of such a pipe. */
+void fd_drain_wake_pipe(int fd);
+
+/* Raises the soft limit on open descriptors to the hard one. A child would inherit that. */
+void fd_raise_limit(void);
+
 /* Lets go of `fd` so that its peer sees the end. 0, 1 and 2 keep their numbers, as /dev/null. */
 void fd_release(int fd);
 

@@ -7,11 +7,11 @@
 #include "tap/warn.h"
 
 /* A jump, because pthread_exit needs memory itself: glibc loads its unwinder on first use. */
-static _Thread_local jmp_buf *way_out;
+static _Thread_local jmp_buf *guarded_call;
 
 static void on_exhaustion(void) {
-  if (way_out)
-    longjmp(*way_out, 1);
+  if (guarded_call)
+    longjmp(*guarded_call, 1);
   tap_say("error: out of memory");
   _exit(EXIT_TAP_FAILED);
 }
@@ -21,13 +21,14 @@ void guard_install(void) {
 }
 
 bool guard_run(void (*work)(void *context), void *context) {
+  jmp_buf *outer = guarded_call;
   jmp_buf here;
   if (setjmp(here)) {
-    way_out = NULL;
+    guarded_call = outer;
     return false;
   }
-  way_out = &here;
+  guarded_call = &here;
   work(context);
-  way_out = NULL;
+  guarded_call = outer;
   return true;
 }

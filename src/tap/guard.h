@@ -10,5 +10,6 @@ enum { EXIT_TAP_FAILED = 125 };
  * Once traffic flows, nothing outside guard_run may use base/mem.h. */
 void guard_install(void);
 
-/* Returns false when `work` was cut short for lack of memory. What it was building then leaks. */
+/* Returns false when `work` was cut short for lack of memory. What it was building then leaks.
+ * Calls may nest. */
 bool guard_run(void (*work)(void *context), void *context);

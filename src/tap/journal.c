@@ -1,23 +1,42 @@
+/* The memory is a pool of pages, linked into a list. The tap appends to the last page and the
+ * recorder frees the first. The tap always takes the lowest free page, so while the recorder keeps
+ * up, only two or three are ever touched. */
 #include "tap/journal.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <stdalign.h>
-#include <stdlib.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
 
 #include "base/clock.h"
+#include "base/mem.h"
+#include "tap/warn.h"
 
-#ifdef HAVE_PTHREAD_CONDATTR_SETCLOCK
-#define WAIT_CLOCK CLOCK_MONOTONIC
-#else
-#define WAIT_CLOCK CLOCK_REALTIME
-#endif
+enum {
+  PAGE_BYTES = 256 << 10,
+  TRAFFIC_PAGES = 128,       /* 32 MiB */
+  PAGES = TRAFFIC_PAGES + 4, /* the rest is for events, which must not wait */
+  NO_PAGE = PAGES,
+  ROOM_POLL_MS = 2,
+};
 
-/* Four whole reads, with their entries. */
-#define PAGE_BYTES (4 * (JOURNAL_READ_BYTES + sizeof(JournalEntry)))
+/* The bytes that wake the recorder. */
+enum { WAKE_FROM_IDLE = 'i', WAKE_TO_WRITE = 'w' };
 
-struct JournalPage {
-  JournalPage *next;
-  size_t size;
-  alignas(JournalEntry) char entries[PAGE_BYTES];
+typedef struct {
+  atomic_bool is_used;
+  atomic_uint size; /* raised only once an entry is complete, so half of one is never read */
+  atomic_uint next; /* set only once `size` is final */
+} PageHeader;
+
+struct JournalMemory {
+  _Atomic JournalState state;
+  atomic_bool is_recorder_idle;
+  atomic_uint progress;
+  PageHeader headers[PAGES];
+  alignas(JournalEntry) char pages[PAGES][PAGE_BYTES];
 };
 
 static size_t entry_span(size_t size) {
@@ -25,148 +44,181 @@ static size_t entry_span(size_t size) {
   return sizeof(JournalEntry) + (size + unit - 1) / unit * unit;
 }
 
-static void free_pages(JournalPage *page) {
-  while (page) {
-    JournalPage *next = page->next;
-    free(page);
-    page = next;
+static void claim_page(PageHeader *header) {
+  header->is_used = true;
+  header->size = 0;
+  header->next = NO_PAGE;
+}
+
+bool journal_init(Journal *journal) {
+  *journal = (Journal){.socket = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
+  JournalMemory *memory =
+      mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    return false;
+  claim_page(&memory->headers[0]);
+  journal->memory = memory;
+  return true;
+}
+
+JournalState journal_state(const Journal *journal) {
+  return journal->memory ? journal->memory->state : JOURNAL_ABANDONED;
+}
+
+unsigned journal_progress(const Journal *journal) {
+  return journal->memory ? journal->memory->progress : 0;
+}
+
+/* If the socket is full, the recorder has enough to wake it. */
+static void wake_recorder(const Journal *journal, char reason) {
+  send(journal->socket, &reason, 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+/* Makes room for an entry and at least one byte, in one of the first `page_count` pages. */
+static bool make_room(Journal *journal, unsigned page_count) {
+  if (journal->page < page_count && journal->offset + entry_span(1) <= PAGE_BYTES)
+    return true;
+  PageHeader *headers = journal->memory->headers;
+  unsigned page = 0;
+  while (page < page_count && headers[page].is_used)
+    page++;
+  if (page == page_count)
+    return false;
+  claim_page(&headers[page]);
+  headers[journal->page].next = page;
+  journal->page = page;
+  journal->offset = 0;
+  wake_recorder(journal, WAKE_TO_WRITE);
+  return true;
+}
+
+/* Adds the entry with as many of `bytes` as its page holds, and takes those off the front. Returns
+ * false when there is no room. */
+static bool append(Journal *journal, JournalEntry entry, Str *bytes) {
+  JournalMemory *memory = journal->memory;
+  pthread_mutex_lock(&journal->lock);
+  bool has_room = make_room(journal, entry.kind == ENTRY_BYTES ? TRAFFIC_PAGES : PAGES);
+  if (has_room) {
+    /* The clock is read under the lock, so that time never runs backwards in a trace. */
+    entry.time = clock_now();
+    entry.size = MIN_OF(bytes->size, PAGE_BYTES - journal->offset - sizeof entry);
+    char *place = memory->pages[journal->page] + journal->offset;
+    memcpy(place, &entry, sizeof entry);
+    memcpy(place + sizeof entry, bytes->data, entry.size);
+    *bytes = str_after(*bytes, entry.size);
+    journal->offset += entry_span(entry.size);
+    memory->headers[journal->page].size = (unsigned)journal->offset;
   }
+  pthread_mutex_unlock(&journal->lock);
+  if (memory->is_recorder_idle && atomic_exchange(&memory->is_recorder_idle, false))
+    wake_recorder(journal, WAKE_FROM_IDLE);
+  return has_room;
 }
 
-void journal_init(Journal *journal) {
-  *journal = (Journal){.start = clock_now(), .wake_at = SIZE_MAX};
-  pthread_condattr_t attributes;
-  pthread_condattr_init(&attributes);
-#ifdef HAVE_PTHREAD_CONDATTR_SETCLOCK
-  pthread_condattr_setclock(&attributes, WAIT_CLOCK);
-#endif
-  pthread_mutex_init(&journal->lock, NULL);
-  pthread_cond_init(&journal->filled, &attributes);
-  pthread_cond_init(&journal->emptied, NULL);
-  pthread_condattr_destroy(&attributes);
+static bool is_recorded(TraceLog log) {
+  return log.trace >= 0 && journal_state(log.journal) == JOURNAL_OPEN;
 }
 
-void journal_free(Journal *journal) {
-  free_pages(journal->first);
-  free(journal->spare);
-  pthread_cond_destroy(&journal->emptied);
-  pthread_cond_destroy(&journal->filled);
-  pthread_mutex_destroy(&journal->lock);
+void journal_add_bytes(TraceLog log, Side side, Str bytes) {
+  JournalEntry entry = {ENTRY_BYTES, log.trace, .event.side = side};
+  while (bytes.size && is_recorded(log))
+    if (!append(log.journal, entry, &bytes))
+      poll(NULL, 0, ROOM_POLL_MS);
 }
 
-/* NULL for lack of memory. This runs on the relays' threads, which must outlive that. */
-static JournalPage *page_with_room(Journal *journal, size_t span) {
-  if (journal->last && journal->last->size + span <= PAGE_BYTES)
-    return journal->last;
-  JournalPage *page = journal->spare ? journal->spare : malloc(sizeof *page);
-  if (!page)
-    return NULL;
-  journal->spare = NULL;
-  page->next = NULL;
-  page->size = 0;
-  *(journal->last ? &journal->last->next : &journal->first) = page;
-  journal->last = page;
-  return page;
-}
-
-static void append(Journal *journal, TapEvent event, Str bytes) {
-  if (journal->state != JOURNAL_OPEN)
+static void add_without_waiting(TraceLog log, JournalEntryKind kind, TapEvent event) {
+  if (!is_recorded(log))
     return;
-  size_t span = entry_span(bytes.size);
-  JournalPage *page = page_with_room(journal, span);
-  if (page) {
-    /* The clock is read under the lock, so that time never runs backwards in the trace. */
-    JournalEntry *entry = (JournalEntry *)(page->entries + page->size);
-    *entry = (JournalEntry){clock_now() - journal->start, event, bytes.size};
-    if (bytes.size)
-      memcpy(entry + 1, bytes.data, bytes.size);
-    page->size += span;
-    journal->backlog += span;
+  Str nothing = STR("");
+  if (!append(log.journal, (JournalEntry){kind, log.trace, .event = event}, &nothing))
+    journal_abandon(log.journal, "too much is waiting for the disk");
+  else if (kind == ENTRY_BEGIN || tap_event_is_ending(event))
+    wake_recorder(log.journal, WAKE_TO_WRITE);
+}
+
+void journal_add_begin(TraceLog log) {
+  add_without_waiting(log, ENTRY_BEGIN, (TapEvent){0});
+}
+
+void journal_add_event(TraceLog log, TapEvent event) {
+  add_without_waiting(log, ENTRY_EVENT, event);
+}
+
+static bool change_state(Journal *journal, JournalState from, JournalState to) {
+  return journal->memory && atomic_compare_exchange_strong(&journal->memory->state, &from, to);
+}
+
+void journal_close(Journal *journal) {
+  if (change_state(journal, JOURNAL_OPEN, JOURNAL_CLOSED))
+    wake_recorder(journal, WAKE_TO_WRITE);
+}
+
+static bool mark_abandoned(Journal *journal, const char *cause) {
+  bool is_first = change_state(journal, JOURNAL_OPEN, JOURNAL_ABANDONED) ||
+                  change_state(journal, JOURNAL_CLOSED, JOURNAL_ABANDONED);
+  if (is_first)
+    tap_say("warning: %s; the rest is not recorded", cause);
+  return is_first;
+}
+
+void journal_abandon(Journal *journal, const char *cause) {
+  if (mark_abandoned(journal, cause))
+    wake_recorder(journal, WAKE_TO_WRITE);
+}
+
+void journal_finish(Journal *journal, const char *problem) {
+  if (problem)
+    mark_abandoned(journal, problem);
+  else
+    change_state(journal, JOURNAL_CLOSED, JOURNAL_FINISHED);
+}
+
+static bool has_entry(Journal *journal) {
+  for (;;) {
+    PageHeader *header = &journal->memory->headers[journal->page];
+    unsigned next = header->next; /* before `size`, which may still grow until this is set */
+    if (journal->offset < header->size)
+      return true;
+    if (next == NO_PAGE)
+      return false;
+    header->is_used = false;
+    journal->page = next;
+    journal->offset = 0;
   }
-  if (!page || tap_event_is_ending(event))
-    journal->state = page ? JOURNAL_ENDED : JOURNAL_STARVED;
-  if (journal->backlog >= journal->wake_at || journal->state != JOURNAL_OPEN) {
-    journal->wake_at = SIZE_MAX;
-    pthread_cond_signal(&journal->filled);
-  }
 }
 
-void journal_add_bytes(Journal *journal, Side side, Str bytes) {
-  pthread_mutex_lock(&journal->lock);
-  while (journal->backlog >= JOURNAL_BACKLOG_BYTES && !journal->is_unbounded)
-    pthread_cond_wait(&journal->emptied, &journal->lock);
-  append(journal, (TapEvent){.side = side}, bytes);
-  pthread_mutex_unlock(&journal->lock);
-}
-
-void journal_add_event(Journal *journal, TapEvent event) {
-  pthread_mutex_lock(&journal->lock);
-  append(journal, event, (Str){0});
-  pthread_mutex_unlock(&journal->lock);
-}
-
-void journal_lift_bound(Journal *journal) {
-  pthread_mutex_lock(&journal->lock);
-  journal->is_unbounded = true;
-  pthread_cond_broadcast(&journal->emptied);
-  pthread_mutex_unlock(&journal->lock);
-}
-
-/* Waits for a backlog of `bytes`, but not beyond `deadline` where there is one. */
-static void await(Journal *journal, size_t bytes, const struct timespec *deadline) {
-  int error = 0;
-  while (journal->backlog < bytes && journal->state == JOURNAL_OPEN && !error) {
-    journal->wake_at = bytes;
-    error = deadline ? pthread_cond_timedwait(&journal->filled, &journal->lock, deadline)
-                     : pthread_cond_wait(&journal->filled, &journal->lock);
-  }
-  journal->wake_at = SIZE_MAX;
-}
-
-JournalBatch journal_take(Journal *journal, bool is_due, int64_t gather) {
-  pthread_mutex_lock(&journal->lock);
-  if (!is_due)
-    await(journal, 1, NULL);
-  struct timespec deadline = clock_deadline(WAIT_CLOCK, gather);
-  await(journal, PAGE_BYTES - JOURNAL_READ_BYTES, &deadline);
-  JournalBatch batch = {journal->first, 0, clock_now() - journal->start, journal->state};
-  journal->first = journal->last = NULL;
-  pthread_mutex_unlock(&journal->lock);
-  return batch;
-}
-
-static void give_back(Journal *journal, JournalPage *page) {
-  pthread_mutex_lock(&journal->lock);
-  journal->backlog -= page->size;
-  JournalPage *surplus = journal->spare;
-  journal->spare = page;
-  pthread_cond_broadcast(&journal->emptied);
-  pthread_mutex_unlock(&journal->lock);
-  free(surplus);
-}
-
-const JournalEntry *journal_next(Journal *journal, JournalBatch *batch) {
-  JournalPage *page = batch->pages;
-  if (page && batch->offset == page->size) {
-    batch->pages = page->next;
-    batch->offset = 0;
-    give_back(journal, page);
-  }
-  if (!batch->pages)
+const JournalEntry *journal_next(Journal *journal) {
+  if (!has_entry(journal))
     return NULL;
-  const JournalEntry *entry = (const JournalEntry *)(batch->pages->entries + batch->offset);
-  batch->offset += entry_span(entry->size);
+  JournalMemory *memory = journal->memory;
+  const JournalEntry *entry = (JournalEntry *)(memory->pages[journal->page] + journal->offset);
+  journal->offset += entry_span(entry->size);
+  memory->progress++;
   return entry;
 }
 
-void journal_abandon(Journal *journal, JournalBatch *batch) {
-  free_pages(batch->pages);
-  batch->pages = NULL;
-  pthread_mutex_lock(&journal->lock);
-  journal->state = JOURNAL_ABANDONED;
-  free_pages(journal->first);
-  journal->first = journal->last = NULL;
-  journal->backlog = 0;
-  pthread_cond_broadcast(&journal->emptied);
-  pthread_mutex_unlock(&journal->lock);
+typedef enum { SLEEP_GO_ON, SLEEP_WRITE_NOW, SLEEP_TAP_GONE } SleepResult;
+
+static SleepResult sleep_on_socket(const Journal *journal, int timeout_ms) {
+  if (poll(&(struct pollfd){.fd = journal->socket, .events = POLLIN}, 1, timeout_ms) <= 0)
+    return SLEEP_GO_ON;
+  char reasons[512];
+  ssize_t count = recv(journal->socket, reasons, sizeof reasons, 0);
+  if (count <= 0)
+    return count < 0 && errno == EINTR ? SLEEP_GO_ON : SLEEP_TAP_GONE;
+  return memchr(reasons, WAKE_TO_WRITE, (size_t)count) ? SLEEP_WRITE_NOW : SLEEP_GO_ON;
+}
+
+bool journal_wait(Journal *journal, bool has_work, int64_t delay) {
+  SleepResult result = SLEEP_GO_ON;
+  if (!has_work) {
+    /* The flag is set before the last look, so an entry is either seen or followed by a byte. */
+    journal->memory->is_recorder_idle = true;
+    if (!has_entry(journal))
+      result = sleep_on_socket(journal, -1);
+    journal->memory->is_recorder_idle = false;
+  }
+  if (result == SLEEP_GO_ON)
+    result = sleep_on_socket(journal, (int)(delay / MILLISECONDS(1)));
+  return result != SLEEP_TAP_GONE && journal_state(journal) == JOURNAL_OPEN;
 }

@@ -1,67 +1,85 @@
-/* What has been read and not yet written to the trace: a queue from the relays to the recorder.
- * Its order is the trace's order. Adding costs a lock and a copy, and seldom wakes anyone. */
+/* The queue from the tap to the recorder process: all that has been read and is not yet in a trace.
+ *
+ * It lives in memory that the two processes share, so an entry is safe from the moment it is added,
+ * whatever then happens to the tap. Adding costs a lock and a copy, and seldom a system call. Only
+ * the tap's threads take the lock, so a tap that is killed while it holds it blocks nobody. One
+ * journal serves all the traces of a tap, and its order is their order. */
 #pragma once
 
 #include <pthread.h>
 
-#include "base/limits.h"
 #include "write/writer.h"
 
-#define JOURNAL_READ_BYTES ((size_t)64 << 10) /* the most that one entry may hold */
-#define JOURNAL_BACKLOG_BYTES (32 * MIB)      /* from here on, senders wait for the disk */
+typedef enum { ENTRY_BEGIN, ENTRY_BYTES, ENTRY_EVENT } JournalEntryKind;
 
 typedef struct {
-  int64_t time;
+  JournalEntryKind kind;
+  int trace;      /* a small number, free for another trace once this one has its ending */
+  int64_t time;   /* from clock_now */
   TapEvent event; /* for bytes, only its `side` counts */
-  size_t size;    /* of the bytes that follow; 0 for an event */
+  size_t size;    /* of the bytes that follow */
 } JournalEntry;
-
-typedef struct JournalPage JournalPage;
 
 typedef enum {
   JOURNAL_OPEN,
-  JOURNAL_ENDED,     /* an ending is the last entry */
-  JOURNAL_STARVED,   /* an entry was lost for lack of memory */
-  JOURNAL_ABANDONED, /* nobody reads it any more */
+  JOURNAL_CLOSED,    /* the tap has added its last entry */
+  JOURNAL_FINISHED,  /* and the recorder has written them all */
+  JOURNAL_ABANDONED, /* recording has failed, and the user has been warned */
 } JournalState;
 
+typedef struct JournalMemory JournalMemory;
+
+/* Each process has its own copy of this. */
 typedef struct {
+  JournalMemory *memory; /* NULL when there is no journal: the tap's calls then do nothing */
+  int socket;            /* to the other process; the tap sends a byte to wake the recorder */
   pthread_mutex_t lock;
-  pthread_cond_t filled, emptied;
-  int64_t start;
-  JournalState state;
-  JournalPage *first, *last, *spare;
-  size_t backlog; /* bytes in pages, those that the recorder has taken included */
-  size_t wake_at; /* the backlog that the recorder is waiting for */
-  bool is_unbounded;
+  unsigned page; /* the one that the tap is filling, or that the recorder is reading */
+  size_t offset; /* how far into it */
 } Journal;
 
-/* What the recorder takes at once: all that was added up to `time`. */
+/* Call it before the fork, and set `socket` after it. On false, errno has the cause. */
+bool journal_init(Journal *journal);
+
+JournalState journal_state(const Journal *journal);
+
+/* Changes whenever the recorder takes an entry. */
+unsigned journal_progress(const Journal *journal);
+
+/* ---- For the tap. */
+
+/* Where the entries of one trace go. */
 typedef struct {
-  JournalPage *pages;
-  size_t offset;
-  int64_t time;
-  JournalState state;
-} JournalBatch;
+  Journal *journal;
+  int trace; /* -1 when the conversation is not recorded */
+} TraceLog;
 
-void journal_init(Journal *journal);
-void journal_free(Journal *journal);
+/* These do nothing unless the journal is open. Bytes wait while 32 MiB are unwritten; the others
+ * never wait. */
+void journal_add_begin(TraceLog log);
+void journal_add_bytes(TraceLog log, Side side, Str bytes);
+void journal_add_event(TraceLog log, TapEvent event);
 
-/* Both do nothing unless the journal is open. Bytes wait for room; events never do. */
-void journal_add_bytes(Journal *journal, Side side, Str bytes);
-void journal_add_event(Journal *journal, TapEvent event);
+/* Asks the recorder to write what is left and exit. */
+void journal_close(Journal *journal);
 
-/* Bytes no longer wait for room: for the last few, when the disk may never answer. */
-void journal_lift_bound(Journal *journal);
+/* Stops recording, frees those who wait for room, and warns with `cause`. Does nothing when the
+ * journal is finished or abandoned already. */
+void journal_abandon(Journal *journal, const char *cause);
 
-/* Waits for an entry, unless `is_due`, and then `gather` microseconds or for a page's worth. */
-JournalBatch journal_take(Journal *journal, bool is_due, int64_t gather);
+/* ---- For the recorder. */
 
-/* The batch's next entry, which lasts until the next call, or NULL. */
-const JournalEntry *journal_next(Journal *journal, JournalBatch *batch);
+/* Sleeps until there is an entry, unless `has_work`. Then lets entries gather for `delay`
+ * microseconds, or until a page is full or a trace begins or ends. Returns false, at once, when no
+ * more will come: the journal is closed or abandoned, or the tap is gone. */
+bool journal_wait(Journal *journal, bool has_work, int64_t delay);
 
-/* Drops what is left of `batch`, all that waits and all that is yet to come. */
-void journal_abandon(Journal *journal, JournalBatch *batch);
+/* The next entry, which lasts until the next call, or NULL. */
+const JournalEntry *journal_next(Journal *journal);
+
+/* Call this before exiting, or the tap reports that the recorder has died. `problem` is NULL, or
+ * the cause to warn with. */
+void journal_finish(Journal *journal, const char *problem);
 
 static inline Str journal_entry_bytes(const JournalEntry *entry) {
   return (Str){(const char *)(entry + 1), entry->size};

@@ -7,6 +7,7 @@ libmagi_a_SOURCES += \
   src/tap/journal.c src/tap/journal.h \
   src/tap/proxy.c \
   src/tap/recorder.c src/tap/recorder.h \
+  src/tap/recorder_process.c src/tap/recorder_process.h \
   src/tap/relay.c src/tap/relay.h \
   src/tap/session.c src/tap/session.h \
   src/tap/signals.c src/tap/signals.h \

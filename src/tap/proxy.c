@@ -22,7 +22,7 @@ typedef struct {
   Proxy proxy;
   Listener listener;
   Connection *connections;
-  int signal_fd, done_bell[2], stop_pipe[2];
+  int signal_fd, done_wake[2], stop_pipe[2];
   bool is_accept_failing;
 } Server;
 
@@ -64,7 +64,7 @@ static void accept_connection(Server *server) {
 
 /* Returns whether any connection is still relaying. */
 static bool collect_connections(Server *server) {
-  worker_hush(server->done_bell[PIPE_READ]);
+  fd_drain_wake_pipe(server->done_wake[PIPE_READ]);
   bool is_any_relaying = false;
   for (Connection **link = &server->connections; *link;) {
     Connection *connection = *link;
@@ -82,9 +82,9 @@ static bool collect_connections(Server *server) {
 
 /* The signal that ends the tap, or 0. */
 static int next_stop_signal(void) {
-  for (SignalNote note; signals_next(&note);)
-    if (signal_asks_to_end(note.number) && !signal_was_ignored(note.number))
-      return note.number;
+  for (CaughtSignal caught; signals_next(&caught);)
+    if (signal_asks_to_end(caught.number) && !signal_was_ignored(caught.number))
+      return caught.number;
   return 0;
 }
 
@@ -94,7 +94,7 @@ static int serve_until_signal(Server *server) {
     bool is_paused = server->is_accept_failing;
     struct pollfd watched[] = {{is_paused ? -1 : server->listener.fd, POLLIN},
                                {server->signal_fd, POLLIN},
-                               {server->done_bell[PIPE_READ], POLLIN}};
+                               {server->done_wake[PIPE_READ], POLLIN}};
     poll(watched, COUNT_OF(watched), is_paused ? ACCEPT_PAUSE_MS : -1);
     collect_connections(server);
     if (is_paused || watched[0].revents)
@@ -104,25 +104,32 @@ static int serve_until_signal(Server *server) {
 }
 
 int tap_sockets(const TapOptions *options, const SocketRoute *route) {
-  Server server = {.proxy = {options, route}};
-  if (options->writer.redact)
-    redact_prepare();
+  /* Static, for the connections that are still running as we exit. */
+  static Server server;
+  server.proxy = (Proxy){options, route};
+  Recorder *recorder = &server.proxy.recorder;
   if (!trace_file_prepare(options->output))
     return EXIT_TAP_FAILED;
+  /* Each connection takes five descriptors, and no backend is started that could inherit this. */
+  fd_raise_limit();
+  recorder_start(recorder, &options->writer);
   server.signal_fd = signals_catch();
-  if (server.signal_fd < 0 || !fd_wake_pipe(server.done_bell) || !fd_pipe(server.stop_pipe)) {
+  if (server.signal_fd < 0 || !fd_wake_pipe(server.done_wake) || !fd_pipe(server.stop_pipe)) {
     tap_say("error: cannot start: %s", strerror(errno));
     return EXIT_TAP_FAILED;
   }
-  server.proxy.done_bell = server.done_bell[PIPE_WRITE];
+  server.proxy.wake_fd = server.done_wake[PIPE_WRITE];
   server.proxy.stop_fd = server.stop_pipe[PIPE_READ];
   if (!open_listener(&server.listener, route))
     return EXIT_TAP_FAILED;
+  recorder_watch(recorder);
 
   server.proxy.stop_signal = serve_until_signal(&server);
   listener_close(&server.listener);
   close(server.stop_pipe[PIPE_WRITE]);
   while (collect_connections(&server))
-    poll(&(struct pollfd){server.done_bell[PIPE_READ], POLLIN}, 1, -1);
+    poll(&(struct pollfd){server.done_wake[PIPE_READ], POLLIN}, 1, -1);
+  recorder_close(recorder, 0);
+  recorder_wait(recorder, server.signal_fd, true);
   signals_die(server.proxy.stop_signal);
 }

@@ -13,6 +13,8 @@
 
 #define STALL_TIME MILLISECONDS(100)
 
+#define READ_BYTES ((size_t)64 << 10)
+
 enum { FOREGROUND_POLL_MS = 100 };
 
 typedef enum { FLOW_GOES_ON, FLOW_EOF, FLOW_BROKEN, FLOW_STOPPED } Flow;
@@ -22,15 +24,18 @@ static size_t unread_bytes(int fd) {
   return ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
 }
 
-static Flow obey(Relay *relay) {
-  RelayOrder order = relay->order;
-  if (order != RELAY_DRAIN)
-    return order == RELAY_GO_ON ? FLOW_GOES_ON : order == RELAY_STOP ? FLOW_STOPPED : FLOW_BROKEN;
-  /* Counted here, between reads, where no byte can be on its way from the one to the other. */
+static Flow check_command(Relay *relay) {
+  RelayCommand command = relay->command;
+  if (command != RELAY_DRAIN)
+    return command == RELAY_GO_ON  ? FLOW_GOES_ON
+           : command == RELAY_STOP ? FLOW_STOPPED
+                                   : FLOW_BROKEN;
+  /* Counted between reads, when each byte is either in the source or in `bytes_read`. */
   if (!relay->is_draining)
-    relay->owed = relay->taken + unread_bytes(relay->source);
+    relay->bytes_to_drain = relay->bytes_read + unread_bytes(relay->source);
   relay->is_draining = true;
-  bool is_drained = relay->delivered >= relay->owed && clock_now() >= relay->drain_until;
+  bool is_drained =
+      relay->bytes_delivered >= relay->bytes_to_drain && clock_now() >= relay->drain_until;
   return is_drained ? FLOW_STOPPED : FLOW_GOES_ON;
 }
 
@@ -47,7 +52,7 @@ static Flow write_once(Relay *relay, Str *bytes) {
   ssize_t written = write(relay->sink, bytes->data, bytes->size);
   if (written >= 0) {
     *bytes = str_after(*bytes, (size_t)written);
-    relay->delivered += (size_t)written;
+    relay->bytes_delivered += (size_t)written;
     worker_note_progress(&relay->worker);
   } else if (!await_retry(relay->sink, POLLOUT)) {
     /* The sender will see a broken pipe, which does not tell of a full disk. */
@@ -56,7 +61,7 @@ static Flow write_once(Relay *relay, Str *bytes) {
               strerror(errno));
     return FLOW_BROKEN;
   }
-  return bytes->size ? obey(relay) : FLOW_GOES_ON;
+  return bytes->size ? check_command(relay) : FLOW_GOES_ON;
 }
 
 static Flow deliver(Relay *relay, Str bytes) {
@@ -66,16 +71,16 @@ static Flow deliver(Relay *relay, Str bytes) {
     flow = write_once(relay, &bytes);
   int64_t blocked = clock_now() - start;
   if (blocked >= STALL_TIME)
-    journal_add_event(relay->journal, (TapEvent){TAP_STALL, relay->side, blocked});
+    journal_add_event(relay->log, (TapEvent){TAP_STALL, relay->side, blocked});
   return flow;
 }
 
 /* As read(), and logs what came. */
-static ssize_t take(Relay *relay, char *buffer, size_t size) {
+static ssize_t read_and_log(Relay *relay, char *buffer, size_t size) {
   ssize_t got = read(relay->source, buffer, size);
   if (got > 0) {
-    relay->taken += (size_t)got;
-    journal_add_bytes(relay->journal, relay->side, (Str){buffer, (size_t)got});
+    relay->bytes_read += (size_t)got;
+    journal_add_bytes(relay->log, relay->side, (Str){buffer, (size_t)got});
   }
   return got;
 }
@@ -90,19 +95,19 @@ static bool await_foreground(int fd) {
 }
 
 static Flow pass_on(Relay *relay, char *buffer) {
-  ssize_t got = take(relay, buffer, JOURNAL_READ_BYTES);
+  ssize_t got = read_and_log(relay, buffer, READ_BYTES);
   if (got == 0 ||
       (got < 0 && !await_retry(relay->source, POLLIN) && !await_foreground(relay->source)))
     return FLOW_EOF;
   Flow flow = got > 0 ? deliver(relay, (Str){buffer, (size_t)got}) : FLOW_GOES_ON;
-  return flow == FLOW_GOES_ON ? obey(relay) : flow;
+  return flow == FLOW_GOES_ON ? check_command(relay) : flow;
 }
 
 /* What was sent belongs in the trace, even though it will not arrive. */
 static void log_undelivered(Relay *relay, char *buffer) {
   size_t left = unread_bytes(relay->source);
   while (left) {
-    ssize_t got = take(relay, buffer, MIN_OF(left, JOURNAL_READ_BYTES));
+    ssize_t got = read_and_log(relay, buffer, MIN_OF(left, READ_BYTES));
     if (got > 0)
       left -= (size_t)got;
     else if (got == 0 || errno != EINTR)
@@ -116,32 +121,31 @@ static bool is_at_eof(int fd) {
 
 static void run(void *context) {
   Relay *relay = context;
-  char buffer[JOURNAL_READ_BYTES];
+  char buffer[READ_BYTES];
   Flow flow = FLOW_GOES_ON;
   while (flow == FLOW_GOES_ON)
     flow = pass_on(relay, buffer);
   if (flow != FLOW_EOF && !relay->is_source_shared) {
     log_undelivered(relay, buffer);
-    /* A receiver that leaves when all has been said breaks nothing. */
-    if (relay->delivered == relay->taken && is_at_eof(relay->source))
+    /* A receiver that leaves after the last byte breaks nothing. */
+    if (relay->bytes_delivered == relay->bytes_read && is_at_eof(relay->source))
       flow = FLOW_EOF;
   }
   if (flow == FLOW_EOF || (flow == FLOW_BROKEN && relay->logs_break))
-    journal_add_event(relay->journal,
-                      (TapEvent){flow == FLOW_EOF ? TAP_EOF : TAP_BROKEN, relay->side});
+    journal_add_event(relay->log, (TapEvent){flow == FLOW_EOF ? TAP_EOF : TAP_BROKEN, relay->side});
 }
 
-bool relay_start(Relay *relay, int bell) {
-  return worker_start(&relay->worker, run, relay, bell);
+bool relay_start(Relay *relay, int wake_fd) {
+  return worker_start(&relay->worker, run, relay, wake_fd);
 }
 
-void relay_order(Relay *relay, RelayOrder order) {
-  if (order > relay->order)
-    relay->order = order;
+void relay_command(Relay *relay, RelayCommand command) {
+  if (command > relay->command)
+    relay->command = command;
 }
 
-bool relay_remind(Relay *relay) {
-  if (!relay->worker.is_running || relay->order == RELAY_GO_ON)
+bool relay_interrupt(Relay *relay) {
+  if (!relay->worker.is_running || relay->command == RELAY_GO_ON)
     return false;
   signals_interrupt(relay->worker.thread);
   return true;

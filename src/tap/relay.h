@@ -10,7 +10,7 @@ typedef enum {
   RELAY_DRAIN, /* deliver what the source holds now, and whatever follows until `drain_until` */
   RELAY_STOP,
   RELAY_BREAK, /* stop, because the receiver has gone */
-} RelayOrder;
+} RelayCommand;
 
 typedef struct {
   Side side;
@@ -19,21 +19,22 @@ typedef struct {
   bool is_source_shared;
   /* Record it when the receiver leaves first: that explains a sender's death by SIGPIPE. */
   bool logs_break;
-  Journal *journal;
+  TraceLog log;
   Worker worker;
-  _Atomic RelayOrder order;
+  _Atomic RelayCommand command;
   _Atomic int64_t drain_until;
 
   /* For the thread alone. */
   bool is_draining;
-  uint64_t taken, delivered, owed;
+  uint64_t bytes_read, bytes_delivered, bytes_to_drain;
 } Relay;
 
 /* See worker_start. The relay closes nothing. */
-bool relay_start(Relay *relay, int bell);
+bool relay_start(Relay *relay, int wake_fd);
 
-/* A blocked relay may miss an order: call relay_remind every few milliseconds until it is done. */
-void relay_order(Relay *relay, RelayOrder order);
+/* A blocked relay may miss a command: call relay_interrupt every few milliseconds until it is done.
+ */
+void relay_command(Relay *relay, RelayCommand command);
 
-/* Returns whether the relay is running under an order. */
-bool relay_remind(Relay *relay);
+/* Interrupts a relay that has a command to act on. Returns whether it has one. */
+bool relay_interrupt(Relay *relay);

@@ -5,49 +5,40 @@
 
 #include "base/clock.h"
 #include "tap/fd.h"
-#include "tap/warn.h"
-
-#define PATIENCE SECONDS(2)
 
 enum { TICK_MS = 10, FIRST_SINK = 2 };
 
-static bool start_stream(Session *session, const Stream *plan) {
-  Stream *stream = &session->streams[session->stream_count++];
-  *stream = *plan;
-  stream->relay.journal = &session->recorder.journal;
-  stream->is_sink_watched = relay_start(&stream->relay, session->bell[PIPE_WRITE]);
-  return stream->is_sink_watched;
+static bool start_channel(Session *session, const Channel *plan) {
+  Channel *channel = &session->channels[session->channel_count++];
+  *channel = *plan;
+  channel->relay.log = session->log;
+  channel->is_sink_watched = relay_start(&channel->relay, session->wake[PIPE_WRITE]);
+  return channel->is_sink_watched;
 }
 
-bool session_start(Session *session, const Stream *streams, size_t count, TraceFile file,
-                   const WriterOptions *options) {
-  *session = (Session){.bell = {-1, -1}};
-  recorder_init(&session->recorder, file, options);
-  bool is_started = fd_wake_pipe(session->bell);
+bool session_start(Session *session, const Channel *channels, size_t count, Recorder *recorder,
+                   TraceLog log) {
+  *session = (Session){.recorder = recorder, .log = log, .wake = {-1, -1}};
+  bool is_started = fd_wake_pipe(session->wake);
   for (size_t i = 0; i < count && is_started; i++)
-    is_started = start_stream(session, &streams[i]);
-  /* Last, so that the traffic comes first when threads are scarce. */
-  if (is_started)
-    recorder_start(&session->recorder, session->bell[PIPE_WRITE]);
+    is_started = start_channel(session, &channels[i]);
   return is_started;
 }
 
 void session_note_signal(Session *session, int number) {
-  journal_add_event(&session->recorder.journal, (TapEvent){.kind = TAP_SIGNAL, .value = number});
+  journal_add_event(session->log, (TapEvent){.kind = TAP_SIGNAL, .value = number});
 }
 
 void session_drain(Session *session, int64_t grace) {
-  for (size_t i = 0; i < session->stream_count; i++) {
-    Relay *relay = &session->streams[i].relay;
+  for (size_t i = 0; i < session->channel_count; i++) {
+    Relay *relay = &session->channels[i].relay;
     relay->drain_until = clock_now() + grace;
-    relay_order(relay, relay->is_source_shared ? RELAY_STOP : RELAY_DRAIN);
+    relay_command(relay, relay->is_source_shared ? RELAY_STOP : RELAY_DRAIN);
   }
 }
 
-void session_lose_patience(Session *session) {
-  if (!session->is_impatient)
-    session->last_progress = clock_now();
-  session->is_impatient = true;
+void session_limit_waiting(Session *session) {
+  session->is_waiting_limited = true;
 }
 
 void session_set_ending(Session *session, TapEvent ending) {
@@ -56,110 +47,101 @@ void session_set_ending(Session *session, TapEvent ending) {
 }
 
 static bool is_relaying(const Session *session) {
-  for (size_t i = 0; i < session->stream_count; i++)
-    if (session->streams[i].relay.worker.is_running)
+  for (size_t i = 0; i < session->channel_count; i++)
+    if (session->channels[i].relay.worker.is_running)
       return true;
   return false;
 }
 
-static bool has_threads(const Session *session) {
-  return is_relaying(session) || session->recorder.worker.is_running;
-}
-
-/* Returns whether the stream needs another look soon. */
-static bool tend_stream(const Session *session, Stream *stream) {
-  if (worker_collect(&stream->relay.worker)) {
-    stream->is_sink_watched = false;
-    stream->release_source(stream->relay.source);
-    stream->eof_due = clock_now() + stream->eof_delay;
+/* Returns whether the channel needs another look soon. */
+static bool update_channel(const Session *session, Channel *channel) {
+  if (worker_collect(&channel->relay.worker)) {
+    channel->is_sink_watched = false;
+    channel->release_source(channel->relay.source);
+    channel->eof_due = clock_now() + channel->eof_delay;
   }
   /* Our exit will close it. Until then, the end of the trace may yet call for a warning. */
-  if (stream->relay.sink == STDERR_FILENO && session->has_ending)
-    stream->eof_due = 0;
-  if (stream->eof_due && clock_now() >= stream->eof_due) {
-    stream->release_sink(stream->relay.sink);
-    stream->eof_due = 0;
+  if (channel->relay.sink == STDERR_FILENO && session->has_ending)
+    channel->eof_due = 0;
+  if (channel->eof_due && clock_now() >= channel->eof_due) {
+    channel->release_sink(channel->relay.sink);
+    channel->eof_due = 0;
   }
-  return relay_remind(&stream->relay) || stream->eof_due;
+  return relay_interrupt(&channel->relay) || channel->eof_due;
 }
 
-/* First the receivers are given up on, and if that frees nobody, the disk. */
+/* Gives up on the receivers first. If the relays are stuck even then, they wait for the disk. */
 static void give_up(Session *session) {
   bool has_stopped_any = false;
-  for (size_t i = 0; i < session->stream_count; i++) {
-    Relay *relay = &session->streams[i].relay;
-    has_stopped_any |= relay->worker.is_running && relay->order < RELAY_STOP;
-    relay_order(relay, RELAY_STOP);
+  for (size_t i = 0; i < session->channel_count; i++) {
+    Relay *relay = &session->channels[i].relay;
+    has_stopped_any |= relay->worker.is_running && relay->command < RELAY_STOP;
+    relay_command(relay, RELAY_STOP);
   }
-  journal_lift_bound(&session->recorder.journal);
   session->is_given_up = !has_stopped_any;
-  if (session->is_given_up && session->recorder.worker.is_running)
-    tap_say_not_recording(session->recorder.file.path, "the file takes no more");
+  if (session->is_given_up)
+    recorder_give_up(session->recorder);
 }
 
 static void watch_progress(Session *session) {
-  unsigned steps = session->recorder.worker.steps;
-  for (size_t i = 0; i < session->stream_count; i++)
-    steps += session->streams[i].relay.worker.steps;
-  if (steps == session->steps && clock_now() - session->last_progress < PATIENCE)
-    return;
-  if (steps == session->steps)
+  unsigned steps = journal_progress(session->log.journal);
+  for (size_t i = 0; i < session->channel_count; i++)
+    steps += session->channels[i].relay.worker.steps;
+  if (progress_has_stopped(&session->progress, steps))
     give_up(session);
-  session->steps = steps;
-  session->last_progress = clock_now();
 }
 
 /* Returns whether the session needs another look soon. An idle one never wakes up. */
-static bool tend(Session *session) {
-  bool is_busy = session->is_impatient;
-  for (size_t i = 0; i < session->stream_count; i++)
-    is_busy |= tend_stream(session, &session->streams[i]);
-  if (session->has_ending && !is_relaying(session))
-    journal_add_event(&session->recorder.journal, session->ending);
-  worker_collect(&session->recorder.worker);
-  if (session->is_impatient)
+static bool update(Session *session) {
+  bool is_busy = session->is_waiting_limited;
+  for (size_t i = 0; i < session->channel_count; i++)
+    is_busy |= update_channel(session, &session->channels[i]);
+  if (session->has_ending && !is_relaying(session)) {
+    journal_add_event(session->log, session->ending);
+    session->is_ending_logged = true;
+  } else if (session->is_waiting_limited) {
     watch_progress(session);
+  }
   return is_busy;
 }
 
 /* A relay that waits to read would not notice that its receiver has gone. */
-static void check_sink(Stream *stream, short events) {
+static void check_sink(Channel *channel, short events) {
   if (events & (POLLERR | POLLHUP))
-    relay_order(&stream->relay, RELAY_BREAK);
+    relay_command(&channel->relay, RELAY_BREAK);
   /* That includes POLLNVAL, which is all that macOS says about a device. */
   if (events)
-    stream->is_sink_watched = false;
+    channel->is_sink_watched = false;
 }
 
 bool session_step(Session *session, int wake_fd) {
-  bool is_busy = tend(session);
+  bool is_busy = update(session);
   if (session_is_over(session))
     return false;
-  struct pollfd watched[FIRST_SINK + SESSION_MAX_STREAMS] = {
-      {.fd = wake_fd, .events = POLLIN}, {.fd = session->bell[PIPE_READ], .events = POLLIN}};
+  struct pollfd watched[FIRST_SINK + SESSION_MAX_CHANNELS] = {
+      {.fd = wake_fd, .events = POLLIN}, {.fd = session->wake[PIPE_READ], .events = POLLIN}};
   struct pollfd *sinks = watched + FIRST_SINK;
-  for (size_t i = 0; i < session->stream_count; i++) {
-    const Stream *stream = &session->streams[i];
-    sinks[i] = (struct pollfd){stream->is_sink_watched ? stream->relay.sink : -1, POLLHUP};
+  for (size_t i = 0; i < session->channel_count; i++) {
+    const Channel *channel = &session->channels[i];
+    sinks[i] = (struct pollfd){channel->is_sink_watched ? channel->relay.sink : -1, POLLHUP};
   }
-  if (poll(watched, FIRST_SINK + session->stream_count, is_busy ? TICK_MS : -1) <= 0)
+  if (poll(watched, FIRST_SINK + session->channel_count, is_busy ? TICK_MS : -1) <= 0)
     return false;
-  worker_hush(session->bell[PIPE_READ]);
-  for (size_t i = 0; i < session->stream_count; i++)
-    check_sink(&session->streams[i], sinks[i].revents);
+  fd_drain_wake_pipe(session->wake[PIPE_READ]);
+  for (size_t i = 0; i < session->channel_count; i++)
+    check_sink(&session->channels[i], sinks[i].revents);
   return watched[0].revents != 0;
 }
 
 bool session_is_over(const Session *session) {
-  return session->has_ending && (session->is_given_up || !has_threads(session));
+  return session->is_ending_logged || (session->has_ending && session->is_given_up);
 }
 
 bool session_close(Session *session) {
-  if (has_threads(session))
+  if (is_relaying(session))
     return false;
-  recorder_free(&session->recorder);
   for (int i = 0; i < 2; i++)
-    if (session->bell[i] >= 0)
-      close(session->bell[i]);
+    if (session->wake[i] >= 0)
+      close(session->wake[i]);
   return true;
 }

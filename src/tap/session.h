@@ -5,8 +5,9 @@
 #include "tap/recorder.h"
 #include "tap/relay.h"
 
-enum { SESSION_MAX_STREAMS = 3 };
+enum { SESSION_MAX_CHANNELS = 3 };
 
+/* One direction of the conversation. */
 typedef struct {
   Relay relay;
   void (*release_source)(int fd); /* makes the sender's writes break */
@@ -16,37 +17,37 @@ typedef struct {
   /* The session's own. */
   bool is_sink_watched;
   int64_t eof_due; /* 0 when no EOF is being held back */
-} Stream;
+} Channel;
 
 typedef struct {
-  Recorder recorder;
-  Stream streams[SESSION_MAX_STREAMS];
-  size_t stream_count;
-  int bell[2];
-  bool is_impatient, has_ending, is_given_up;
+  Recorder *recorder;
+  TraceLog log;
+  Channel channels[SESSION_MAX_CHANNELS];
+  size_t channel_count;
+  int wake[2];
+  bool is_waiting_limited, has_ending, is_ending_logged, is_given_up;
   TapEvent ending;
-  unsigned steps;
-  int64_t last_progress;
+  ProgressWatch progress;
 } Session;
 
-/* Starts relaying and recording, and takes over `file`. On false, errno has the cause and some of
- * the streams may be running: the session must still be brought to its end. */
-bool session_start(Session *session, const Stream *streams, size_t count, TraceFile file,
-                   const WriterOptions *options);
+/* Starts relaying, and logging to `log`. On false, errno has the cause and some of
+ * the channels may be running: the session must still be brought to its end. */
+bool session_start(Session *session, const Channel *channels, size_t count, Recorder *recorder,
+                   TraceLog log);
 
 void session_note_signal(Session *session, int number);
 
-/* Stops the streams whose source is shared. The others deliver what has been sent, however long
+/* Stops the channels whose source is shared. The others deliver what has been sent, however long
  * that takes, and whatever follows within `grace` microseconds. */
 void session_drain(Session *session, int64_t grace);
 
-/* From now on, 2 s without progress ends the session. */
-void session_lose_patience(Session *session);
+/* From now on, GIVE_UP_TIME without progress ends the session. */
+void session_limit_waiting(Session *session);
 
 /* Waits until something happens, and deals with it. Returns whether `wake_fd` is readable. */
 bool session_step(Session *session, int wake_fd);
 
-/* Sets the record that ends the trace once the streams have ended. */
+/* Sets the record that ends the trace once the channels have ended. */
 void session_set_ending(Session *session, TapEvent ending);
 
 bool session_is_over(const Session *session);

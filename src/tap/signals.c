@@ -16,32 +16,57 @@
 /* Ignored by default, so a stray one from outside does as little as it would have. */
 #define INTERRUPT_SIGNAL SIGURG
 
-/* Enough for the rules that --redact runs, and small under a cap on address space. */
+/* Plenty for a relay, and small under a cap on address space. */
 #define STACK_BYTES MIB
 
-typedef enum { USE_NOTE, USE_IGNORE, USE_INTERRUPT } SignalUse;
+typedef enum {
+  USE_QUEUE,
+  USE_FAULT, /* queued if another process sent it; otherwise the tap has crashed */
+  USE_IGNORE,
+  USE_INTERRUPT,
+  USE_DEFAULT, /* it ends no process, or cannot be caught */
+} SignalUse;
 
-static const struct {
-  int number;
-  SignalUse use;
-} uses[] = {
-    {SIGTERM, USE_NOTE},
-    {SIGINT, USE_NOTE},
-    {SIGHUP, USE_NOTE},
-    {SIGQUIT, USE_NOTE},
-    {SIGUSR1, USE_NOTE},
-    {SIGUSR2, USE_NOTE},
-    {SIGCHLD, USE_NOTE},
-    {SIGPIPE, USE_IGNORE},
-    {SIGXFSZ, USE_IGNORE},
-    {SIGTTIN, USE_IGNORE},
-    {INTERRUPT_SIGNAL, USE_INTERRUPT},
-};
-
-static struct sigaction given_actions[COUNT_OF(uses)];
-static sigset_t given_mask, noted;
-static int notes[2];
+static struct sigaction given_actions[NSIG];
+static sigset_t given_mask, queued;
+static int queue[2];
 static bool is_session_leader;
+
+static SignalUse use_of(int number) {
+  switch (number) {
+  case SIGABRT:
+  case SIGBUS:
+  case SIGFPE:
+  case SIGILL:
+  case SIGSEGV:
+  case SIGSYS:
+  case SIGTRAP:
+    return USE_FAULT;
+  case SIGPIPE:
+  case SIGXFSZ:
+  case SIGTTIN:
+    return USE_IGNORE;
+  case INTERRUPT_SIGNAL:
+    return USE_INTERRUPT;
+  case SIGKILL:
+  case SIGSTOP:
+  case SIGTSTP:
+  case SIGTTOU:
+  case SIGCONT:
+  case SIGWINCH:
+#ifdef SIGINFO
+  case SIGINFO:
+#endif
+    return USE_DEFAULT;
+  default:
+    return USE_QUEUE;
+  }
+}
+
+static bool is_from_another_process(const siginfo_t *info) {
+  bool is_sent = info->si_code <= 0 || info->si_code == SI_USER || info->si_code == SI_QUEUE;
+  return is_sent && info->si_pid != getpid();
+}
 
 static bool is_from_terminal(int number, const siginfo_t *info) {
 #ifdef SI_KERNEL
@@ -58,9 +83,16 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   (void)context;
   if (number == INTERRUPT_SIGNAL)
     return;
+  if (use_of(number) == USE_FAULT && !is_from_another_process(info)) {
+    sigaction(number, &given_actions[number], NULL);
+    /* A faulting instruction runs again and faults again. A trap does not. */
+    if (number == SIGTRAP || number == SIGSYS)
+      raise(number);
+    return;
+  }
   int saved_errno = errno;
-  unsigned char note[] = {(unsigned char)number, is_from_terminal(number, info)};
-  while (write(notes[PIPE_WRITE], note, sizeof note) < 0 && errno == EINTR)
+  unsigned char caught[] = {(unsigned char)number, is_from_terminal(number, info)};
+  while (write(queue[PIPE_WRITE], caught, sizeof caught) < 0 && errno == EINTR)
     continue;
   errno = saved_errno;
 }
@@ -68,60 +100,76 @@ static void on_signal(int number, siginfo_t *info, void *context) {
 static struct sigaction action_for(SignalUse use) {
   if (use == USE_IGNORE)
     return (struct sigaction){.sa_handler = SIG_IGN};
-  /* The mask keeps the notes in order: a Ctrl-C comes before the exit that it caused. */
+  /* The mask keeps the queue in order: a Ctrl-C comes before the exit that it caused. */
   return (struct sigaction){
-      .sa_sigaction = on_signal, .sa_mask = noted, .sa_flags = SA_SIGINFO | SA_NOCLDSTOP};
+      .sa_sigaction = on_signal, .sa_mask = queued, .sa_flags = SA_SIGINFO | SA_NOCLDSTOP};
 }
 
 int signals_catch(void) {
-  if (!fd_wake_pipe(notes))
+  if (!fd_wake_pipe(queue))
     return -1;
 #ifdef __SANITIZE_THREAD__
   /* GCC 12's ThreadSanitizer can lose a signal that comes during a thread's first blocking call. */
   poll(NULL, 0, 0);
 #endif
   is_session_leader = getsid(0) == getpid();
-  sigemptyset(&noted);
-  for (size_t i = 0; i < COUNT_OF(uses); i++)
-    if (uses[i].use == USE_NOTE)
-      sigaddset(&noted, uses[i].number);
-  for (size_t i = 0; i < COUNT_OF(uses); i++) {
-    struct sigaction action = action_for(uses[i].use);
-    sigaction(uses[i].number, &action, &given_actions[i]);
+  sigemptyset(&queued);
+  for (int number = 1; number < NSIG; number++)
+    if (use_of(number) == USE_QUEUE)
+      sigaddset(&queued, number);
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (int number = 1; number < NSIG; number++) {
+    SignalUse use = use_of(number);
+    struct sigaction action = action_for(use);
+    /* This fails for the few numbers that the C library keeps for itself. */
+    sigaction(number, use == USE_DEFAULT ? NULL : &action, &given_actions[number]);
+    if (use != USE_DEFAULT)
+      sigaddset(&handled, number);
   }
-  sigset_t caught = noted;
-  sigaddset(&caught, INTERRUPT_SIGNAL);
-  pthread_sigmask(SIG_UNBLOCK, &caught, &given_mask);
-  return notes[PIPE_READ];
+  pthread_sigmask(SIG_UNBLOCK, &handled, &given_mask);
+  return queue[PIPE_READ];
 }
 
-bool signals_next(SignalNote *note) {
+bool signals_next(CaughtSignal *caught) {
   unsigned char bytes[2];
-  if (read(notes[PIPE_READ], bytes, sizeof bytes) != sizeof bytes)
+  if (read(queue[PIPE_READ], bytes, sizeof bytes) != sizeof bytes)
     return false;
-  *note = (SignalNote){bytes[0], bytes[1]};
+  *caught = (CaughtSignal){bytes[0], bytes[1]};
   return true;
 }
 
 bool signal_asks_to_end(int number) {
-  return number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGQUIT;
+#ifdef SIGRTMIN
+  if (number >= SIGRTMIN)
+    return false;
+#endif
+  return number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2;
 }
 
 bool signal_was_ignored(int number) {
-  for (size_t i = 0; i < COUNT_OF(uses); i++)
-    if (uses[i].number == number)
-      return given_actions[i].sa_handler == SIG_IGN;
-  return false;
+  return given_actions[number].sa_handler == SIG_IGN;
+}
+
+void signals_block_all(void) {
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  for (int number = 1; number < NSIG; number++)
+    if (use_of(number) != USE_FAULT)
+      sigaddset(&blocked, number);
+  pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 }
 
 pid_t signals_fork(void) {
   /* A signal that reaches the child early must not run our handler there. */
+  sigset_t all;
   sigset_t before;
-  pthread_sigmask(SIG_BLOCK, &noted, &before);
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
   pid_t child = fork();
   if (child == 0)
-    for (size_t i = 0; i < COUNT_OF(uses); i++)
-      sigaction(uses[i].number, &given_actions[i], NULL);
+    for (int number = 1; number < NSIG; number++)
+      sigaction(number, &given_actions[number], NULL);
   pthread_sigmask(SIG_SETMASK, child == 0 ? &given_mask : &before, NULL);
   return child;
 }
@@ -132,7 +180,7 @@ bool signals_start_thread(pthread_t *thread, void *(*run)(void *), void *context
   if (!error) {
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     sigset_t before;
-    pthread_sigmask(SIG_BLOCK, &noted, &before);
+    pthread_sigmask(SIG_BLOCK, &queued, &before);
     error = pthread_create(thread, &attributes, run, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);

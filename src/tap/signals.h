@@ -1,4 +1,4 @@
-/* Turns signals into notes for the main thread, and keeps them away from the other threads. */
+/* Catches signals and queues them for the main thread, which takes them in its own time. */
 #pragma once
 
 #include <pthread.h>
@@ -7,25 +7,28 @@
 typedef struct {
   int number;
   bool is_from_terminal; /* the terminal sent it to our whole process group */
-} SignalNote;
+} CaughtSignal;
 
-/* Catches TERM, INT, HUP, QUIT, USR1, USR2 and CHLD, and makes errors of PIPE, XFSZ and TTIN.
- * Returns a descriptor that is readable while notes wait, or -1 with errno set. */
+/* Catches CHLD and each signal that would end the tap, and ignores PIPE, XFSZ and TTIN so that they
+ * become errors. Returns a descriptor that is readable while signals wait, or -1 with errno set. */
 int signals_catch(void);
 
-/* The oldest note, if there is one. */
-bool signals_next(SignalNote *note);
+/* The oldest signal in the queue, if there is one. */
+bool signals_next(CaughtSignal *caught);
 
-/* Whether it is TERM, INT, HUP or QUIT. */
+/* False for CHLD, and for those whose meaning is a program's own: USR1, USR2 and real-time ones. */
 bool signal_asks_to_end(int number);
 
 /* Whether the tap was started with this signal ignored, as by nohup. */
 bool signal_was_ignored(int number);
 
+/* Blocks all signals but those that report a fault, for a process that handles none. */
+void signals_block_all(void);
+
 /* fork(), after which the child has the mask and the dispositions that the tap was given. */
 pid_t signals_fork(void);
 
-/* Starts a thread that takes none of the caught signals. On false, errno has the cause. */
+/* Starts a thread that leaves signals to the main thread. On false, errno has the cause. */
 bool signals_start_thread(pthread_t *thread, void *(*run)(void *), void *context);
 
 /* Makes the call that `thread` is blocked in fail with EINTR. A thread that was only about to block

@@ -1,5 +1,21 @@
-/* The two ways to stand between a client and a backend. Both return the program's exit status,
- * unless they end it by a signal. */
+/* magitap stands between a client and a backend, passes every byte on, and records it.
+ *
+ *     client <-> relay threads <-> backend
+ *                     |
+ *                  journal (shared memory) -> recorder process -> trace files
+ *
+ * A *session* is one conversation: a command's three pipes, or one connection to the tap's socket.
+ * Each of its directions has a *relay*, a thread that reads, adds the bytes to the *journal* and
+ * only then writes them on. So a blocked direction holds up no other, no reply is logged ahead of
+ * its request, and whatever a peer has received is in the journal.
+ *
+ * The *recorder* is a second process, which turns the journal into traces. That keeps compression
+ * and the disk away from the traffic, and lets it complete the traces when the tap is killed.
+ *
+ * The thread that owns a session never blocks on a peer or on the disk, so it can always act on a
+ * signal. A failure to record costs a warning and the rest of the trace, and never the traffic.
+ *
+ * Both functions here return the program's exit status, unless they end it by a signal. */
 #pragma once
 
 #include "write/writer.h"

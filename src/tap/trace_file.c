@@ -177,7 +177,7 @@ static int open_in_state_folder(Buf *path, const char *program) {
   return open_in_folder(path, program);
 }
 
-static bool complain(const char *path) {
+static bool report_cannot_create(const char *path) {
   tap_say("error: cannot create %s: %s%s", path, strerror(errno),
           errno == EISDIR ? "; end the name with / to record into a folder" : "");
   return false;
@@ -193,13 +193,20 @@ bool trace_file_open(TraceFile *file, const char *output, const char *program) {
     fd = open_in_state_folder(&path, program);
   }
   if (fd < 0) {
-    complain(buf_cstr(&path));
+    report_cannot_create(buf_cstr(&path));
     buf_free(&path);
     return false;
   }
   file->path = buf_take(&path);
   file->fd = fd;
   return true;
+}
+
+void trace_file_close(TraceFile *file) {
+  if (file->fd >= 0)
+    close(file->fd);
+  free(file->path);
+  *file = (TraceFile){.fd = -1};
 }
 
 static bool can_create(Buf *path) {
@@ -222,7 +229,7 @@ bool trace_file_prepare(const char *output) {
     return true;
   Buf path = {0};
   buf_add(&path, str_from(output));
-  bool is_ready = can_create(&path) || complain(output);
+  bool is_ready = can_create(&path) || report_cannot_create(output);
   buf_free(&path);
   return is_ready;
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdalign.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -78,4 +79,53 @@ void listener_close(Listener *listener) {
   if (listener_is_at(listener, listener->path))
     unlink(listener->path);
   close(listener->fd);
+}
+
+bool unix_socket_pair(int type, int ends[2]) {
+  return socketpair(AF_UNIX, type, 0, ends) == 0 && fd_own(ends[0]) >= 0 && fd_own(ends[1]) >= 0;
+}
+
+/* A message of some bytes and one descriptor. */
+typedef struct {
+  struct msghdr header;
+  struct iovec bytes;
+  alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+} FdMessage;
+
+static void fd_message_init(FdMessage *message, struct iovec bytes) {
+  *message = (FdMessage){.header = {.msg_iov = &message->bytes,
+                                    .msg_iovlen = 1,
+                                    .msg_control = message->control,
+                                    .msg_controllen = sizeof message->control},
+                         .bytes = bytes};
+}
+
+bool unix_socket_send_fd(int socket, int fd, const char *name) {
+  FdMessage message;
+  fd_message_init(&message, (struct iovec){(void *)name, strlen(name)});
+  struct cmsghdr *control = CMSG_FIRSTHDR(&message.header);
+  control->cmsg_level = SOL_SOCKET;
+  control->cmsg_type = SCM_RIGHTS;
+  control->cmsg_len = CMSG_LEN(sizeof fd);
+  memcpy(CMSG_DATA(control), &fd, sizeof fd);
+  ssize_t sent;
+  do
+    sent = sendmsg(socket, &message.header, MSG_NOSIGNAL);
+  while (sent < 0 && errno == EINTR);
+  return sent >= 0;
+}
+
+int unix_socket_receive_fd(int socket, char *name, size_t name_size) {
+  FdMessage message;
+  fd_message_init(&message, (struct iovec){name, name_size - 1});
+  ssize_t size = recvmsg(socket, &message.header, 0);
+  name[size > 0 ? size : 0] = '\0';
+  if (size < 0)
+    return -1;
+  const struct cmsghdr *control = CMSG_FIRSTHDR(&message.header);
+  int fd = -1;
+  errno = EMFILE; /* the system drops a descriptor for which there is no room */
+  if (control)
+    memcpy(&fd, CMSG_DATA(control), sizeof fd);
+  return fd;
 }

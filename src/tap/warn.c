@@ -7,7 +7,13 @@
 
 #include "base/io.h"
 
-enum { LINE_BYTES = 2048, PATIENCE_MS = 1000 };
+enum { LINE_BYTES = 2048, WRITE_TIMEOUT_MS = 1000 };
+
+void tap_write_stderr(Str text) {
+  /* There is nowhere left to report that this failed. */
+  if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, WRITE_TIMEOUT_MS) != 0)
+    io_write_all(STDERR_FILENO, text);
+}
 
 void tap_say(const char *format, ...) {
   char line[LINE_BYTES] = "magitap: ";
@@ -21,10 +27,7 @@ void tap_say(const char *format, ...) {
     if ((unsigned char)line[size] < ' ' || line[size] == '\x7f')
       line[size] = '?';
   line[size++] = '\n';
-
-  /* There is nowhere left to report that this failed. */
-  if (poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, PATIENCE_MS) != 0)
-    io_write_all(STDERR_FILENO, (Str){line, size});
+  tap_write_stderr((Str){line, size});
 }
 
 void tap_say_not_recording(const char *trace, const char *cause) {

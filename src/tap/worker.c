@@ -9,13 +9,13 @@ static void *run(void *context) {
   Worker *worker = context;
   worker->work(worker->context);
   worker->is_done = true;
-  while (write(worker->bell, "", 1) < 0 && errno == EINTR)
+  while (write(worker->wake_fd, "", 1) < 0 && errno == EINTR)
     continue;
   return NULL;
 }
 
-bool worker_start(Worker *worker, void (*work)(void *context), void *context, int bell) {
-  *worker = (Worker){.work = work, .context = context, .bell = bell};
+bool worker_start(Worker *worker, void (*work)(void *context), void *context, int wake_fd) {
+  *worker = (Worker){.work = work, .context = context, .wake_fd = wake_fd};
   worker->is_running = signals_start_thread(&worker->thread, run, worker);
   return worker->is_running;
 }
@@ -28,8 +28,11 @@ bool worker_collect(Worker *worker) {
   return true;
 }
 
-void worker_hush(int bell) {
-  char rings[64];
-  while (read(bell, rings, sizeof rings) == sizeof rings)
-    continue;
+bool progress_has_stopped(ProgressWatch *watch, unsigned steps) {
+  int64_t now = clock_now();
+  bool is_same = watch->since && steps == watch->steps;
+  if (is_same && now - watch->since < GIVE_UP_TIME)
+    return false;
+  *watch = (ProgressWatch){steps, now};
+  return is_same;
 }

@@ -28,7 +28,7 @@ void compressor_init(Compressor *compressor, int fd) {
 void compressor_free(Compressor *compressor) {
   ZSTD_freeCCtx(compressor->context);
   buf_free(&compressor->text);
-  buf_free(&compressor->packed);
+  buf_free(&compressor->compressed);
 }
 
 static void compress_text(Compressor *compressor, ZSTD_EndDirective directive) {
@@ -36,15 +36,15 @@ static void compress_text(Compressor *compressor, ZSTD_EndDirective directive) {
   size_t unwritten;
   do {
     size_t room = ZSTD_CStreamOutSize();
-    ZSTD_outBuffer output = {buf_reserve(&compressor->packed, room), room, 0};
+    ZSTD_outBuffer output = {buf_reserve(&compressor->compressed, room), room, 0};
     unwritten = ZSTD_compressStream2(compressor->context, &output, &input, directive);
     /* With these parameters, only an allocation can fail. */
     if (ZSTD_isError(unwritten))
       mem_exhausted();
-    compressor->packed.size += output.pos;
+    compressor->compressed.size += output.pos;
   } while (input.pos < input.size || (unwritten && directive != ZSTD_e_continue));
   if (directive == ZSTD_e_flush)
-    buf_add(&compressor->packed, EMPTY_BLOCK);
+    buf_add(&compressor->compressed, EMPTY_BLOCK);
   compressor->frame_bytes = directive == ZSTD_e_end ? 0 : compressor->frame_bytes + input.size;
   compressor->is_flushed = directive != ZSTD_e_continue;
 }
@@ -52,10 +52,10 @@ static void compress_text(Compressor *compressor, ZSTD_EndDirective directive) {
 static void write_out(Compressor *compressor, ZSTD_EndDirective directive) {
   if (!compressor->problem) {
     compress_text(compressor, directive);
-    if (!io_write_all(compressor->fd, buf_str(&compressor->packed)))
+    if (!io_write_all(compressor->fd, buf_str(&compressor->compressed)))
       compressor->problem = strerror(errno);
   }
-  compressor->text.size = compressor->packed.size = 0;
+  compressor->text.size = compressor->compressed.size = 0;
 }
 
 void compressor_commit(Compressor *compressor) {
@@ -77,8 +77,8 @@ void compressor_finish(Compressor *compressor) {
   write_out(compressor, ZSTD_e_end);
 
   /* A network file system reports a failed write only at a close. */
-  int twin = dup(compressor->fd);
-  if (twin >= 0 && close(twin) != 0 && !compressor->problem)
+  int copy = dup(compressor->fd);
+  if (copy >= 0 && close(copy) != 0 && !compressor->problem)
     compressor->problem = strerror(errno);
   while (compressor->problem && ftruncate(compressor->fd, size_before) != 0 && errno == EINTR)
     continue;

@@ -1,4 +1,4 @@
-/* Text on its way into a zstd file that can be read at any moment, also after a crash. */
+/* Compresses text into a zstd file that can be read at any moment, also after a crash. */
 #pragma once
 
 #include <zstd.h>
@@ -11,7 +11,7 @@ typedef struct {
 
   int fd;
   ZSTD_CCtx *context;
-  Buf packed;
+  Buf compressed;
   size_t frame_bytes; /* of text in the open zstd frame */
   bool is_flushed;
 } Compressor;
@@ -19,11 +19,12 @@ typedef struct {
 void compressor_init(Compressor *compressor, int fd);
 void compressor_free(Compressor *compressor);
 
+/* Compresses and writes the text once there is enough of it. */
 void compressor_commit(Compressor *compressor);
 
 /* Afterwards all the text can be read from the file. */
 void compressor_flush(Compressor *compressor);
 
-/* Completes the file with the text that is left, and nothing before it may be unflushed. Should
- * that fail, a regular file gets none of this text. */
+/* Completes the file with the text added since compressor_flush, which must come first. If that
+ * fails, a regular file gets none of this text, so it never looks whole. */
 void compressor_finish(Compressor *compressor);

@@ -9,11 +9,11 @@
 
 enum { FRAME_LEVELS = 100 };
 
-Stamp encode_stamp(int64_t time, Side side) {
-  Stamp stamp;
-  stamp.size = (size_t)snprintf(stamp.text, sizeof stamp.text,
-                                "{\"t\":%" PRId64 ",\"direction\":\"%s\",", time, side_name(side));
-  return stamp;
+RecordPrefix encode_prefix(int64_t time, Side side) {
+  RecordPrefix prefix;
+  prefix.size = (size_t)snprintf(prefix.text, sizeof prefix.text,
+                                 "{\"t\":%" PRId64 ",\"direction\":\"%s\",", time, side_name(side));
+  return prefix;
 }
 
 void encode_header(Buf *out, const WriterOptions *options, struct timespec started) {
@@ -33,8 +33,8 @@ void encode_event(Buf *out, int64_t time, TapEvent event) {
   } forms[] = {
       [TAP_STALL] = {"stall", "us"}, [TAP_EOF] = {"eof"},
       [TAP_BROKEN] = {"broken"},     [TAP_SIGNAL] = {"signal", "signal"},
-      [TAP_EXIT] = {"exit", "code"}, [TAP_KILLED] = {"exit", "signal"},
-      [TAP_CLOSE] = {"close"},
+      [TAP_EXIT] = {"exit", "code"}, [TAP_EXIT_SIGNAL] = {"exit", "signal"},
+      [TAP_CLOSE] = {"close"},       [TAP_KILLED] = {"killed"},
   };
   buf_printf(out, "{\"t\":%" PRId64 ",\"event\":\"%s\"", time, forms[event.kind].name);
   if (event.side != SIDE_NONE)
@@ -67,8 +67,8 @@ bool encode_fits_frame(JsonDoc *doc, Str body) {
          !memchr(body.data, '\r', body.size) && !has_lone_surrogate(body);
 }
 
-void encode_frame(Buf *out, const Stamp *stamp, Framing framing, Str body) {
-  buf_add(out, (Str){stamp->text, stamp->size});
+void encode_frame(Buf *out, const RecordPrefix *prefix, Framing framing, Str body) {
+  buf_add(out, (Str){prefix->text, prefix->size});
   if (framing != FRAMING_LINES) {
     buf_add(out, STR("\"framing\":\""));
     buf_add(out, str_from(framing_name(framing)));
@@ -79,8 +79,8 @@ void encode_frame(Buf *out, const Stamp *stamp, Framing framing, Str body) {
   buf_add(out, STR("}\n"));
 }
 
-void encode_bytes(Buf *out, const Stamp *stamp, Str bytes) {
-  buf_add(out, (Str){stamp->text, stamp->size});
+void encode_bytes(Buf *out, const RecordPrefix *prefix, Str bytes) {
+  buf_add(out, (Str){prefix->text, prefix->size});
   if (utf8_valid_size(bytes) == bytes.size) {
     buf_add(out, STR("\"text\":"));
     json_add_string(out, bytes);

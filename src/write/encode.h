@@ -12,16 +12,16 @@
 typedef struct {
   char text[64];
   size_t size;
-} Stamp;
+} RecordPrefix;
 
-Stamp encode_stamp(int64_t time, Side side);
+RecordPrefix encode_prefix(int64_t time, Side side);
 
 void encode_header(Buf *out, const WriterOptions *options, struct timespec started);
 void encode_event(Buf *out, int64_t time, TapEvent event);
 
 /* Whether `body` can stand in a record as it is. `doc` is working memory. */
 bool encode_fits_frame(JsonDoc *doc, Str body);
-void encode_frame(Buf *out, const Stamp *stamp, Framing framing, Str body);
+void encode_frame(Buf *out, const RecordPrefix *prefix, Framing framing, Str body);
 
 /* As `text`, or as `base64` when they are not UTF-8. */
-void encode_bytes(Buf *out, const Stamp *stamp, Str bytes);
+void encode_bytes(Buf *out, const RecordPrefix *prefix, Str bytes);

@@ -23,7 +23,7 @@ static size_t container_start(const char *text, size_t at, size_t size) {
   return at;
 }
 
-/* A frame keeps its secrets behind a BOM or a log prefix too, and when it is glued to another. */
+/* Masks each JSON value in `text`: a frame may follow a BOM, a log prefix or another frame. */
 static void mask_by_path(Redactor *redactor, Side side, char *text, size_t size) {
   JsonDoc *doc = &redactor->doc;
   for (size_t at = 0; (at = container_start(text, at, size)) < size;) {
@@ -37,7 +37,7 @@ static void mask_by_path(Redactor *redactor, Side side, char *text, size_t size)
 }
 
 void redact_message(Redactor *redactor, Side side, const MessageSizes *message, char *bytes) {
-  /* Apart, so that no secret seems to run on into the framing. */
+  /* Each part is masked by itself, so that a match cannot run on into the framing. */
   size_t stray_end = message->stray_size;
   size_t body_start = MAX_OF(message->header_size, stray_end);
   char *body = bytes + body_start;

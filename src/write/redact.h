@@ -19,8 +19,8 @@ typedef struct {
   JsonDoc doc;
 } Redactor;
 
-/* Loads what all redactors share. Call it before any thread that may outlive a lack of memory: one
- * that gave up halfway would leave the others waiting. */
+/* Loads the patterns that all redactors share. A program that goes on after running out of memory
+ * must call this first, since a load that was cut short would block every later one. */
 void redact_prepare(void);
 
 /* `masker` may be NULL. A zeroed Redactor can be freed too. */

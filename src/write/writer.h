@@ -1,5 +1,17 @@
-/* Writes trace format 1: takes each direction's bytes as they were read, and turns them into
- * records that give the same bytes back. Times are microseconds since the start. */
+/* Writes trace format 1 (doc/trace-format.md).
+ *
+ * The writer is given each side's bytes in whatever pieces they were read. It cuts them into
+ * messages, and writes each as a *record*: one line of JSON. A message of plain JSON becomes a
+ * `frame` record, and anything else `text` or `base64`. Either way, joining one side's records
+ * gives back the bytes that went in.
+ *
+ *     bytes -> framer -> redact.c (if asked) -> encode.c -> compressor.c -> file
+ *
+ * An unfinished message waits for its rest, so that it can become a frame. If it waits too long, a
+ * flush writes it as text, so that a reader never lags far behind. When redacting, it always waits,
+ * since any cut could fall inside a secret.
+ *
+ * Times are microseconds since the start of the trace. */
 #pragma once
 
 #include <time.h>
@@ -22,9 +34,10 @@ typedef enum {
   TAP_BROKEN, /* the receiver of `side`'s bytes takes no more */
   TAP_SIGNAL, /* `value` is its number */
   /* These end the trace. */
-  TAP_EXIT,   /* `value` is the status */
-  TAP_KILLED, /* `value` is the signal */
+  TAP_EXIT,        /* `value` is the status */
+  TAP_EXIT_SIGNAL, /* `value` is the signal */
   TAP_CLOSE,
+  TAP_KILLED, /* the tap itself was killed */
 } TapEventKind;
 
 typedef struct {

@@ -19,6 +19,7 @@ from harness import MAGITAP, SANITIZERS, run
 
 PATIENCE = 60  # seconds; only a failing test waits this long
 MIB = 1 << 20
+ENDINGS = ("exit", "close", "killed")
 
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or needs prctl")
 needs_plain_build = pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer has its own malloc")
@@ -117,6 +118,29 @@ def peak_memory(pid):
     return int(status.split("VmHWM:")[1].split()[0]) * 1024
 
 
+def is_dead(pid):
+    """An orphan stays a zombie where nothing reaps it."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def recorder_of(process):
+    """The id of a tap's recorder. It has the tap's arguments, so those must name a file that is
+    the test's own."""
+    def find():
+        for entry in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if ((entry / "comm").read_text() == "magi-recorder\n"
+                        and (entry / "cmdline").read_bytes() == arguments):
+                    return int(entry.name)
+        return None
+
+    arguments = b"".join(os.fsencode(word) + b"\0" for word in process.args)
+    return wait_until(find)
+
+
 def wire_bytes(record, line):
     if "frame" in record:
         return FRAMINGS[record.get("framing", "lines")](line.split(b'"frame":', 1)[1][:-1])
@@ -133,7 +157,7 @@ class Trace:
         self.records = [json.loads(line) for line in self.lines]
         self.events = [{name: value for name, value in record.items() if name != "t"}
                        for record in self.records if "event" in record]
-        endings = [event for event in self.events if event["event"] in ("exit", "close")]
+        endings = [event for event in self.events if event["event"] in ENDINGS]
         self.ending = endings[0] if endings else None
         self.is_whole = done.returncode == 0 and bool(endings) and "event" in self.records[-1]
 

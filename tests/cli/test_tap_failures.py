@@ -10,8 +10,8 @@ import threading
 import pytest
 
 from harness import SANITIZERS, SOURCE, run
-from tapping import (MIB, PATIENCE, Trace, fill, finish, needs_linux, needs_plain_build,
-                     peak_memory, shell, started, tap, wait_until, whole_trace)
+from tapping import (MIB, PATIENCE, Trace, fill, finish, is_dead, needs_linux, needs_plain_build,
+                     peak_memory, recorder_of, shell, started, tap, wait_until, whole_trace)
 
 BACKEND = shell("cat; exit 3")
 NOISE = random.Random(1).randbytes(MIB)  # does not compress
@@ -106,6 +106,37 @@ def test_stuck_disk_does_not_hold_up_a_signal(trace, slow_disk):
         process.terminate()
         assert process.wait(PATIENCE) == -signal.SIGTERM
         assert_one_warning(process.stderr.read(), b"takes no more")
+
+
+@needs_linux
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_recorder_that_is_stuck_does_not_outstay_the_tap(trace, slow_disk, number):
+    with started(tap(trace) + shell("head -c 1000000 >/dev/null; echo; exec cat")) as process:
+        recorder = recorder_of(process)
+        process.stdin.write(NOISE[:1_000_000])
+        process.stdout.read(1)
+        process.send_signal(number)
+        assert process.wait(PATIENCE) == -number
+        wait_until(lambda: is_dead(recorder))
+
+
+def test_stuck_disk_does_not_hold_up_the_clients_eof(trace, slow_disk):
+    with started(tap(trace) + shell("head -c 1000000 /dev/urandom")) as process:
+        assert len(process.stdout.readall()) == 1_000_000 and process.poll() is None
+        slow_disk.read()
+        assert process.wait(PATIENCE) == 0
+
+
+@pytest.mark.parametrize("more", [b"", b"{}\n"])
+def test_removed_trace_is_reported_once(trace, more):
+    with started(tap(trace) + BACKEND) as process:
+        wait_until(lambda: trace.exists() and trace.stat().st_size)
+        trace.unlink()
+        process.stdin.write(more)
+        early = process.stderr.readline() if more else b""
+        status, out, err = finish(process)
+    assert (status, out) == (3, more)
+    assert_one_warning(early + err, b"trace.zst was removed while recording")
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

@@ -5,16 +5,19 @@ import os
 import pty
 import resource
 import signal
+import sys
 import termios
-from pathlib import Path
 from signal import SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
 
 import pytest
 
-from tapping import (PATIENCE, Trace, both_ways, finish, needs_linux, python, read_exactly, shell,
+from tapping import (PATIENCE, both_ways, finish, needs_linux, python, read_exactly, shell,
                      started, tap, wait_until, whole_trace)
 
-PASSED_ON = [SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2]
+PASSED_ON = [SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, signal.SIGALRM, signal.SIGVTALRM,
+             signal.SIGPROF, signal.SIGXCPU, signal.SIGABRT, signal.SIGSYS, signal.SIGSEGV]
+if sys.platform == "linux":
+    PASSED_ON += [signal.SIGIO, signal.SIGPWR, signal.SIGRTMIN + 1]
 
 # Writes each signal's number as one byte, whenever it comes, and echoes its input.
 REPORTER = python(f"for number in {[int(number) for number in PASSED_ON]}:\n"
@@ -83,6 +86,13 @@ def test_tap_ends_by_the_backends_signal(trace, number):
     assert whole_trace(trace).ending == {"event": "exit", "signal": number}
 
 
+def test_alarm_that_was_set_before_the_start_ends_the_backend(trace):
+    status = both_ways(trace, lambda process: process.wait(PATIENCE), ["sleep", "100"],
+                       preexec_fn=lambda: signal.alarm(1))
+    assert status == -signal.SIGALRM
+    assert whole_trace(trace).events[0] == {"event": "signal", "signal": signal.SIGALRM}
+
+
 def test_backend_shares_the_process_group(trace):
     def is_in_group(process):
         return int(finish(process)[1]) == process.pid
@@ -130,30 +140,3 @@ def is_gone(pid):
     except ProcessLookupError:
         return True
     return False
-
-
-def is_dead(pid):
-    """An orphan stays a zombie where nothing reaps it."""
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return True
-
-
-@needs_linux
-def test_sigkill_of_the_tap_kills_the_backend(trace):
-    with started(tap(trace) + shell("echo $$; exec sleep 100")) as process:
-        backend = int(process.stdout.readline())
-        process.kill()
-        wait_until(lambda: is_dead(backend))
-
-
-def test_all_older_data_reads_back_after_sigkill(trace):
-    data = b'{"id":1}\n' * 20_000 + b'{"half":'
-    with started(tap(trace) + shell("cat >/dev/null")) as process:
-        process.stdin.write(data)
-        wait_until(lambda: Trace(trace).stream("client") == data)
-        process.kill()
-        process.wait(PATIENCE)
-    recorded = Trace(trace)
-    assert recorded.stream("client") == data and recorded.ending is None

@@ -2,6 +2,7 @@
 import contextlib
 import json
 import os
+import resource
 import signal
 import socket
 import stat
@@ -228,6 +229,32 @@ def test_finished_connections_leave_nothing_behind(host):
                 pass
         wait_until(lambda: holdings() == before)
         assert stop(process) == b""
+
+
+def test_sigkill_completes_every_open_trace(host, tmp_path):
+    with proxy() as process, contextlib.ExitStack() as stack:
+        pairs = [stack.enter_context(joined(host)) for _ in range(8)]
+        sent = [send(worker, number=number) for number, (worker, _) in enumerate(pairs)]
+        for _, served in pairs:
+            receive(served)
+        os.killpg(process.pid, signal.SIGKILL)
+        assert all(end.recv(1) == b"" for pair in pairs for end in pair)
+    wait_until(lambda: all(Trace(path).is_whole for path in (tmp_path / "traces").iterdir()))
+    assert sorted(trace.stream("client") for trace in traces(tmp_path)) == sent
+    assert all(trace.events == [{"event": "killed"}] for trace in traces(tmp_path))
+
+
+def test_soft_descriptor_limit_does_not_limit_connections(host, tmp_path):
+    def setup():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (16, 256))
+
+    with proxy(preexec_fn=setup) as process:
+        with contextlib.ExitStack() as stack:
+            for worker, served in [stack.enter_context(joined(host)) for _ in range(20)]:
+                send(worker, kind="hello")
+                assert receive(served) == {"kind": "hello"}
+        assert stop(process) == b""
+    assert len(traces(tmp_path)) == 20
 
 
 def test_stale_socket_is_replaced(host):

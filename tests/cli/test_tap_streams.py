@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import random
+import resource
 import shutil
 import signal
 import socket
@@ -173,6 +174,13 @@ def test_backend_gets_three_pipes_and_only_the_callers_descriptors(trace):
     with open(os.devnull) as passed:
         _, out, _ = both_ways(trace, finish, backend, pass_fds=[passed.fileno()])
         assert out == b"0 True\n1 True\n2 True\n%d False\n" % passed.fileno()
+
+
+def test_backend_keeps_the_callers_descriptor_limit(trace):
+    def setup():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 256))
+
+    assert both_ways(trace, finish, shell("ulimit -n"), preexec_fn=setup)[1] == b"64\n"
 
 
 def test_passed_descriptor_ends_when_the_backend_closes_it(trace):
