@@ -117,6 +117,10 @@ case("id of a refused initialize",
 case("malformed ping refused",
      mcp(client(id=1, method="ping", params=[]), backend(id=1, error=error(-32602))),
      "mcp/message-schema error client")
+case("mistyped cursor handed back",
+     mcp(client(id=1, method="tools/list"), backend(id=1, result={"tools": [], "nextCursor": 2}),
+         client(id=2, method="tools/list", params={"cursor": 2}), backend(id=2, result=tools())),
+     "mcp/message-schema error backend")
 case("stray task member", mcp(*new_task(1), *poll(2, task={})), "mcp/task-support warning client")
 case("task member of a custom method",
      mcp(client(id=1, method="demo/run", params={"task": "build"}), backend(id=1, result={})))
@@ -166,6 +170,11 @@ for ttl, elapsed, severity in [(0, 0, "warning"), (50, 60, "warning"), (50, 40, 
           ask(2, "tools/list"), at_ms(elapsed, cached(2, 0, **tools()))],
          f"mcp/version-unsupported {severity} backend",
          f"mcp/capability-undeclared {severity} backend")
+
+case("mistyped state handed back",
+     [ask(1, "tools/call", name="t"), serve(1, "input_required", requestState=7),
+      ask(2, "tools/call", name="t", requestState=7), serve(2, **RESULT)],
+     "mcp/mrtr-shape error backend")
 
 SECOND_ROUND = serve(2, "input_required", requestState="s2")
 PROBE_REFUSAL = backend(id=2, error={**error(-32022), "data": {"supported": ["2027-01-01"]}})
@@ -266,6 +275,10 @@ case("cancelled load replays nothing",
 case("background call during resume",
      acp(*turn(announce("pending")), in_session(client, 3, "session/resume", **PLACE),
          update("tool_call_update", toolCallId="c", status="completed"), backend(id=3, result={})))
+case("mistyped session id handed back",
+     acp(in_session(client, 2, "session/prompt", sessionId=7, prompt=[]),
+         backend(id=2, result={"stopReason": "end_turn"}), sessionId=7),
+     "acp/message-schema error backend")
 case("terminal released twice", acp(*TERMINAL, *release(2), *release(3)),
      "acp/terminal-id warning backend")
 case("terminal crosses its cancel",
