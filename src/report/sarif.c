@@ -40,13 +40,16 @@ static json_t *artifact_of(const char *path) {
   return artifact;
 }
 
-/* SARIF reads "[text](target)" in a message as a link, which a trace must not be able to make. */
+/* In a message, SARIF reads "[text](target)" as a link and "{0}" as a placeholder. A trace must be
+ * able to make neither, so brackets get a backslash and braces are doubled. */
 static json_t *message_of(Str text) {
   bool has_link = str_find(text, STR("]("));
   Buf plain = {0};
   for (size_t i = 0; i < text.size; i++) {
     if (has_link && (text.data[i] == '[' || text.data[i] == ']' || text.data[i] == '\\'))
       buf_add_char(&plain, '\\');
+    if (text.data[i] == '{' || text.data[i] == '}')
+      buf_add_char(&plain, text.data[i]);
     buf_add_char(&plain, text.data[i]);
   }
   json_t *message = json_pack("{s:o}", "text", json_of_str(buf_str(&plain)));
@@ -89,7 +92,8 @@ static uint64_t stable_hash(uint64_t hash, Str text) {
   return hash;
 }
 
-/* Leaves out the place, so that an alert survives an edit further up. `seen` tells twins apart. */
+/* Leaves out the place, so that an alert survives an edit further up. `seen` tells twins apart.
+ * GitHub reads a fingerprint only under the name primaryLocationLineHash. */
 static json_t *fingerprints_of(const char *uri, const Finding *finding, Map *seen) {
   const Str parts[] = {str_from(uri), str_from(finding->rule->id), finding->label, finding->pointer,
                        finding->message};
@@ -97,7 +101,9 @@ static json_t *fingerprints_of(const char *uri, const Finding *finding, Map *see
   for (size_t i = 0; i < COUNT_OF(parts); i++)
     hash = stable_hash(hash, parts[i]);
   unsigned nth = ++*MAP_PUT(seen, ((Str){(const char *)&hash, sizeof hash}), unsigned);
-  return json_pack("{s:o}", "magilint/v1", json_sprintf("%016" PRIx64 ":%u", hash, nth));
+  json_t *fingerprint = json_sprintf("%016" PRIx64 ":%u", hash, nth);
+  return json_pack("{s:O, s:o}", "magilint/v1", fingerprint, "primaryLocationLineHash",
+                   fingerprint);
 }
 
 /* A compressed trace has no lines to show, so the message names the frame. */

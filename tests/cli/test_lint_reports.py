@@ -112,6 +112,18 @@ def test_sarif(project):
     assert moved["partialFingerprints"] == first["partialFingerprints"]
 
 
+def test_sarif_has_the_fingerprint_that_github_reads(project):
+    (result,) = sarif_run(project, project.write("a.jsonl", TWICE))["results"]
+    prints = result["partialFingerprints"]
+    assert prints["primaryLocationLineHash"] == prints["magilint/v1"]
+
+
+def test_sarif_doubles_braces_so_that_they_are_no_placeholders(project):
+    path = project.write("a.jsonl", [record("complain", text="get_{0} {{x}}")])
+    (result,) = sarif_run(project, path)["results"]
+    assert result["message"]["text"].startswith("said get_{{0}} {{{{x}}}} (frame 1")
+
+
 def test_sarif_of_a_run_that_checked_nothing(project):
     (invocation,) = sarif_run(project, "missing.json")["invocations"]
     assert not invocation["executionSuccessful"] and invocation["toolExecutionNotifications"]
