@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "base/width.h"
 
 Style severity_style(Severity severity) {
@@ -11,15 +12,14 @@ Style severity_style(Severity severity) {
 }
 
 void diagnostic_add_location(Page *page, const char *path, Location location) {
-  /* A CI runner obeys a line that starts with "::", even after white space. */
-  bool is_odd = path[0] == ':' || (unsigned char)path[0] <= ' ' ||
-                ((path[0] & 0x80) && strstr(path, "::")) || !path[0];
-  const char *guard = is_odd ? "./" : "";
+  Buf text = {0};
+  buf_printf(&text, "%s:", path);
   if (location.line)
-    page_printf(page, STYLE_BOLD, "%s%s:%" PRIu64 ":%" PRIu32 ":", guard, path, location.line,
-                location.column);
-  else
-    page_printf(page, STYLE_BOLD, "%s%s:", guard, path);
+    buf_printf(&text, "%" PRIu64 ":%" PRIu32 ":", location.line, location.column);
+  /* Unlike an escape, this guard leaves a path that an editor can open. */
+  const char *guard = text_is_line_command(buf_str(&text)) ? "./" : "";
+  page_printf(page, STYLE_BOLD, "%s%s", guard, buf_cstr(&text));
+  buf_free(&text);
   page_add(page, STYLE_PLAIN, STR(" "));
 }
 

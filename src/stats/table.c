@@ -111,7 +111,8 @@ static void add_row(Page *page, Arena *arena, const Table *table, const size_t *
     Str text = cell_text(arena, column, row);
     int padding = (int)(widths[column - table->columns] - text_width(text));
     bool is_text = column->unit == UNIT_TEXT;
-    buf_printf(&page->text, "  %*s", is_text ? 0 : padding, "");
+    bool needs_guard = column == table->columns && text_is_line_command(text);
+    buf_printf(&page->text, "%s %*s", needs_guard ? "·" : " ", is_text ? 0 : padding, "");
     page_add(page, cell_style(column, row), text);
     buf_printf(&page->text, "%*s", is_text ? padding : 0, "");
   }

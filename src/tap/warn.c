@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/text.h"
 
 enum { LINE_BYTES = 2048, WRITE_TIMEOUT_MS = 1000 };
 
@@ -24,7 +25,8 @@ void tap_say(const char *format, ...) {
   va_end(args);
 
   for (; line[size]; size++)
-    if ((unsigned char)line[size] < ' ' || line[size] == '\x7f')
+    if ((unsigned char)line[size] < ' ' || line[size] == '\x7f' ||
+        text_completes_command((Str){line, size}, (unsigned char)line[size]))
       line[size] = '?';
   line[size++] = '\n';
   tap_write_stderr((Str){line, size});

@@ -3,6 +3,7 @@ import fcntl
 import json
 import os
 import pty
+import re
 import struct
 import subprocess
 import termios
@@ -38,7 +39,7 @@ PACKS = sorted(folder.name for folder in TRACES.iterdir() if folder.is_dir())
 HEADER = {"magitap": 1}
 EXIT = {"event": "exit", "code": 0}
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
-HOSTILE = "\x1b]0;title\x07\x1b[2J\r\n::error::x\n##[error]y\x9b31m\u202e\x7f"
+HOSTILE = "\x1b]0;title\x07\x1b[2J\r\n::error::x\n##[error]y\x9b31m\u202e\x7f##vso[z]"
 
 
 def examples_of(pack):
@@ -70,7 +71,7 @@ def wire(records):
 def is_only_text(output):
     """Whether neither a terminal nor a CI runner would obey any of it."""
     lines = output.split("\n")
-    return ("##[" not in output and all(line.isprintable() for line in lines)
+    return (not re.search(r"##\w*\[", output) and all(line.isprintable() for line in lines)
             and not any(line.lstrip().startswith("::") for line in lines))
 
 

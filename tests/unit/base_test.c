@@ -106,6 +106,15 @@ TEST(safe_text_is_only_text) {
   buf_free(&twice);
 }
 
+TEST(a_ci_command_is_broken_even_when_it_is_added_in_parts) {
+  Buf text = {0};
+  text_add_safe(&text, STR("a[0] ## b[1] #"));
+  text_add_safe(&text, STR("#vso"));
+  text_add_safe(&text, STR("[task.complete]"));
+  assert_str(buf_str(&text), "a[0] ## b[1] ##vso\\u005btask.complete]");
+  buf_free(&text);
+}
+
 TEST(nearest_prefers_the_closest_and_may_find_none) {
   Nearest nearest = {.wanted = STR("reqeusts")};
   nearest_offer(&nearest, STR("runs"));
@@ -136,6 +145,7 @@ int main(void) {
       cmocka_unit_test(utf8_round_trips_every_scalar_and_refuses_the_rest),
       cmocka_unit_test(a_wide_character_is_seen_wherever_it_is),
       cmocka_unit_test(safe_text_is_only_text),
+      cmocka_unit_test(a_ci_command_is_broken_even_when_it_is_added_in_parts),
       cmocka_unit_test(nearest_prefers_the_closest_and_may_find_none),
       cmocka_unit_test(pattern_gives_up_only_past_its_limit),
   };
