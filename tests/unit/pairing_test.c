@@ -5,7 +5,8 @@
 static Exchanges add(Pairing *pairing, Side side, uint64_t frame, MarkKind kind, const char *key) {
   Item item = {.side = side, .frame = frame, .time = (int64_t)frame * 100};
   Mark mark = {kind, str_from(key)};
-  return pairing_add(pairing, &item, (Description){str_from(key), &mark, 1});
+  Description description = {.label = str_from(key), .marks = &mark, .count = 1};
+  return pairing_add(pairing, &item, description);
 }
 
 static void assert_closes(Exchanges closed, uint64_t request, uint64_t reply, int64_t latency) {
