@@ -56,7 +56,7 @@ def test_magitrace(folder, words):
     assert b"teamcity" in done.stdout and obeyed_lines(done) == []
 
 
-@pytest.mark.parametrize("command", [[MAGILINT], [MAGILINT, "--rules"], [MAGITRACE, "show"],
+@pytest.mark.parametrize("command", [[MAGILINT], [MAGILINT, "-", "--rules"], [MAGITRACE, "show"],
                                      [MAGITAP, "-o", "trace", "--"]])
 def test_an_error_that_names_a_file(tmp_path, command):
     done = run(*command, "##vso[x]##teamcity[y]", cwd=tmp_path)
