@@ -110,6 +110,8 @@ OUT_OF_LINE static void mark_frame(Machine *machine, const Expr *call) {
     is_whole = key_encode(machine, first, &mark.text);
   if (is_whole && mark.kind == MARK_ID)
     is_whole = (mark.node = machine_origin(machine, eval(machine, call->items->next)));
+  if (mark.kind == MARK_REQUEST)
+    mark.node = machine_origin(machine, first);
   if (mark.kind == MARK_STREAM && call->items->next)
     mark.node = machine_origin(machine, eval(machine, call->items->next));
   if (is_whole)

@@ -49,7 +49,7 @@ typedef enum {
 typedef enum {
   MARK_LABEL,   /* `text` names the frame; a later label replaces an earlier one */
   MARK_ABOUT,   /* `text` names what the frame is about, such as a tool; a later one replaces it */
-  MARK_REQUEST, /* `text` is an opaque key, which the other side's MARK_REPLY will have */
+  MARK_REQUEST, /* `text` is an opaque key, which its MARK_REPLY will have; `node` may hold it */
   MARK_REPLY,
   MARK_STREAM, /* `text` is the stream's opaque key; `node`, if any, holds this piece's words */
   MARK_ID,     /* `node` holds an id, and `text` says of which kind */

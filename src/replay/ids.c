@@ -1,132 +1,140 @@
 #include "replay/ids.h"
 
 #include "base/hash.h"
-#include "base/vec.h"
-#include "view/marks.h"
 
 typedef struct {
-  Id live;
-  bool is_ours; /* we sent it first, so the peer cannot give it another value */
-} Binding;
+  bool is_ours;
+  Str live_key;  /* from the latest match; empty before the first */
+  Str live_text; /* to send in its place; see ids_adopt */
+} RecordedId;
 
 typedef struct {
-  const JsonNode *frame;
-  const Mark **marks;
-  FrameIds ids;
-  Arena *arena;
-} Search;
+  bool is_issued_by_peer;
+  bool is_in_peer_request;
+} IdKind;
 
-static void add_slot(Search *search, const Mark *mark, uint64_t path) {
-  search->ids.slots[search->ids.count++] = (IdSlot){
-      .path = path,
-      .offset = (size_t)(mark->node->text - search->frame->text),
-      .id = {marks_id_key(mark, search->arena), arena_str(search->arena, json_text(mark->node))},
-  };
+void ids_free(Ids *ids) {
+  map_free(&ids->recorded);
+  map_free(&ids->kinds);
+  map_free(&ids->by_live);
+  arena_free(&ids->arena);
 }
 
-static void search_value(Search *search, const JsonNode *node, uint64_t path) {
-  const Mark *mark = search->marks[node - search->frame];
-  if (mark && mark->kind == MARK_ID)
-    add_slot(search, mark, path);
-  else if (!mark && node->span == 1)
-    search->ids.likeness += hash_pair(path, hash_bytes(json_text(node)));
-  uint64_t index = 0;
-  JSON_EACH (child, node) {
-    uint64_t name = node->type == NODE_OBJECT ? hash_bytes(json_raw_key(child)) : index++;
-    search_value(search, child, hash_pair(path, name));
+static void pair_ids(Ids *ids, RecordedId *recorded, Str recorded_key, Str live_key) {
+  recorded->live_key = live_key;
+  *MAP_PUT(&ids->by_live, live_key, Str) = recorded_key;
+}
+
+void ids_add_recorded(Ids *ids, Message *message, bool is_ours) {
+  /* A message may use a new id twice, and then both are first uses. */
+  for (IdSlot *slot = message->slots; slot < message->slots + message->slot_count; slot++)
+    slot->is_first_use = !map_find(&ids->recorded, slot->id.key);
+  for (IdSlot *slot = message->slots; slot < message->slots + message->slot_count; slot++) {
+    IdKind *kind = MAP_PUT(&ids->kinds, slot->kind, IdKind);
+    kind->is_issued_by_peer |= !is_ours && slot->is_first_use;
+    kind->is_in_peer_request |= !is_ours && message->is_request;
+    if (!slot->is_first_use)
+      continue;
+    RecordedId *recorded = MAP_PUT(&ids->recorded, slot->id.key, RecordedId);
+    recorded->is_ours = is_ours;
+    if (is_ours)
+      pair_ids(ids, recorded, slot->id.key, slot->id.key);
   }
 }
 
-FrameIds frame_ids_find(const JsonNode *frame, Description description, Arena *arena) {
-  size_t most = 0;
-  for (size_t i = 0; i < description.count; i++)
-    most += description.marks[i].kind == MARK_ID;
-  Arena scratch = {0};
-  Search search = {frame, marks_by_node(description, frame, &scratch), .arena = arena};
-  search.ids.slots = arena_alloc(arena, most * sizeof(IdSlot));
-  search_value(&search, frame, 0);
-  arena_free(&scratch);
-  return search.ids;
+static uint64_t hash_slot(const IdSlot *slot, Str key) {
+  return slot->is_request_id ? 0 : hash_pair(slot->path, hash_bytes(key));
 }
 
-void bindings_free(Bindings *bindings) {
-  map_free(&bindings->by_recorded);
-  map_free(&bindings->taken);
-  map_free(&bindings->offered);
-  arena_free(&bindings->arena);
+uint64_t ids_hash_issued(const Ids *ids, const Message *request) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < request->slot_count; i++) {
+    const IdKind *kind = map_get(&ids->kinds, request->slots[i].kind);
+    if (kind && kind->is_in_peer_request && !kind->is_issued_by_peer)
+      hash += hash_slot(&request->slots[i], request->slots[i].id.key);
+  }
+  return hash;
+}
+
+uint64_t ids_hash_recorded_references(const Message *recorded) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < recorded->slot_count; i++)
+    if (!recorded->slots[i].is_first_use)
+      hash += hash_slot(&recorded->slots[i], recorded->slots[i].id.key);
+  return hash;
+}
+
+uint64_t ids_hash_live_references(const Ids *ids, const Message *live) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < live->slot_count; i++) {
+    const Str *recorded_key = map_get(&ids->by_live, live->slots[i].id.key);
+    if (recorded_key)
+      hash += hash_slot(&live->slots[i], *recorded_key);
+  }
+  return hash;
 }
 
 static Str path_key(const IdSlot *slot) {
   return (Str){(const char *)&slot->path, sizeof slot->path};
 }
 
-void bindings_offer(Bindings *bindings, FrameIds live) {
-  map_free(&bindings->offered);
-  for (size_t i = 0; i < live.count; i++)
-    *MAP_PUT(&bindings->offered, path_key(&live.slots[i]), Id) = live.slots[i].id;
+/* Of Id. The caller frees it. */
+static Map ids_by_path(const Message *message) {
+  Map map = {0};
+  for (size_t i = 0; i < message->slot_count; i++)
+    *MAP_PUT(&map, path_key(&message->slots[i]), Id) = message->slots[i].id;
+  return map;
 }
 
-bool bindings_allow(const Bindings *bindings, FrameIds recorded) {
-  for (size_t i = 0; i < recorded.count; i++) {
-    const Id *live = map_get(&bindings->offered, path_key(&recorded.slots[i]));
-    if (!live)
+IdAgreement ids_compare(const Ids *ids, const Message *recorded, const Message *live) {
+  IdAgreement agreement = IDS_AGREE;
+  Map live_ids = ids_by_path(live);
+  for (size_t i = 0; i < recorded->slot_count && agreement != IDS_CONTRADICT; i++) {
+    const IdSlot *slot = &recorded->slots[i];
+    const Id *live_id = map_get(&live_ids, path_key(slot));
+    const RecordedId *known = map_get(&ids->recorded, slot->id.key);
+    if (!live_id || slot->is_request_id || str_equal(known->live_key, live_id->key))
       continue;
-    const Binding *binding = map_get(&bindings->by_recorded, recorded.slots[i].id.key);
-    if (binding ? !str_equal(binding->live.key, live->key)
-                : map_find(&bindings->taken, live->key) != NULL)
-      return false;
+    bool is_live_known = map_find(&ids->by_live, live_id->key);
+    if (known->is_ours || (known->live_key.size && is_live_known && !slot->is_first_use))
+      agreement = IDS_CONTRADICT;
+    else if (known->live_key.size || is_live_known)
+      agreement = IDS_DIFFER;
   }
-  return true;
+  map_free(&live_ids);
+  return agreement;
 }
 
-void bindings_match(Bindings *bindings, FrameIds recorded) {
-  for (size_t i = 0; i < recorded.count; i++) {
-    const Id *live = map_get(&bindings->offered, path_key(&recorded.slots[i]));
-    if (live)
-      recorded.slots[i].live =
-          (Id){arena_str(&bindings->arena, live->key), arena_str(&bindings->arena, live->text)};
+void ids_match(Ids *ids, Message *recorded, const Message *live) {
+  Map live_ids = ids_by_path(live);
+  for (IdSlot *slot = recorded->slots; slot < recorded->slots + recorded->slot_count; slot++) {
+    const Id *live_id = map_get(&live_ids, path_key(slot));
+    if (!live_id)
+      continue;
+    slot->live = (Id){arena_str(&ids->arena, live_id->key), arena_str(&ids->arena, live_id->text)};
+    RecordedId *known = map_get(&ids->recorded, slot->id.key);
+    if (!known->is_ours)
+      pair_ids(ids, known, slot->id.key, slot->live.key);
+  }
+  map_free(&live_ids);
+}
+
+void ids_adopt(Ids *ids, const Message *matched) {
+  for (const IdSlot *slot = matched->slots; slot < matched->slots + matched->slot_count; slot++) {
+    RecordedId *known = map_get(&ids->recorded, slot->id.key);
+    if (slot->live.key.size && (!known->is_ours || slot->is_request_id))
+      known->live_text = slot->live.text;
   }
 }
 
-static void bind_id(Bindings *bindings, Str recorded, Binding binding) {
-  *MAP_PUT(&bindings->by_recorded, recorded, Binding) = binding;
-  map_obtain(&bindings->taken, binding.live.key, 0);
-}
-
-void bindings_learn(Bindings *bindings, FrameIds recorded) {
-  for (size_t i = 0; i < recorded.count; i++) {
-    const IdSlot *slot = &recorded.slots[i];
-    const Binding *binding = map_get(&bindings->by_recorded, slot->id.key);
-    if (slot->live.key.size && !(binding && binding->is_ours))
-      bind_id(bindings, slot->id.key, (Binding){slot->live, false});
-  }
-}
-
-static Id live_id(Bindings *bindings, const Map *echoes, Id recorded) {
-  const Id *echo = map_get(echoes, recorded.key);
-  if (echo)
-    return *echo;
-  const Binding *binding = map_get(&bindings->by_recorded, recorded.key);
-  if (binding)
-    return binding->is_ours ? recorded : binding->live;
-  bind_id(bindings, recorded.key, (Binding){recorded, true});
-  return recorded;
-}
-
-void bindings_rewrite(Bindings *bindings, Buf *out, Str body, FrameIds ids,
-                      const FrameIds *request) {
-  Map echoes = {0};
-  for (size_t i = 0; request && i < request->count; i++)
-    if (request->slots[i].live.key.size)
-      *MAP_PUT(&echoes, request->slots[i].id.key, Id) = request->slots[i].live;
-
+void ids_rewrite(const Ids *ids, Buf *out, const Message *ours) {
   size_t done = 0;
-  for (size_t i = 0; i < ids.count; i++) {
-    const IdSlot *slot = &ids.slots[i];
-    buf_add(out, (Str){body.data + done, slot->offset - done});
-    buf_add(out, live_id(bindings, &echoes, slot->id).text);
+  for (const IdSlot *slot = ours->slots; slot < ours->slots + ours->slot_count; slot++) {
+    const RecordedId *known = map_get(&ids->recorded, slot->id.key);
+    bool is_rewritten = known->live_text.size && (!known->is_ours || ours->is_reply);
+    buf_add(out, (Str){ours->text.data + done, slot->offset - done});
+    buf_add(out, is_rewritten ? known->live_text : slot->id.text);
     done = slot->offset + slot->id.text.size;
   }
-  buf_add(out, str_after(body, done));
-  map_free(&echoes);
+  buf_add(out, str_after(ours->text, done));
 }

@@ -1,52 +1,49 @@
-/* The ids in a recorded frame, and what each has become in the live conversation. */
+/* Translates between the ids of the recording and those of the live conversation.
+ *
+ * An id belongs to the side that used it first in the recording. Ours are sent as they were
+ * recorded, so the peer must repeat them. The peer's are bound to whatever the live peer has in
+ * their place, and are rewritten in what we send. */
 #pragma once
 
 #include "base/map.h"
-#include "engine/describe.h"
+#include "replay/message.h"
 
+/* Start with a zeroed one. All keys but those of `kinds` are Id.key. */
 typedef struct {
-  Str key;  /* see marks_id_key */
-  Str text; /* JSON as written */
-} Id;
-
-typedef struct {
-  uint64_t path; /* a hash of the way to it */
-  size_t offset; /* in the frame's text */
-  Id id;
-  Id live; /* what the matching live frame had there; empty when there is none */
-} IdSlot;
-
-typedef struct {
-  IdSlot *slots; /* in the order of the text */
-  size_t count;
-  uint64_t likeness; /* equal for frames that differ only in ids, clocks and order of members */
-} FrameIds;
-
-FrameIds frame_ids_find(const JsonNode *frame, Description description, Arena *arena);
-
-/* Start with a zeroed one. */
-typedef struct {
-  Map by_recorded; /* of Binding */
-  Map taken;       /* the keys of the live ids */
-  Map offered;     /* of Id, by path: those of the live frame in hand */
+  Map recorded; /* of RecordedId */
+  Map kinds;    /* of IdKind, by name */
+  Map by_live;  /* of Str: the recorded id that a live one stands for */
   Arena arena;
-} Bindings;
+} Ids;
 
-void bindings_free(Bindings *bindings);
+void ids_free(Ids *ids);
 
-/* Takes a live frame in hand. Its ids are borrowed until the next such call. */
-void bindings_offer(Bindings *bindings, FrameIds live);
+/* Call this for each message of the recording in turn, before anything below. */
+void ids_add_recorded(Ids *ids, Message *message, bool is_ours);
 
-/* Whether the frame in hand could be this recorded one, given the ids that are bound. */
-bool bindings_allow(const Bindings *bindings, FrameIds recorded);
+/* A hash of the ids in a peer's request that are of a kind which only we issue, such as a cursor
+ * or a session's id. A request with other such ids asks for something else. */
+uint64_t ids_hash_issued(const Ids *ids, const Message *request);
 
-/* Notes that the frame in hand is this recorded one. */
-void bindings_match(Bindings *bindings, FrameIds recorded);
+/* Hashes of the earlier ids that a message refers to, in the recording's terms. They are equal for
+ * a recorded and a live message that refer to the same things. */
+uint64_t ids_hash_recorded_references(const Message *recorded);
+uint64_t ids_hash_live_references(const Ids *ids, const Message *live);
 
-/* Binds the ids of a matched frame. Call this and the next in the recording's order, so that an id
- * that is used again means the right thing each time. */
-void bindings_learn(Bindings *bindings, FrameIds recorded);
+typedef enum {
+  IDS_AGREE,
+  IDS_DIFFER,     /* one has a known id where the other has a new one */
+  IDS_CONTRADICT, /* they refer to two different things */
+} IdAgreement;
 
-/* Appends `body` with live ids. A reply repeats those of its `request`, which may be NULL. */
-void bindings_rewrite(Bindings *bindings, Buf *out, Str body, FrameIds ids,
-                      const FrameIds *request);
+IdAgreement ids_compare(const Ids *ids, const Message *recorded, const Message *live);
+
+/* Notes that the live message is this recorded one. */
+void ids_match(Ids *ids, Message *recorded, const Message *live);
+
+/* From here on, rewrite the ids of this matched message as the peer had them. Call this and the
+ * next in the order of play, so that an id that is used again means the right thing each time. */
+void ids_adopt(Ids *ids, const Message *matched);
+
+/* Appends the text of one of our messages, with the peer's live ids. */
+void ids_rewrite(const Ids *ids, Buf *out, const Message *ours);

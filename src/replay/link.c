@@ -70,7 +70,7 @@ bool link_to_command(Link *link, char *const *command, Failure *failure) {
 
   *link = (Link){.in = output[READ_END_OF_PIPE],
                  .out = {.fd = input[WRITE_END_OF_PIPE], .write_size = MIB},
-                 .errors = {.fd = -1},
+                 .errors = shared_outbox(STDERR_FILENO),
                  .child = error ? 0 : child};
   return !error || fail(failure, "cannot run %s: %s", command[0], strerror(error));
 }

@@ -1,7 +1,10 @@
 libmagi_a_SOURCES += \
+  src/replay/dialogue.c src/replay/dialogue.h \
   src/replay/ids.c src/replay/ids.h \
   src/replay/link.c src/replay/link.h \
+  src/replay/lookup.c src/replay/lookup.h \
   src/replay/match.c src/replay/match.h \
+  src/replay/message.c src/replay/message.h \
   src/replay/mismatch.c src/replay/mismatch.h \
   src/replay/replay.c src/replay/replay.h \
   src/replay/script.c src/replay/script.h

@@ -1,173 +1,160 @@
 #include "replay/match.h"
 
-#include "view/marks.h"
-
-/* How many recorded frames one live frame is compared with, so that the work stays linear. */
-enum { MAX_CANDIDATES = 64 };
+#include "replay/dialogue.h"
 
 void matching_start(Matching *matching, Script *script, Describer *describer,
                     const LabelGlobs *ignored) {
-  *matching = (Matching){script, describer, ignored, script->first, .pairing = pairing_new(true)};
+  *matching =
+      (Matching){script, describer, ignored, .cursor = script->first, .pairing = pairing_new(true)};
+  dialogues_find(script);
+  lookup_init(&matching->lookup, script);
 }
 
 void matching_free(Matching *matching) {
-  bindings_free(&matching->bindings);
+  lookup_free(&matching->lookup);
   pairing_free(matching->pairing);
-  VEC_FREE(&matching->asked);
-  buf_free(&matching->body);
+  VEC_FREE(&matching->begun);
+  VEC_FREE(&matching->replies);
+  buf_free(&matching->text);
   json_doc_free(&matching->doc);
   arena_free(&matching->scratch);
 }
 
-/* A stream may be shorter than it was: that shows once the peer has gone on to something later. */
-static bool is_excused(const Matching *matching, const Step *step) {
-  return (step->is_piece && step->order < matching->reached) ||
-         marks_label_matches(matching->ignored, step->label);
+static bool is_ignored(const Matching *matching, const Message *message) {
+  return marks_label_matches(matching->ignored, message->label) ||
+         (message->is_in_batch && marks_label_matches(matching->ignored, message->batch_label));
 }
 
-/* Nothing answers a request that never came. */
-static bool is_moot(const Step *step) {
-  return step->kind == STEP_SEND && step->request && step->request->is_skipped;
+/* A stream may be shorter than it was: that shows once the peer has gone on to something later. */
+static bool may_be_missing(const Matching *matching, const Step *step) {
+  return (step->message.is_piece && step->order < matching->reached) ||
+         is_ignored(matching, &step->message);
+}
+
+static bool answers_only_skipped_requests(const Step *step) {
+  const StepList *request = step->requests;
+  while (request && request->step->is_skipped)
+    request = request->next;
+  return step->kind == STEP_SEND && step->requests && !request;
+}
+
+/* While the peer has not begun the dialogue at the cursor, it may have begun a later one. */
+static bool bring_dialogue_forward(Matching *matching) {
+  Dialogue *awaited = matching->cursor->dialogue;
+  if (!awaited || awaited->first != matching->cursor)
+    return false;
+  for (; matching->next_begun < matching->begun.count; matching->next_begun++) {
+    Dialogue *begun = matching->begun.items[matching->next_begun];
+    if (begun->is_under_way || begun == awaited)
+      continue;
+    if (!dialogue_move_before(begun, awaited))
+      return false;
+    matching->cursor = begun->first;
+    return true;
+  }
+  return false;
+}
+
+static void advance(Matching *matching) {
+  Step *step = matching->cursor;
+  if (step->dialogue)
+    step->dialogue->is_under_way = true;
+  matching->cursor = step->next;
 }
 
 Step *matching_due(Matching *matching) {
-  for (Step *step; (step = matching->cursor); matching->cursor = step->next) {
-    if (step->kind != STEP_EXPECT && !is_moot(step))
+  for (Step *step; (step = matching->cursor);) {
+    if (step->kind != STEP_EXPECT && !answers_only_skipped_requests(step))
       return step;
     if (step->is_matched)
-      bindings_learn(&matching->bindings, step->ids);
-    else if (is_moot(step) || is_excused(matching, step))
+      ids_adopt(&matching->script->ids, &step->message);
+    else if (step->kind != STEP_EXPECT || may_be_missing(matching, step))
       step->is_skipped = true;
+    else if (bring_dialogue_forward(matching))
+      continue;
     else
       break;
+    advance(matching);
   }
   return NULL;
 }
 
 /* A request's key may be made of ids that were rewritten, so it is read from what is sent. */
-static void note_asked(Matching *matching, Step *request, Str body) {
+static void note_requests(Matching *matching, const Step *step, Str text) {
   Side side = matching->script->side;
-  json_scan(&matching->doc, body);
-  VEC_PUSH(&matching->asked, request);
-  Item item = {.side = side, .frame = matching->asked.count, .time = NO_TIME};
-  pairing_add(matching->pairing, &item,
-              describe_frame(matching->describer, matching->doc.nodes, side));
+  json_scan(&matching->doc, text);
+  arena_reset(&matching->scratch);
+  Message sent = message_read(matching->describer, matching->doc.nodes, side, &matching->scratch);
+  for (size_t i = 0; i < MIN_OF(sent.key_count, step->message.key_count); i++) {
+    VEC_PUSH(&matching->replies, step->replies[i]);
+    if (sent.keys[i].kind == MARK_REQUEST)
+      script_pair_key(matching->pairing, side, &sent.keys[i], matching->replies.count);
+  }
 }
 
 void matching_take(Matching *matching, Buf *out) {
-  Step *step = matching->cursor;
-  matching->cursor = step->next;
-  matching->body.size = 0;
-  bindings_rewrite(&matching->bindings, &matching->body, step->message.body, step->ids,
-                   step->request ? &step->request->ids : NULL);
-  wire_add(out, &step->message, buf_str(&matching->body));
-  if (step->is_request)
-    note_asked(matching, step, buf_str(&matching->body));
+  Ids *ids = &matching->script->ids;
+  const Step *step = matching->cursor;
+  advance(matching);
+  /* A reply repeats the ids of its own request, even if a later one has used them again. */
+  for (const StepList *request = step->requests; request; request = request->next)
+    ids_adopt(ids, &request->step->message);
+  matching->text.size = 0;
+  ids_rewrite(ids, &matching->text, &step->message);
+  wire_add(out, &step->wire, buf_str(&matching->text));
+  if (step->message.is_request)
+    note_requests(matching, step, buf_str(&matching->text));
 }
 
-static bool is_unused(const Step *step) {
-  return !step->is_matched && !step->is_skipped;
-}
-
-/* The step at `link` or after it that is still to be had. Those before it leave the list. */
-static Step *next_unused(Step **link) {
-  while (*link && !is_unused(*link))
-    *link = (*link)->next_alike;
-  return *link;
-}
-
-/* Whether the recording leaves it open which of the two the peer sends first. */
-static bool is_concurrent(const Step *first, const Step *later) {
-  return first->turn == later->turn || (first->reply && later->order < first->reply->order);
-}
-
-/* The earliest, unless a concurrent one has the same content, or at least ids that fit. */
-static Step *choose_frame(const Matching *matching, Step *first, FrameIds live) {
-  Step *fitting = NULL;
-  Step *step = first;
-  for (size_t i = 0; step && i < MAX_CANDIDATES && is_concurrent(first, step); i++) {
-    if (bindings_allow(&matching->bindings, step->ids)) {
-      if (step->ids.likeness == live.likeness)
-        return step;
-      fitting = fitting ? fitting : step;
-    }
-    step = next_unused(&step->next_alike);
-  }
-  return fitting ? fitting : first;
-}
-
-/* Ids that do not fit belong to another stream, which must keep its pieces. */
-static Step *choose_piece(const Matching *matching, Step *step) {
-  for (size_t i = 0; step && i < MAX_CANDIDATES; i++) {
-    if (bindings_allow(&matching->bindings, step->ids))
-      return step;
-    step = next_unused(&step->next_alike);
-  }
-  return NULL;
-}
-
-static Step *choose_reply(const Step *request, Str label) {
-  Step *reply = request->reply;
-  while (reply && !(is_unused(reply) && str_equal(reply->label, label)))
-    reply = reply->next_reply;
-  return reply;
-}
-
-static MatchOutcome accept_as(Matching *matching, Step *step) {
+static Match accept_as(Matching *matching, Step *step, const Message *live) {
   step->is_matched = true;
-  bindings_match(&matching->bindings, step->ids);
-  if (!step->is_piece)
+  ids_match(&matching->script->ids, &step->message, live);
+  if (!live->is_piece)
     matching->reached = MAX_OF(matching->reached, step->order);
-  return MATCH_FOUND;
+  if (live->is_request && step->dialogue)
+    VEC_PUSH(&matching->begun, step->dialogue);
+  return (Match){MATCH_FOUND, step};
 }
 
-static MatchOutcome receive_reply(Matching *matching, const Step *request, Str label,
-                                  const Step **expected) {
-  Step *reply = choose_reply(request, label);
-  if (reply)
-    return accept_as(matching, reply);
-  *expected = request->reply;
+static Match receive_reply(Matching *matching, const Message *live, Step *recorded) {
   /* An answer where the recording has none may have won a race with a cancel, or with the end. */
-  return request->reply ? MATCH_NONE : MATCH_TOLERATED;
+  if (!recorded)
+    return (Match){MATCH_TOLERATED};
+  const Message *message = &recorded->message;
+  if (!step_is_awaited(recorded) || !str_equal(message->label, live->label) ||
+      !str_equal(message->about, live->about))
+    return (Match){MATCH_NONE, recorded};
+  if (message->is_in_batch != live->is_in_batch)
+    return (Match){MATCH_NONE, recorded, "only one of them is in a batch"};
+  return accept_as(matching, recorded, live);
 }
 
-static MatchOutcome receive_other(Matching *matching, Description description, FrameIds ids) {
-  bool is_request = marks_include(description, MARK_REQUEST);
-  bool is_piece = !is_request && marks_include(description, MARK_STREAM);
-  Alike *alike = map_get(&matching->script->by_label, description.label);
-  Step *step = alike ? next_unused(&alike->first) : NULL;
+static Match receive_other(Matching *matching, const Message *live) {
+  const char *reason;
+  Step *step = lookup_find(&matching->lookup, live, &reason);
   if (step)
-    step = is_piece ? choose_piece(matching, step) : choose_frame(matching, step, ids);
-  if (step)
-    return accept_as(matching, step);
+    return accept_as(matching, step, live);
   /* A recording that just stops does not say what comes next. But a reply to nothing is wrong
    * whatever follows, and a client needs its answer. */
   bool is_past_recording = !matching->cursor && matching->script->ending != ENDING_WHOLE &&
-                           !marks_include(description, MARK_REPLY) &&
-                           !(is_request && matching->script->side == SIDE_BACKEND);
-  return is_piece || is_past_recording ? MATCH_TOLERATED : MATCH_NONE;
+                           !live->is_reply &&
+                           !(live->is_request && matching->script->side == SIDE_BACKEND);
+  return (Match){live->is_piece || is_past_recording ? MATCH_TOLERATED : MATCH_NONE,
+                 matching->cursor, reason};
 }
 
-MatchOutcome matching_receive(Matching *matching, const WireMessage *message,
-                              const Step **expected) {
-  *expected = matching->cursor;
-  if (!message->frame) {
-    bool is_blank = str_trim(message->body).size == 0;
-    return is_blank || matching->script->has_peer_noise ? MATCH_TOLERATED : MATCH_NONE;
-  }
-
+Match matching_receive(Matching *matching, const Message *live) {
   Side peer = side_peer(matching->script->side);
-  Description description = describe_frame(matching->describer, message->frame, peer);
-  arena_reset(&matching->scratch);
-  FrameIds ids = frame_ids_find(message->frame, description, &matching->scratch);
-  bindings_offer(&matching->bindings, ids);
-
-  Item item = {.side = peer, .time = NO_TIME};
-  Exchanges answered = pairing_add(matching->pairing, &item, description);
-  const Step *request = answered.count ? matching->asked.items[answered.items->request - 1] : NULL;
-  MatchOutcome outcome = request ? receive_reply(matching, request, description.label, expected)
-                                 : receive_other(matching, description, ids);
-  bool is_ignored =
-      outcome == MATCH_NONE && marks_label_matches(matching->ignored, description.label);
-  return is_ignored ? MATCH_TOLERATED : outcome;
+  uint64_t answered = 0;
+  for (const Mark *key = live->keys; key < live->keys + live->key_count; key++) {
+    const Exchange *exchange =
+        key->kind == MARK_REPLY ? script_pair_key(matching->pairing, peer, key, 0) : NULL;
+    if (exchange && !answered)
+      answered = exchange->request;
+  }
+  Match match = answered ? receive_reply(matching, live, matching->replies.items[answered - 1])
+                         : receive_other(matching, live);
+  if (match.outcome == MATCH_NONE && is_ignored(matching, live))
+    match.outcome = MATCH_TOLERATED;
+  return match;
 }

@@ -17,27 +17,31 @@ static void add_quoted(Page *page, Str text) {
   buf_free(&clipped);
 }
 
-void mismatch_add_message(Page *page, Describer *describer, Side side, const WireMessage *message) {
+void mismatch_add_frame(Page *page, Describer *describer, Side side, Str text) {
+  JsonDoc doc = {0};
   Buf masked = {0};
-  if (message->frame) {
-    const JsonNode *frame = marks_masked_copy(describer, message->frame, side, &masked);
-    Str label = describe_frame(describer, frame, side).label;
-    add_quoted(page, label);
-    page_add(page, STYLE_PLAIN, label.size ? STR(": ") : STR(""));
-    add_quoted(page, json_text(frame));
-  } else {
-    page_add(page, STYLE_PLAIN, STR("bytes that are no frame: "));
-    add_quoted(page, marks_masked_text(message->body, &masked));
-  }
+  json_scan(&doc, text);
+  const JsonNode *frame = marks_masked_copy(describer, doc.nodes, side, &masked);
+  Description description = describe_frame(describer, frame, side);
+  add_quoted(page, description.label);
+  page_add(page, STYLE_PLAIN, description.about.size ? STR(" ") : STR(""));
+  add_quoted(page, description.about);
+  page_add(page, STYLE_PLAIN, description.label.size ? STR(": ") : STR(""));
+  add_quoted(page, json_text(frame));
   buf_free(&masked);
+  json_doc_free(&doc);
 }
 
 void mismatch_add_step(Page *page, Describer *describer, Side side, const Step *step) {
-  JsonDoc doc = {0};
-  json_scan(&doc, step->message.body);
   page_printf(page, STYLE_PLAIN, "frame %" PRIu64 ", ", step->frame);
-  mismatch_add_message(page, describer, side, &(WireMessage){.frame = doc.nodes});
-  json_doc_free(&doc);
+  mismatch_add_frame(page, describer, side, step->message.text);
+}
+
+void mismatch_add_noise(Page *page, Str bytes) {
+  Buf masked = {0};
+  page_add(page, STYLE_PLAIN, STR("bytes that are no frame: "));
+  add_quoted(page, marks_masked_text(bytes, &masked));
+  buf_free(&masked);
 }
 
 void mismatch_add_exit(Page *page, int code, int signal) {
@@ -56,9 +60,12 @@ void mismatch_report(Mismatch *mismatch, const char *recording, Side peer) {
                 recording);
     buf_printf(&page.text, "\n  expected  %.*s\n  came      %.*s\n",
                STR_ARG(buf_str(&mismatch->expected.text)), STR_ARG(buf_str(&mismatch->came.text)));
+    if (mismatch->reason.text.size)
+      buf_printf(&page.text, "  because   %.*s\n", STR_ARG(buf_str(&mismatch->reason.text)));
     io_write_all(STDERR_FILENO, buf_str(&page.text)); /* the exit status tells it anyway */
     buf_free(&page.text);
   }
   buf_free(&mismatch->expected.text);
   buf_free(&mismatch->came.text);
+  buf_free(&mismatch->reason.text);
 }

@@ -1,5 +1,6 @@
 #include "replay/replay.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -23,7 +24,9 @@ typedef struct {
   Side peer;
   int64_t timeout;
   int64_t progress_time;
+  bool has_peer_asked;
   Buf bytes;
+  Arena scratch;
   Mismatch mismatch;
   Failure *failure;
 } Replay;
@@ -51,7 +54,7 @@ static void take_due_steps(Replay *replay) {
 
 static void expect_step(Replay *replay, const Step *step) {
   Page *page = &replay->mismatch.expected;
-  while (step && (step->kind != STEP_EXPECT || (step->is_matched && !step->request)))
+  while (step && (step->kind != STEP_EXPECT || (step->is_matched && !step->requests)))
     step = step->next;
   if (step)
     mismatch_add_step(page, replay->matching.describer, replay->peer, step);
@@ -59,15 +62,50 @@ static void expect_step(Replay *replay, const Step *step) {
     page_add(page, STYLE_PLAIN, STR("nothing more"));
 }
 
-static void receive(Replay *replay, const WireMessage *message) {
-  const Step *expected;
-  MatchOutcome outcome = matching_receive(&replay->matching, message, &expected);
-  if (outcome == MATCH_FOUND) {
+/* The recorded answer may not fit a request with other content, but often it does, as when only a
+ * path or a time differs. A peer's first request is where it gives its own name and version. */
+static void warn_of_other_content(Replay *replay, const Step *recorded, const Message *live) {
+  bool is_introduction = !replay->has_peer_asked && !live->about.size;
+  replay->has_peer_asked = true;
+  if (is_introduction || !recorded->dialogue || recorded->message.content == live->content)
+    return;
+  Page page = {0};
+  page_printf(&page, STYLE_PLAIN,
+              "magitrace: warning: answering as for frame %" PRIu64
+              ", which has other content than ",
+              recorded->frame);
+  mismatch_add_frame(&page, replay->matching.describer, replay->peer, live->text);
+  buf_add_char(&page.text, '\n');
+  outbox_add(&replay->link.errors, buf_str(&page.text));
+  buf_free(&page.text);
+}
+
+static void receive_message(Replay *replay, const Message *live) {
+  Mismatch *mismatch = &replay->mismatch;
+  Match match = matching_receive(&replay->matching, live);
+  if (match.outcome == MATCH_FOUND) {
     replay->progress_time = clock_now();
+    if (live->is_request)
+      warn_of_other_content(replay, match.step, live);
     take_due_steps(replay);
-  } else if (outcome == MATCH_NONE) {
-    expect_step(replay, expected);
-    mismatch_add_message(&replay->mismatch.came, replay->matching.describer, replay->peer, message);
+  } else if (match.outcome == MATCH_NONE) {
+    expect_step(replay, match.step);
+    mismatch_add_frame(&mismatch->came, replay->matching.describer, replay->peer, live->text);
+    if (match.reason)
+      page_add(&mismatch->reason, STYLE_PLAIN, str_from(match.reason));
+  }
+}
+
+static void receive(Replay *replay, const WireMessage *wire) {
+  if (wire->frame) {
+    arena_reset(&replay->scratch);
+    Messages members = message_read_members(replay->matching.describer, wire->frame, replay->peer,
+                                            &replay->scratch);
+    for (size_t i = 0; i < members.count && !has_stopped(replay); i++)
+      receive_message(replay, &members.items[i]);
+  } else if (str_trim(wire->body).size && !replay->script.has_peer_noise) {
+    expect_step(replay, replay->matching.cursor);
+    mismatch_add_noise(&replay->mismatch.came, wire->body);
   }
 }
 
@@ -91,13 +129,27 @@ static bool pump(Replay *replay, int64_t patience) {
   return clock_now() - replay->progress_time < patience;
 }
 
+/* The peer may be waiting too, for the answer to a request that it sent ahead of its turn. */
+static void explain_early_request(Replay *replay) {
+  const Step *step = replay->matching.cursor;
+  while (step && !(step->is_matched && step->message.is_request && step->dialogue))
+    step = step->next;
+  if (step)
+    page_printf(&replay->mismatch.reason, STYLE_PLAIN,
+                "the request of frame %" PRIu64
+                " came early, and its answer has to wait for that one",
+                step->frame);
+}
+
 static void give_up_waiting(Replay *replay) {
   Mismatch *mismatch = &replay->mismatch;
   Link *link = &replay->link;
-  if (outbox_is_empty(&link->out))
+  if (outbox_is_empty(&link->out)) {
     expect_step(replay, replay->matching.cursor);
-  else
+    explain_early_request(replay);
+  } else {
     page_add(&mismatch->expected, STYLE_PLAIN, STR("that it reads what was sent"));
+  }
 
   if (link->in < 0 && outbox_is_empty(&link->out)) {
     page_add(&mismatch->came, STYLE_PLAIN, STR("the end of its output"));
@@ -136,8 +188,8 @@ static bool peer_is_done(Replay *replay) {
   return replay->link.in < 0 || has_stopped(replay);
 }
 
-static bool stderr_is_sent(Replay *replay) {
-  return outbox_is_empty(&replay->link.errors);
+static bool all_is_sent(Replay *replay) {
+  return outbox_is_empty(&replay->link.out) && outbox_is_empty(&replay->link.errors);
 }
 
 static bool backend_has_ended(Replay *replay) {
@@ -150,7 +202,7 @@ static ReplayEnd end_as_backend(Replay *replay) {
     wait_until(replay, peer_is_done, replay->timeout);
   else if (!script->exit_code && !script->exit_signal)
     wait_until(replay, peer_is_done, MIN_OF(LINGER, replay->timeout));
-  wait_until(replay, stderr_is_sent, LINGER);
+  wait_until(replay, all_is_sent, LINGER);
   /* A backend that its client killed did not die by itself; the live client may well kill us. */
   return script->was_signalled && script->exit_signal
              ? (ReplayEnd){0}
@@ -213,6 +265,7 @@ static void replay_script(Replay *replay, char *const *command, ReplayEnd *end) 
   } else if (link_to_command(&replay->link, command, replay->failure)) {
     play(replay);
     end_as_client(replay);
+    wait_until(replay, all_is_sent, LINGER);
   }
   if (mismatch_exists(&replay->mismatch))
     *end = (ReplayEnd){.code = 1};
@@ -236,5 +289,6 @@ bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Fail
   script_free(&replay.script);
   transcript_close(&transcript);
   buf_free(&replay.bytes);
+  arena_free(&replay.scratch);
   return !failure->message;
 }

@@ -1,4 +1,18 @@
-/* magitrace replay: plays one side of a recording against a live peer. */
+/* magitrace replay: plays one side of a recording against a live peer.
+ *
+ * The recording becomes a script (script.h): a list of steps, each something to send or a message
+ * to wait for. A cursor moves along it, sends what is ours, and stops at the first message of the
+ * peer's that has not come yet. So nothing is sent before what may have caused it.
+ *
+ * The peer need not repeat the recording exactly. Each message that it sends is matched to a step,
+ * wherever that is in the script (match.h). A reply is matched by the request that it answers, and
+ * anything else by its label, what it is about and its content (lookup.h). The ids that the peer
+ * chooses take the place of the recorded ones (ids.h), and calls that do not depend on each other
+ * may change places (dialogue.h). All knowledge of the protocol comes from the pack's marks
+ * (message.h).
+ *
+ * A message that matches no step, or a step that is waited for in vain, ends the replay with a
+ * report (mismatch.h). The bytes go through link.h, which never blocks on a write. */
 #pragma once
 
 #include "view/input.h"

@@ -2,14 +2,19 @@
 
 #include <signal.h>
 
-#include "engine/pairing.h"
-#include "view/marks.h"
+/* A request or a reply: one of the keys of a step's message. */
+typedef struct {
+  Step *step;
+  size_t index;
+} StepKey;
 
 typedef struct {
   Script *script;
+  Describer *describer;
   Pairing *pairing;
   VEC(Step *) steps; /* NULL where one has moved to a later place */
-  VEC(Step *) frames;
+  VEC(StepKey) keys; /* by the number that the pairing knows them by, less 1 */
+  uint64_t frame_count;
 } Loader;
 
 static Step *add_step(Loader *loader, StepKind kind) {
@@ -20,50 +25,66 @@ static Step *add_step(Loader *loader, StepKind kind) {
   return step;
 }
 
-static Step *add_message(Loader *loader, StepKind kind, const WireMessage *message) {
+static Step *add_output(Loader *loader, StepKind kind, const WireMessage *wire, Message message) {
   Arena *arena = &loader->script->arena;
   Step *step = add_step(loader, kind);
-  step->message =
-      (WireMessage){message->framing, message->is_plain, arena_str(arena, message->head),
-                    arena_str(arena, message->body), arena_str(arena, message->tail)};
+  step->message = message;
+  step->wire = (WireMessage){wire->framing, wire->is_plain, arena_str(arena, wire->head),
+                             message.text, arena_str(arena, wire->tail)};
   return step;
 }
 
-static void join(Loader *loader, Step *request, Step *reply) {
+static void add_noise(Loader *loader, StepKind kind, const WireMessage *wire) {
+  add_output(loader, kind, wire, (Message){.text = arena_str(&loader->script->arena, wire->body)});
+}
+
+const Exchange *script_pair_key(Pairing *pairing, Side side, const Mark *key, uint64_t number) {
+  Item item = {.side = side, .frame = number, .time = NO_TIME};
+  Exchanges exchanges = pairing_add(pairing, &item, (Description){.marks = key, .count = 1});
+  return exchanges.count ? exchanges.items : NULL;
+}
+
+static void join(Loader *loader, StepKey request, Step *reply) {
   /* Some recorders log a reply ahead of its request, an order that no live peer can follow. */
-  if (reply->order < request->order) {
+  if (reply->order < request.step->order) {
     loader->steps.items[reply->order] = NULL;
     reply->order = loader->steps.count;
     VEC_PUSH(&loader->steps, reply);
   }
-  if (!request->reply)
-    request->reply = reply;
-  if (reply->request)
-    return;
-  reply->request = request;
-  if (request->reply != reply) {
-    reply->next_reply = request->reply->next_reply;
-    request->reply->next_reply = reply;
+  request.step->replies[request.index] = reply;
+  StepList *requests = ARENA_NEW(&loader->script->arena, StepList);
+  *requests = (StepList){request.step, reply->requests};
+  reply->requests = requests;
+}
+
+static void pair_step(Loader *loader, Step *step, Side side) {
+  const Message *message = &step->message;
+  step->frame = loader->frame_count;
+  step->replies = arena_zeroed(&loader->script->arena, message->key_count * sizeof(Step *));
+  for (size_t i = 0; i < message->key_count; i++) {
+    VEC_PUSH(&loader->keys, (StepKey){step, i});
+    const Exchange *exchange =
+        script_pair_key(loader->pairing, side, &message->keys[i], loader->keys.count);
+    if (exchange)
+      join(loader, loader->keys.items[exchange->request - 1],
+           loader->keys.items[exchange->reply - 1].step);
   }
 }
 
-static void add_frame(Loader *loader, const Passage *passage) {
-  Script *script = loader->script;
-  Description description = passage->description;
-  Step *step = add_message(loader, passage->side == script->side ? STEP_SEND : STEP_EXPECT,
-                           &passage->message);
-  VEC_PUSH(&loader->frames, step);
-  step->frame = loader->frames.count;
-  step->label = arena_str(&script->arena, description.label);
-  step->ids = frame_ids_find(passage->message.frame, description, &script->arena);
-  step->is_request = marks_include(description, MARK_REQUEST);
-  step->is_piece = !step->is_request && marks_include(description, MARK_STREAM);
-
-  Item item = {.side = passage->side, .frame = step->frame, .time = NO_TIME};
-  Exchanges exchanges = pairing_add(loader->pairing, &item, description);
-  for (size_t i = 0; i < exchanges.count; i++)
-    join(loader, loader->frames.items[exchanges.items[i].request - 1],
-         loader->frames.items[exchanges.items[i].reply - 1]);
+static void add_frame(Loader *loader, const WireMessage *wire, Side side) {
+  Arena *arena = &loader->script->arena;
+  loader->frame_count++;
+  if (side == loader->script->side) {
+    Message message = message_read(loader->describer, wire->frame, side, arena);
+    pair_step(loader, add_output(loader, STEP_SEND, wire, message), side);
+    return;
+  }
+  Messages members = message_read_members(loader->describer, wire->frame, side, arena);
+  for (size_t i = 0; i < members.count; i++) {
+    Step *step = add_step(loader, STEP_EXPECT);
+    step->message = members.items[i];
+    pair_step(loader, step, side);
+  }
 }
 
 static int small_member(const Record *record, const char *name) {
@@ -104,11 +125,11 @@ static void add_passage(void *context, const Passage *passage) {
     add_event(loader, passage->record);
   } else if (passage->side == SIDE_STDERR) {
     if (script->side == SIDE_BACKEND)
-      add_message(loader, STEP_STDERR, &passage->message);
+      add_noise(loader, STEP_STDERR, &passage->message);
   } else if (passage->message.frame) {
-    add_frame(loader, passage);
+    add_frame(loader, &passage->message, passage->side);
   } else if (passage->side == script->side) {
-    add_message(loader, STEP_SEND, &passage->message);
+    add_noise(loader, STEP_SEND, &passage->message);
   } else {
     script->has_peer_noise = true;
   }
@@ -116,20 +137,18 @@ static void add_passage(void *context, const Passage *passage) {
 
 static void link_steps(const Loader *loader) {
   Script *script = loader->script;
-  Step **end = &script->first;
+  Step *last = NULL;
+  size_t frames_sent = 0;
   for (size_t i = 0; i < loader->steps.count; i++) {
     Step *step = loader->steps.items[i];
     if (!step)
       continue;
-    *end = step;
-    end = &step->next;
-    step->turn = script->own_frames;
-    script->own_frames += step->kind == STEP_SEND && step->frame;
-    if (step->kind == STEP_EXPECT && !step->request) {
-      Alike *alike = MAP_PUT(&script->by_label, step->label, Alike);
-      *(alike->last ? &alike->last->next_alike : &alike->first) = step;
-      alike->last = step;
-    }
+    *(last ? &last->next : &script->first) = step;
+    step->previous = last;
+    last = step;
+    step->frames_sent_before = frames_sent;
+    frames_sent += step->kind == STEP_SEND && step->frame;
+    ids_add_recorded(&script->ids, &step->message, step->kind != STEP_EXPECT);
   }
 }
 
@@ -144,17 +163,17 @@ static bool knows_every_sender(const Transcript *transcript, Failure *failure) {
 
 bool script_load(Script *script, Transcript *transcript, Side side, Failure *failure) {
   *script = (Script){.side = side, .ending = transcript->check.facts.ending};
-  Loader loader = {script, pairing_new(transcript->check.facts.is_causal)};
+  Loader loader = {script, transcript->describer, pairing_new(transcript->check.facts.is_causal)};
   bool is_loaded = knows_every_sender(transcript, failure) &&
                    transcript_read(transcript, add_passage, &loader, failure);
   link_steps(&loader);
   pairing_free(loader.pairing);
   VEC_FREE(&loader.steps);
-  VEC_FREE(&loader.frames);
+  VEC_FREE(&loader.keys);
   return is_loaded;
 }
 
 void script_free(Script *script) {
-  map_free(&script->by_label);
+  ids_free(&script->ids);
   arena_free(&script->arena);
 }

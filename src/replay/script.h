@@ -1,7 +1,7 @@
 /* A recording as the steps that one side takes: what it sends, and what it waits for. */
 #pragma once
 
-#include "base/map.h"
+#include "engine/pairing.h"
 #include "replay/ids.h"
 #include "view/transcript.h"
 
@@ -13,38 +13,40 @@ typedef enum {
   STEP_SIGNAL,
 } StepKind;
 
+typedef struct Dialogue Dialogue;
+
+typedef struct StepList {
+  struct Step *step;
+  struct StepList *next;
+} StepList;
+
+/* One thing to do or to wait for. Each member of a batch of the peer's is a step of its own. */
 typedef struct Step {
   StepKind kind;
-  struct Step *next;
-  size_t order;        /* rises along the script */
-  uint64_t frame;      /* 0 for what is no frame */
-  WireMessage message; /* without its nodes */
-  Str label;
-  FrameIds ids;
-  bool is_request;
-  bool is_piece; /* of a stream */
+  struct Step *previous, *next;
+  size_t order;     /* rises along the recording */
+  uint64_t frame;   /* its number; 0 for what is no frame */
+  Message message;  /* what is no frame has only its text */
+  WireMessage wire; /* of what we send, without its nodes */
   int signal;
 
-  struct Step *request; /* the one that this answers */
-  struct Step *reply;   /* the first answer to this; a batch may have several */
-  struct Step *next_reply;
+  StepList *requests;    /* those that this answers; a batch of ours may answer several */
+  struct Step **replies; /* for each of the message's keys, the answer to that request, or NULL */
+  Dialogue *dialogue;    /* or NULL */
 
   /* For STEP_EXPECT. */
-  struct Step *next_alike; /* with the same label */
-  size_t turn;             /* how many frames of our own come before it */
+  size_t frames_sent_before; /* equal for messages that the peer may send in either order */
   bool is_matched, is_skipped;
 } Step;
 
-/* The peer's frames with one label that answer no request, in order. */
-typedef struct {
-  Step *first, *last;
-} Alike;
+static inline bool step_is_awaited(const Step *step) {
+  return step->kind == STEP_EXPECT && !step->is_matched && !step->is_skipped;
+}
 
 typedef struct {
   Side side; /* the one that is played */
   Step *first;
-  Map by_label; /* of Alike */
-  size_t own_frames;
+  Ids ids;
 
   /* How the recording ends. */
   Ending ending;
@@ -59,3 +61,8 @@ typedef struct {
 /* Free the script whatever the outcome. */
 bool script_load(Script *script, Transcript *transcript, Side side, Failure *failure);
 void script_free(Script *script);
+
+/* Gives one request or reply mark to the pairing, under a number of the caller's in place of a
+ * frame's, so that each request of a batch can be told apart. Returns the exchange that it
+ * completes, or NULL. */
+const Exchange *script_pair_key(Pairing *pairing, Side side, const Mark *key, uint64_t number);

@@ -27,7 +27,7 @@ const Mark **marks_by_node(Description description, const JsonNode *frame, Arena
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
     bool is_plain = json_is(mark->node, NODE_STRING) || json_is(mark->node, NODE_NUMBER);
-    if (is_plain && mark->kind != MARK_STREAM)
+    if (is_plain && mark->kind != MARK_STREAM && mark->kind != MARK_REQUEST)
       marks[mark->node - frame] = mark;
   }
   return marks;

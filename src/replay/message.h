@@ -1,0 +1,55 @@
+/* A message as replay sees it, whether recorded or live: what the pack calls it, the ids in it,
+ * and hashes of everything else. */
+#pragma once
+
+#include "engine/describe.h"
+
+typedef struct {
+  Str key;  /* its kind and value; see marks_id_key */
+  Str text; /* JSON as written */
+} Id;
+
+/* A place in a message that holds an id. */
+typedef struct {
+  uint64_t path; /* a hash of the member names and indexes that lead to it */
+  size_t offset; /* in the message's text */
+  Str kind;
+  Id id;
+  bool is_request_id; /* a request's own. It refers to nothing earlier, even if it is used again */
+
+  /* In a recorded message only. */
+  bool is_first_use;
+  Id live; /* what the matching live message had there; empty when there is none */
+} IdSlot;
+
+/* A scalar or an empty container that is no id, clock or secret. Both members are hashes. */
+typedef struct {
+  uint64_t path, value;
+} Leaf;
+
+typedef struct {
+  Str text;
+  Str label, about;
+  Str batch_label; /* of the frame, when this is one member of it */
+  bool is_request, is_reply, is_in_batch;
+  bool is_piece; /* of a stream */
+  Mark *keys;    /* its request and reply marks, without their nodes */
+  size_t key_count;
+  IdSlot *slots; /* in the order of the text */
+  size_t slot_count;
+  Leaf *leaves; /* of a request only */
+  size_t leaf_count;
+  uint64_t content; /* a hash of the leaves, whatever their order and however they are spelled */
+} Message;
+
+typedef struct {
+  Message *items;
+  size_t count;
+} Messages;
+
+/* The whole frame as one message. What it refers to is copied into `arena`. */
+Message message_read(Describer *describer, const JsonNode *frame, Side side, Arena *arena);
+
+/* The same, but a batch gives a message for each member, since a peer may put those in any order.
+ * A batch is an array whose members the pack marks as requests or replies each on its own. */
+Messages message_read_members(Describer *describer, const JsonNode *frame, Side side, Arena *arena);
