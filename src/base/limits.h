@@ -7,6 +7,7 @@
 
 #define LIMIT_FRAME_BYTES (256 * MIB)
 #define LIMIT_FRAME_VALUES 16000000 /* bounds the scanner's nodes, at 32 bytes each */
+#define LIMIT_CONNECTIONS 100000    /* in one input */
 #define LIMIT_NESTING 1024
 #define LIMIT_STATE_BYTES (1024 * MIB)
 #define LIMIT_ZSTD_WINDOW_LOG 27 /* 128 MiB */

@@ -8,9 +8,10 @@
 
 static void add_mark(Marks *marks, const Item *item, const JsonNode *rule) {
   Str id = json_is(rule, NODE_STRING) ? json_decoded(rule, &marks->arena) : json_text(rule);
-  ExpectMark mark = {.rule = arena_str(&marks->arena, id),
-                     .location = {item->start.line, item->start.column, item->side, item->frame},
-                     .end = location_after(item->start, item->source)};
+  ExpectMark mark = {
+      .rule = arena_str(&marks->arena, id),
+      .location = {item->start.line, item->start.column, item->side, .frame = item->frame},
+      .end = location_after(item->start, item->source)};
   VEC_PUSH(&marks->list, mark);
 }
 
@@ -71,20 +72,12 @@ static bool is_met(const Expectation *expectation, const CheckResult *result) {
   return false;
 }
 
-static const Rule *find_rule(const Program *program, Str id) {
-  for (size_t i = 0; i < program_rule_count(program); i++) {
-    if (str_is(id, program_rule(program, i)->id))
-      return program_rule(program, i);
-  }
-  return NULL;
-}
-
 static const char *word_unmet_mark(CheckResult *result, const ExpectMark *mark) {
   Nearest nearest = {.wanted = mark->rule};
-  if (find_rule(result->program, mark->rule))
+  if (result_tally(result, mark->rule))
     return arena_printf(&result->arena, "%s is marked here, but was not found", mark->rule.data);
-  for (size_t i = 0; i < program_rule_count(result->program); i++)
-    nearest_offer(&nearest, str_from(program_rule(result->program, i)->id));
+  VEC_EACH (tally, &result->tallies)
+    nearest_offer(&nearest, str_from((*tally)->rule->id));
   const char *problem = arena_printf(&result->arena, "%s is marked here, but is no rule for %s",
                                      mark->rule.data, program_name(result->program));
   return nearest.best.size
@@ -102,54 +95,53 @@ static const char *word_unmet_expectation(CheckResult *result, const Expectation
 
 /* The findings past the limit are expected too, where no frame is named. Returns whether there
  * were any: the expected one may be among them. */
-static bool expect_omitted(CheckedFile *file, const Expectation *expectation) {
-  const Rule *rule = find_rule(file->result.program, str_from(expectation->rule));
-  uint64_t count = rule ? report_omitted(file, rule, SEVERITY_NOTE) : 0;
+static bool expect_omitted(CheckResult *result, const Expectation *expectation) {
+  RuleTally *tally = result_tally(result, str_from(expectation->rule));
+  uint64_t count = tally ? tally_omitted(tally, SEVERITY_NOTE) : 0;
   if (count && !expectation->frame) {
-    RuleTally *tally = &file->result.tallies[rule->index];
     memset(tally->omitted, 0, sizeof tally->omitted);
-    file->expected += count;
+    result->expected += count;
   }
   return count;
 }
 
 static void add_unmet(CheckResult *result, const Settings *settings, Location location,
                       const char *message) {
-  const Rule *rule = find_rule(result->program, STR(UNMET_RULE));
-  if (!rule || !settings_for_rule(settings, rule).is_enabled)
+  RuleTally *tally = result_tally(result, STR(UNMET_RULE));
+  if (!tally || !settings_for_rule(settings, tally->rule).is_enabled)
     return;
+  const Rule *rule = tally->rule;
   RuleSetting setting = settings_for_rule(settings, rule);
-  result->tallies[rule->index].found++;
+  tally->found++;
   VEC_PUSH(&result->findings,
            (Finding){.rule = rule,
                      .severity = setting.has_severity ? setting.severity : rule->severity,
                      .location = location,
-                     .message = str_from(message)});
+                     .message = str_from(message),
+                     .item = UINT64_MAX});
 }
 
-static void remove_expected(CheckedFile *file, const Settings *settings, Marks *marks,
+static void remove_expected(CheckResult *result, const Settings *settings, Marks *marks,
                             size_t from) {
-  CheckResult *result = &file->result;
   size_t kept = from;
   for (size_t i = from; i < result->findings.count; i++) {
     const Finding *finding = &result->findings.items[i];
     if (meet_mark(marks, finding) || expected_by_config(settings, finding))
-      file->expected++;
+      result->expected++;
     else if (settings_for_rule(settings, finding->rule).is_enabled)
       result->findings.items[kept++] = *finding;
   }
   result->findings.count = kept;
 }
 
-size_t expected_settle(CheckedFile *file, const Settings *settings, Marks *marks,
+size_t expected_settle(CheckResult *result, const Settings *settings, Marks *marks,
                        bool is_complete) {
-  CheckResult *result = &file->result;
   VEC(const Expectation *) unmet = {0};
   VEC_EACH (expectation, &settings->expectations) {
-    if (!expect_omitted(file, expectation) && is_complete && !is_met(expectation, result))
+    if (!expect_omitted(result, expectation) && is_complete && !is_met(expectation, result))
       VEC_PUSH(&unmet, expectation);
   }
-  remove_expected(file, settings, marks, 0);
+  remove_expected(result, settings, marks, 0);
 
   size_t kept = result->findings.count;
   VEC_EACH (expectation, &unmet)
@@ -160,14 +152,14 @@ size_t expected_settle(CheckedFile *file, const Settings *settings, Marks *marks
       add_unmet(result, settings, mark->location, word_unmet_mark(result, mark));
   }
   /* The rule for unmet marks has examples too, so its own marks are settled last. */
-  remove_expected(file, settings, marks, kept);
+  remove_expected(result, settings, marks, kept);
   VEC_EACH (mark, &marks->list) {
     if (is_complete && !mark->is_met && str_is(mark->rule, UNMET_RULE))
       add_unmet(result, settings, mark->location, word_unmet_mark(result, mark));
   }
-  const Rule *rule = find_rule(result->program, STR(UNMET_RULE));
-  if (rule)
-    result->tallies[rule->index].exercised = settings->expectations.count + marks->list.count;
+  RuleTally *tally = result_tally(result, STR(UNMET_RULE));
+  if (tally)
+    tally->exercised = settings->expectations.count + marks->list.count;
   return result->findings.count - kept;
 }
 

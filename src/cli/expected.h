@@ -3,7 +3,6 @@
 #pragma once
 
 #include "cli/settings.h"
-#include "report/report.h"
 
 /* One rule in a record's "expect". */
 typedef struct {
@@ -25,10 +24,11 @@ void marks_free(Marks *marks);
 
 bool expected_by_config(const Settings *settings, const Finding *finding);
 
-/* Takes the expected findings out of the file's result, and those of rules that `settings` leave
+/* Takes the expected findings out of the result, and those of rules that `settings` leave
  * off. If `is_complete`, appends a finding for each expectation that is unmet, and returns how
  * many. */
-size_t expected_settle(CheckedFile *file, const Settings *settings, Marks *marks, bool is_complete);
+size_t expected_settle(CheckResult *result, const Settings *settings, Marks *marks,
+                       bool is_complete);
 
 /* Rewords the first `count` findings, to say that the example should have marked them. */
 void expected_call_unmarked(CheckResult *result, size_t count);

@@ -10,12 +10,7 @@ typedef struct {
   Marks marks;
 } Forwarder;
 
-static void relay_start(void *context, const Program *program) {
-  const Observer *format = &((Forwarder *)context)->format;
-  format->on_start(format->context, program);
-}
-
-static void relay_item(void *context, const Item *item) {
+static void forward_item(void *context, const Item *item) {
   Forwarder *forwarder = context;
   if (forwarder->job->frames_seen && item->kind == ITEM_FRAME)
     atomic_fetch_add_explicit(forwarder->job->frames_seen, 1, memory_order_relaxed);
@@ -25,7 +20,7 @@ static void relay_item(void *context, const Item *item) {
     forwarder->format.on_item(forwarder->format.context, item);
 }
 
-static void relay_finding(void *context, const Finding *finding) {
+static void forward_finding(void *context, const Finding *finding) {
   const Forwarder *forwarder = context;
   const Job *job = forwarder->job;
   if (forwarder->format.on_finding)
@@ -34,7 +29,7 @@ static void relay_finding(void *context, const Finding *finding) {
     job->on_finding(job->context, finding);
 }
 
-static void relay_gauge(void *context, Str name, int64_t value, int64_t limit, uint64_t frame) {
+static void forward_gauge(void *context, Str name, int64_t value, int64_t limit, uint64_t frame) {
   const Observer *format = &((Forwarder *)context)->format;
   format->on_gauge(format->context, name, value, limit, frame);
 }
@@ -43,10 +38,9 @@ static Observer forwarding_observer(Forwarder *forwarder) {
   const Job *job = forwarder->job;
   bool wants_items = job->frames_seen || job->options->is_test || forwarder->format.on_item;
   return (Observer){.context = forwarder,
-                    .on_start = forwarder->format.on_start ? relay_start : NULL,
-                    .on_item = wants_items ? relay_item : NULL,
-                    .on_finding = relay_finding,
-                    .on_gauge = forwarder->format.on_gauge ? relay_gauge : NULL};
+                    .on_item = wants_items ? forward_item : NULL,
+                    .on_finding = forward_finding,
+                    .on_gauge = forwarder->format.on_gauge ? forward_gauge : NULL};
 }
 
 /* An example may mark a rule that is off. Its unmarked findings are dropped afterwards. */
@@ -60,7 +54,7 @@ static void settle(Job *job, Marks *marks) {
   CheckResult *result = &job->file.result;
   /* With one side left out, a finding that is not there may only be hidden. */
   bool is_complete = result->status == CHECK_DONE && job->options->only_side == SIDE_NONE;
-  size_t unmet = expected_settle(&job->file, &job->input->settings, marks, is_complete);
+  size_t unmet = expected_settle(result, &job->input->settings, marks, is_complete);
   if (job->options->is_test)
     expected_call_unmarked(result, result->findings.count - unmet);
   for (; unmet && job->on_finding; unmet--)
@@ -87,6 +81,8 @@ void job_run(Job *job) {
   CheckOptions check = settings_check_options(&input->settings);
   check.only_side = options->only_side;
   check.reader = job->reader;
+  check.is_live = job->reader.follow;
+  check.group = job->group;
   check.observer = forwarding_observer(&forwarder);
   if (options->is_test)
     check.setting_for = setting_for_test;

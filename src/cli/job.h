@@ -12,6 +12,7 @@ typedef struct {
   const LintOptions *options;
   InputFile *input;
   ReaderOptions reader;
+  CheckGroup *group;                  /* under --together, when jobs must run one at a time */
   atomic_uint_least64_t *frames_seen; /* added to as the check goes on */
   /* Each finding that will be in the result, as soon as it is made. */
   void (*on_finding)(void *context, const Finding *finding);

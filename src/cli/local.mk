@@ -13,6 +13,7 @@ libmagi_a_SOURCES += \
   src/cli/config.c src/cli/config.h \
   src/cli/config_file.c src/cli/config_file.h \
   src/cli/config_options.c src/cli/config_options.h \
+  src/cli/expected.c src/cli/expected.h \
   src/cli/options.c src/cli/options.h \
   src/cli/options_help.c src/cli/options_help.h \
   src/cli/rule_names.c src/cli/rule_names.h \
@@ -20,7 +21,6 @@ libmagi_a_SOURCES += \
 
 bin_PROGRAMS += magilint
 magilint_SOURCES = \
-  src/cli/expected.c src/cli/expected.h \
   src/cli/inputs.c src/cli/inputs.h \
   src/cli/job.c src/cli/job.h \
   src/cli/magilint_options.c src/cli/magilint_options.h \
@@ -30,4 +30,5 @@ magilint_SOURCES = \
   src/cli/overwrite.c src/cli/overwrite.h \
   src/cli/pool.c src/cli/pool.h \
   src/cli/progress.c src/cli/progress.h \
+  src/cli/together.c src/cli/together.h \
   src/cli/unknown.c src/cli/unknown.h

@@ -71,6 +71,10 @@ static const Option input_options[] = {
     {"follow", NULL, "check one trace as it grows, until it ends or Ctrl-C",
      SETS(LintOptions, follows),
      .details = "The file is waited for, and its name is followed across rotation."},
+    {"together", NULL, "take the inputs as successive connections of one client and backend",
+     SETS(LintOptions, is_together),
+     .details = "Rules about reconnects then see them all. They are checked in order of start "
+                "time, and those that have none follow in order of name."},
     {"test", NULL, "compare the findings with each example's \"expect\" marks",
      SETS(LintOptions, is_test)},
     {"jobs", "N", "check N files at once (default: one a core)", take_jobs, .letter = 'j',
@@ -134,6 +138,8 @@ static bool verify_together(const LintOptions *options, Failure *failure) {
                 "name a file or folder to check, or - for standard input (see magilint --help)");
   if (options->follows && options->arguments.operands.count > 1)
     return fail(failure, "--follow takes one trace");
+  if (options->follows && options->is_together)
+    return fail(failure, "--follow and --together cannot be used together");
   if (options->follows && options->is_test)
     return fail(failure, "--follow and --test cannot be used together");
   if (options->wants_coverage && !options->format->shows_coverage)

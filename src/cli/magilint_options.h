@@ -16,7 +16,7 @@ typedef struct {
   const char *output; /* NULL for standard output */
   Side only_side;
   size_t jobs; /* 0 for one a core */
-  bool skips_unknown, wants_coverage, follows, is_test;
+  bool skips_unknown, wants_coverage, follows, is_test, is_together;
 } LintOptions;
 
 /* Free the options whatever the outcome. */

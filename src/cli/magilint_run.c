@@ -8,6 +8,7 @@
 #include "cli/overwrite.h"
 #include "cli/pool.h"
 #include "cli/progress.h"
+#include "cli/together.h"
 
 typedef struct {
   const LintOptions *options;
@@ -56,15 +57,19 @@ static void check_all(LintRun *run) {
   size_t threads = run->options->jobs ? run->options->jobs : pool_core_count();
   Progress *progress = &run->progress;
   progress_start(progress);
+  CheckGroup *group = run->options->is_together ? check_group_new() : NULL;
+  if (group)
+    together_sort(&run->inputs);
   Job *jobs = mem_zeroed(count + 1, sizeof *jobs);
   for (size_t i = 0; i < count; i++)
     jobs[i] = (Job){.options = run->options,
                     .input = &run->inputs.list.items[i],
-                    .reader = {.read_ahead = threads > count},
+                    .reader = {.read_ahead = threads > (group ? 1 : count)},
+                    .group = group,
                     .frames_seen = progress->is_wanted ? &progress->frames : NULL};
 
   /* This thread does the work itself, unless there is some to share or progress to draw. */
-  threads = MIN_OF(threads, count);
+  threads = MIN_OF(threads, group ? 1 : count);
   Pool *pool =
       pool_start(threads > 1 || progress->is_wanted ? threads : 0, count, run_job_at, jobs);
   for (size_t i = 0; i < count && !run->failure->message;) {
@@ -79,6 +84,7 @@ static void check_all(LintRun *run) {
   for (size_t i = 0; i < count; i++)
     job_clear(&jobs[i]);
   free(jobs);
+  check_group_free(group);
 }
 
 static void interrupt(int signal_number) {

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "cli/expected.h"
 #include "cli/magitrace_options.h"
 #include "export/cat.h"
 #include "stats/stats.h"
@@ -9,11 +10,22 @@
 
 enum { EXIT_TROUBLE = 2 };
 
+/* With one connection left out, a finding that is not there may only be hidden. */
+static void settle_expected(void *context, CheckResult *result) {
+  const CheckOptions *options = context;
+  expected_settle(result, options->setting_context, &(Marks){0},
+                  result->status == CHECK_DONE && !options->reader.connection);
+}
+
 static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end,
                        Failure *failure) {
+  ShowOptions show = options->show;
+  show.settle = settle_expected;
+  show.settle_context = &input->options;
+  input->options.reader.connection = options->connection;
   switch (options->action) {
   case ACTION_SHOW:
-    return show_run(input, &options->show, failure);
+    return show_run(input, &show, failure);
   case ACTION_STATS:
     return stats_run(input, options->wants_json, failure);
   case ACTION_EXPORT:

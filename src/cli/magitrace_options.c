@@ -102,6 +102,13 @@ static const Option replay_options[] = {
     {0},
 };
 
+static const Option input_options[] = {
+    {"connection", "NAME", "only this connection of a trace that has several",
+     STORES(TraceOptions, connection),
+     .details = "`stats` lists the names. `-` is the connection of the records that name none."},
+    {0},
+};
+
 static const OptionGroup groups[] = {
     [ACTION_SHOW] =
         {"show", "the conversation, a line to a frame, with findings in place", show_options,
@@ -122,6 +129,7 @@ static const OptionGroup groups[] = {
              "their label and by what they are about, such as a tool, and the peer's ids take the "
              "place of the recorded ones. A mismatch prints what was expected and what came."},
     [ACTION_COUNT] = {NULL, "For every command", config_options, offsetof(TraceOptions, config)},
+    {NULL, NULL, input_options},
 };
 
 static const char above[] = "Usage: magitrace show|stats|export [OPTION...] TRACE\n"

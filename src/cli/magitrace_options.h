@@ -21,6 +21,7 @@ typedef struct {
   Arguments arguments;
   Action action;
   const char *path;
+  const char *connection; /* NULL for all */
   ConfigFlags config;
   Side direction;  /* of cat */
   bool wants_json; /* of stats */

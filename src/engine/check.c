@@ -3,191 +3,401 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "engine/backlog.h"
 #include "engine/detect.h"
+#include "engine/group.h"
 #include "engine/run.h"
+#include "secrets/secrets.h"
 
 /* Detection stops short of DETECT_FRAMES rather than hold more than this, once it has an answer. */
-#define LOOKAHEAD_BYTES (4 * MIB)
+#define BACKLOG_BYTES (4 * MIB)
 
-/* Each trial runs all items again, so a flood of stderr must not go on causing them. */
+/* Each trial runs all waiting items again, so a flood of stderr must not go on causing them. */
 enum { TRIAL_ITEMS = 1000 };
 
+/* How far the check of one connection has come. */
 typedef struct {
-  Reader *reader;
+  const Protocol *protocol; /* NULL until it is chosen */
+  Run *run;                 /* NULL before that, and after the connection's end */
+  Waiting *first_waiting, *last_waiting;
+  uint64_t frames;   /* that were fed */
+  Location last;     /* of the latest item that was run */
+  bool is_frameless; /* it had no frame when the protocol was chosen: a frame reopens the choice */
+  bool is_end_fed;   /* its own exit or close has come */
+  bool is_end_checked;
+} ConnectionCheck;
+
+struct Checker {
   const char *name;
-  const CheckOptions *options;
+  const InputFacts *facts;
+  CheckOptions options;
   CheckResult *result;
-  ReadStatus status; /* of the latest read */
-  Arena held;
-  VEC(Item) ahead; /* read, but not yet run. All but the last are copies in `held` */
-  uint64_t frames_ahead;
-} Check;
+  bool owns_group;
+  VEC(ConnectionCheck) connections; /* by Item.connection */
+  Backlog backlog;
+  uint64_t items;     /* that were run */
+  bool is_input_over; /* no more items will come */
+  bool has_stopped;
+  Failure unknown; /* about the first connection of an unknown protocol */
 
-static bool read_item(Check *check, Item *item) {
-  if (check->status == READ_OK)
-    check->status = reader_next(check->reader, item, &check->result->failure);
-  return check->status == READ_OK;
-}
+  /* For the connection at the front of the backlog. */
+  Detector *detector;
+  const Waiting *last_offered;
+};
 
-static bool could_be_beaten(const Catalog *catalog, const char *name) {
-  for (size_t used = 0; used < catalog_count(catalog); used++)
-    for (size_t user = 0; user < catalog_count(catalog); user++)
-      if (strcmp(catalog_pack(catalog, used)->name, name) == 0 &&
-          catalog_pack(catalog, user)->is_protocol && catalog_uses(catalog, user, used))
-        return true;
+/* ---- Choosing a connection's protocol ---- */
+
+static bool stop(Checker *checker, CheckStatus status) {
+  checker->result->status = status;
+  checker->has_stopped = true;
   return false;
 }
 
-/* Whether the pack would find anything in what was read ahead. Nobody hears of this trial. */
-static bool would_find(const Check *check, const char *name, bool errors_only) {
-  CheckOptions options = *check->options;
-  options.observer = (Observer){0};
-  CheckResult trial = {0};
-  trial.program = catalog_program(options.catalog, name, &trial.failure);
-  if (trial.program) {
-    Run run;
-    run_init(&run, &options, &trial, reader_facts(check->reader));
-    VEC_EACH (item, &check->ahead)
-      run_foresee(&run, item);
-    VEC_EACH (item, &check->ahead)
-      run_item(&run, (Item[]){*item});
-    if (check->status == READ_END)
-      run_end(&run);
-    run_close(&run);
+/* The waiting items of a connection that detection looks at. */
+static const Waiting *next_in_opening(const Waiting *waiting) {
+  const Item *item = &waiting->item;
+  bool is_last = item->frame && item->frame - item->frames_elsewhere >= DETECT_FRAMES;
+  return is_last ? NULL : waiting->next_of_connection;
+}
+
+static const char *detect(Checker *checker, const ConnectionCheck *check, const char **rival) {
+  if (!checker->detector)
+    checker->detector = detector_new(checker->options.catalog);
+  const Waiting *waiting =
+      checker->last_offered ? next_in_opening(checker->last_offered) : check->first_waiting;
+  for (; waiting; waiting = next_in_opening(waiting)) {
+    if (waiting->item.kind == ITEM_FRAME)
+      detector_offer(checker->detector, &waiting->item);
+    checker->last_offered = waiting;
   }
-  bool has_findings = false;
-  VEC_EACH (finding, &trial.findings)
-    has_findings |= !errors_only || finding->severity == SEVERITY_ERROR;
+  return detector_verdict(checker->detector, rival);
+}
+
+static Run *start_run(const ConnectionCheck *check, const Protocol *protocol,
+                      const CheckOptions *options, CheckResult *result, const InputFacts *facts) {
+  Run *run = run_new(protocol, options, result, facts);
+  for (const Waiting *ahead = check->first_waiting; ahead; ahead = next_in_opening(ahead))
+    run_foresee(run, &ahead->item);
+  return run;
+}
+
+/* Whether the pack would find anything in the waiting items. Nobody hears of this trial. */
+static bool would_find(const Checker *checker, const ConnectionCheck *check, const char *name) {
+  CheckOptions options = checker->options;
+  options.observer = (Observer){0};
+  options.group = check_group_new();
+  group_add_input(options.group, checker->name);
+  CheckResult trial = {0};
+  const Program *program = catalog_program(options.catalog, name, &trial.failure);
+  if (program) {
+    const Protocol *protocol =
+        result_add_protocol(&trial, program, options.setting_for, options.setting_context);
+    Run *run = start_run(check, protocol, &options, &trial, checker->facts);
+    for (const Waiting *ahead = check->first_waiting; ahead; ahead = next_in_opening(ahead))
+      run_item(run, (Item[]){ahead->item}, 0);
+    run_free(run);
+  }
+  bool has_findings = trial.findings.count > 0;
   check_result_free(&trial);
+  check_group_free(options.group);
   return has_findings;
 }
 
 /* The pack that fits so far may yet be beaten by one that builds on it. That is worth waiting for,
- * unless it takes much memory or keeps a finding from someone who is following. */
-static bool is_settled(const Check *check, const Detector *detector) {
-  const char *rival;
-  const char *name = detector ? detector_verdict(detector, &rival) : check->options->protocol;
-  if (!name || !detector || check->held.held > LOOKAHEAD_BYTES)
-    return name;
-  return !could_be_beaten(check->options->catalog, name) ||
-         (check->options->reader.follow && check->ahead.count <= TRIAL_ITEMS &&
-          would_find(check, name, false));
+ * unless it keeps a finding from someone who is watching. */
+static bool is_wanted_now(const Checker *checker, const ConnectionCheck *check, const char *name) {
+  return checker->options.is_live &&
+         (checker->options.protocol || !detect_could_be_beaten(checker->options.catalog, name) ||
+          (checker->backlog.count <= TRIAL_ITEMS && would_find(checker, check, name)));
 }
 
-/* Reads the first frames, and shows them to `detector` unless that is NULL. */
-static void look_ahead(Check *check, Detector *detector) {
-  for (Item item; read_item(check, &item);) {
-    if (item.kind == ITEM_FRAME && detector)
-      detector_offer(detector, &item);
-    check->frames_ahead += item.kind == ITEM_FRAME;
-    VEC_PUSH(&check->ahead, item);
-    bool is_large = item.source.size > LOOKAHEAD_BYTES || check->held.held > LOOKAHEAD_BYTES;
-    if (check->frames_ahead == DETECT_FRAMES || check->held.held > LIMIT_FRAME_BYTES ||
-        ((is_large || check->options->reader.follow) && check->frames_ahead &&
-         is_settled(check, detector)))
-      return;
-    check->ahead.items[check->ahead.count - 1] = item_copy(&item, &check->held);
-  }
+static bool is_recording(const Checker *checker) {
+  return checker->facts->form <= FORM_FIXTURE;
 }
 
-static CheckStatus status_of_reading(const Check *check) {
-  return check->status == READ_FAILED     ? CHECK_FAILED
-         : check->status == READ_NOT_JSON ? CHECK_NOT_JSON
-                                          : CHECK_DONE;
+static bool accepts_unknown(const Checker *checker) {
+  return checker->options.accepts_unknown && is_recording(checker);
 }
 
-static CheckStatus explain_no_protocol(const Check *check) {
-  Failure *failure = &check->result->failure;
-  if (status_of_reading(check) != CHECK_DONE)
-    return status_of_reading(check);
-  if (check->frames_ahead) {
-    fail(failure,
-         "%s: no protocol was recognised; name one with --protocol, or add a pack with --rules",
-         check->name);
-    return CHECK_UNRECOGNISED;
-  }
-  fail(failure, "%s: there are no frames to check", check->name);
-  return reader_facts(check->reader)->form <= FORM_FIXTURE && check->ahead.count
-             ? CHECK_FAILED
-             : CHECK_UNRECOGNISED;
+/* "a.log" or "a.log: connection git", for a message about the front of the backlog. */
+static const char *subject_of_message(const Checker *checker) {
+  const Item *item = &checker->backlog.first->item;
+  CheckResult *result = checker->result;
+  return item_owner(item) ? arena_printf(&result->arena, "%s: connection %.*s", checker->name,
+                                         STR_ARG(result->connections.items[item->connection].name))
+                          : checker->name;
 }
 
-static CheckStatus choose_program(Check *check) {
-  const CheckOptions *options = check->options;
-  Failure *failure = &check->result->failure;
-  const char *name = options->protocol;
-  const char *rival = NULL;
-  Detector *detector = name ? NULL : detector_new(options->catalog);
-  look_ahead(check, detector);
-  if (detector)
-    name = detector_verdict(detector, &rival);
-  detector_free(detector);
-
-  /* A backend that fails before the first frame leaves no protocol to detect, but a finding. */
-  if (check->frames_ahead == 0 && reader_facts(check->reader)->ending == ENDING_WHOLE &&
-      would_find(check, "trace", true))
-    name = "trace";
-  else if (!name || check->frames_ahead == 0)
-    return explain_no_protocol(check);
-  /* `failure` may already tell of damage further on, which does not keep us from starting. */
-  Failure mistake = {0};
-  if (rival)
-    fail(&mistake, "%s: this looks like both %s and %s; choose with --protocol", check->name, name,
-         rival);
-  else
-    check->result->program = catalog_program(options->catalog, name, &mistake);
-  if (check->result->program)
-    return CHECK_DONE;
-  failure_clear(failure);
-  *failure = mistake;
-  return CHECK_FAILED;
+/* Whether to go on without the protocol: the input's other connections are still worth checking. */
+static bool note_unknown(Checker *checker) {
+  if (accepts_unknown(checker))
+    return true;
+  fail(&checker->unknown,
+       "%s: no protocol was recognised; name one with --protocol, or add a pack with --rules",
+       subject_of_message(checker));
+  return item_owner(&checker->backlog.first->item) || checker->result->program ||
+         stop(checker, CHECK_DONE);
 }
 
-static bool pass_limit(Check *check, const char *limit, uint64_t line) {
-  if (!limit)
-    return false;
-  failure_clear(&check->result->failure);
-  fail(&check->result->failure, "%s:%" PRIu64 ": %s", check->name, line, limit);
-  check->status = READ_FAILED;
+static bool use_pack(Checker *checker, ConnectionCheck *check, const char *name) {
+  const CheckOptions *options = &checker->options;
+  CheckResult *result = checker->result;
+  detector_free(checker->detector);
+  checker->detector = NULL;
+  checker->last_offered = NULL;
+  const Program *program = catalog_program(options->catalog, name, &result->failure);
+  if (!program)
+    return stop(checker, CHECK_FAILED);
+  if (!protocol_name(result->program))
+    result->program = program;
+  result->facts = *checker->facts;
+  check->is_frameless = check->frames == 0;
+  check->protocol =
+      result_add_protocol(result, program, options->setting_for, options->setting_context);
+  check->run = start_run(check, check->protocol, options, result, checker->facts);
   return true;
 }
 
-static bool run_one(Check *check, Run *run, Item *item) {
-  check->result->frames += item->kind == ITEM_FRAME;
-  return !pass_limit(check, run_item(run, item), item->start.line);
+/* For the connection at the front of the backlog. False when it is too early to tell. */
+static bool choose_protocol(Checker *checker, ConnectionCheck *check) {
+  const Backlog *backlog = &checker->backlog;
+  bool has_seen_all = checker->is_input_over || check->is_end_fed ||
+                      check->frames >= DETECT_FRAMES || backlog->bytes > LIMIT_FRAME_BYTES;
+  bool is_in_the_way = backlog->bytes > BACKLOG_BYTES ||
+                       (checker->options.is_live && backlog->last != check->last_waiting);
+  if (check->frames == 0)
+    return (has_seen_all || (is_in_the_way && checker->connections.count > 1)) &&
+           use_pack(checker, check, NEUTRAL_PACK);
+
+  const char *rival = NULL;
+  const char *name =
+      checker->options.protocol ? checker->options.protocol : detect(checker, check, &rival);
+  if (!has_seen_all && !(name && (is_in_the_way || is_wanted_now(checker, check, name))))
+    return false;
+  if (rival) {
+    fail(&checker->result->failure, "%s: this looks like both %s and %s; choose with --protocol",
+         subject_of_message(checker), name, rival);
+    return stop(checker, CHECK_FAILED);
+  }
+  return (name || note_unknown(checker)) && use_pack(checker, check, name ? name : NEUTRAL_PACK);
 }
 
-static void run_all(Check *check, Run *run) {
-  VEC_EACH (item, &check->ahead)
-    run_foresee(run, item);
-  VEC_EACH (item, &check->ahead)
-    if (!run_one(check, run, item))
+/* ---- Running items ---- */
+
+static void stop_at_limit(Checker *checker, const char *limit, uint64_t line) {
+  if (!limit)
+    return;
+  fail(&checker->result->failure, "%s:%" PRIu64 ": %s", checker->name, line, limit);
+  stop(checker, CHECK_FAILED);
+}
+
+static void drop_run(ConnectionCheck *check) {
+  run_free(check->run);
+  check->run = NULL;
+}
+
+static void end_connection(Checker *checker, uint32_t index, Ending ending, Location last) {
+  ConnectionCheck *check = &checker->connections.items[index];
+  checker->result->connections.items[index].ending = ending;
+  check->is_end_checked = true;
+  last.connection = index;
+  stop_at_limit(checker, run_end(check->run, ending, last), last.line);
+  drop_run(check);
+}
+
+static void check_item(Checker *checker, ConnectionCheck *check, Item *item) {
+  CheckResult *result = checker->result;
+  ConnectionResult *connection = &result->connections.items[item->connection];
+  connection->protocol = check->protocol;
+  connection->frames += item->kind == ITEM_FRAME;
+  result->frames += item->kind == ITEM_FRAME;
+  check->last = item->start;
+  /* Stderr may trail after the end, and may still hold a secret. */
+  if (!check->run)
+    check->run = run_new(check->protocol, &checker->options, result, checker->facts);
+  checker->items += item->kind != ITEM_RECORD;
+  stop_at_limit(checker, run_item(check->run, item, checker->items), item->start.line);
+  if (check->is_end_checked)
+    drop_run(check);
+  else if (item->event && event_is_ending(item->event) && item_owner(item) && !checker->has_stopped)
+    end_connection(checker, item->connection, ENDING_WHOLE, item->start);
+  const bool *has_seen_enough = checker->options.observer.has_seen_enough;
+  checker->has_stopped |= has_seen_enough && *has_seen_enough;
+}
+
+static bool has_protocol_for(ConnectionCheck *check, const Item *item) {
+  if (check->is_frameless && item->kind == ITEM_FRAME) {
+    drop_run(check);
+    check->protocol = NULL;
+    check->is_frameless = false;
+  }
+  return check->protocol;
+}
+
+static void run_backlog(Checker *checker) {
+  for (Waiting *front; (front = checker->backlog.first) && !checker->has_stopped;) {
+    ConnectionCheck *check = &checker->connections.items[item_owner(&front->item)];
+    if (!has_protocol_for(check, &front->item) && !choose_protocol(checker, check))
       return;
-  arena_free(&check->held);
-  for (Item item; read_item(check, &item);)
-    run_one(check, run, &item);
-  if (check->status == READ_END)
-    pass_limit(check, run_end(run), reader_facts(check->reader)->last.line);
+    check->first_waiting = front->next_of_connection;
+    check_item(checker, check, &front->item);
+    backlog_pop(&checker->backlog);
+  }
+}
+
+/* ---- Begin, feed, end ---- */
+
+static void add_connections(Checker *checker, const Item *item) {
+  CheckResult *result = checker->result;
+  while (checker->connections.count <= item->connection) {
+    VEC_PUSH(&checker->connections, (ConnectionCheck){0});
+    VEC_PUSH(&result->connections, (ConnectionResult){0});
+  }
+  Str *name = &result->connections.items[item->connection].name;
+  if (name->size == 0 && item->conn.size) {
+    *name = arena_str(&result->arena, item->conn);
+    secrets_mask_all((char *)name->data, name->size);
+  }
+}
+
+Checker *checker_begin(const char *name, const InputFacts *facts, const CheckOptions *options,
+                       CheckResult *result) {
+  *result = (CheckResult){0};
+  Checker *checker = MEM_NEW(Checker);
+  *checker = (Checker){name, facts, *options, result, .owns_group = !options->group};
+  if (checker->owns_group)
+    checker->options.group = check_group_new();
+  group_add_input(checker->options.group, name);
+  add_connections(checker, &(Item){0});
+  return checker;
+}
+
+bool checker_feed(Checker *checker, const Item *item) {
+  if (checker->has_stopped)
+    return false;
+  if (item->connection)
+    add_connections(checker, item);
+  ConnectionCheck *check = &checker->connections.items[item_owner(item)];
+  Item own = *item;
+  if (item->kind == ITEM_FRAME)
+    own.frames_elsewhere = item->frame - ++check->frames;
+  if (!checker->backlog.first && has_protocol_for(check, item)) {
+    check_item(checker, check, &own);
+    return !checker->has_stopped;
+  }
+
+  Waiting *waiting = backlog_push(&checker->backlog, &own);
+  *(check->first_waiting ? &check->last_waiting->next_of_connection : &check->first_waiting) =
+      waiting;
+  check->last_waiting = waiting;
+  check->is_end_fed |= event_is_ending(item->event) && item_owner(item);
+  run_backlog(checker);
+  if (!checker->has_stopped)
+    backlog_keep_last(&checker->backlog);
+  return !checker->has_stopped;
+}
+
+static bool has_error(const CheckResult *result) {
+  VEC_EACH (finding, &result->findings)
+    if (finding->severity == SEVERITY_ERROR)
+      return true;
+  return false;
+}
+
+/* Leaves a result that says only why nothing could be checked. */
+static void refuse(CheckResult *result, CheckStatus status) {
+  Failure failure = result->failure;
+  result->failure = (Failure){0};
+  check_result_free(result);
+  *result = (CheckResult){status, failure};
+}
+
+static void settle_status(Checker *checker) {
+  CheckResult *result = checker->result;
+  if (result->status != CHECK_DONE) {
+    if (result->frames == 0 || (checker->unknown.message && !protocol_name(result->program)))
+      refuse(result, result->status);
+  } else if (checker->unknown.message) {
+    fail(&result->failure, "%s", checker->unknown.message);
+    result->status = CHECK_FAILED;
+    if (!protocol_name(result->program))
+      refuse(result, CHECK_UNRECOGNISED);
+  } else if (result->frames == 0 && !accepts_unknown(checker) &&
+             /* A backend that fails before the first frame has still been found out. */
+             !(checker->facts->ending == ENDING_WHOLE && has_error(result))) {
+    fail(&result->failure, "%s: there are no frames to check", checker->name);
+    refuse(result, is_recording(checker) && checker->items ? CHECK_FAILED : CHECK_UNRECOGNISED);
+  }
+}
+
+static void finish(Checker *checker) {
+  CheckResult *result = checker->result;
+  VEC_EACH (check, &checker->connections)
+    drop_run(check);
+  settle_status(checker);
+  result->facts = *checker->facts;
+  VEC_EACH (connection, &result->connections)
+    if (connection->ending == ENDING_UNKNOWN)
+      connection->ending = checker->facts->ending;
+  result_finish(result);
+
+  checker->options.group->connections += (uint32_t)checker->connections.count;
+  if (checker->owns_group)
+    check_group_free(checker->options.group);
+  while (checker->backlog.first)
+    backlog_pop(&checker->backlog);
+  detector_free(checker->detector);
+  failure_clear(&checker->unknown);
+  VEC_FREE(&checker->connections);
+  free(checker);
+}
+
+void checker_end(Checker *checker) {
+  checker->is_input_over = true;
+  run_backlog(checker);
+  if (!checker->result->program && !checker->has_stopped && accepts_unknown(checker) &&
+      use_pack(checker, checker->connections.items, NEUTRAL_PACK))
+    checker->result->connections.items->protocol = checker->connections.items->protocol;
+  const InputFacts *facts = checker->facts;
+  for (uint32_t i = 0; i < checker->connections.count && !checker->has_stopped; i++) {
+    const ConnectionCheck *check = &checker->connections.items[i];
+    if (!check->run)
+      continue;
+    /* A title or a header beside named connections makes no connection that could be cut short. */
+    if (i == 0 && (check->frames || checker->connections.count == 1))
+      end_connection(checker, i, facts->ending, facts->last);
+    else if (i > 0)
+      end_connection(checker, i, facts->ending == ENDING_CUT ? ENDING_CUT : ENDING_UNKNOWN,
+                     check->last);
+  }
+  finish(checker);
+}
+
+void checker_abandon(Checker *checker, CheckStatus status, Failure failure) {
+  checker->is_input_over = true;
+  run_backlog(checker);
+  if (checker->result->status == CHECK_DONE) {
+    checker->result->status = status;
+    checker->result->failure = failure;
+  } else {
+    failure_clear(&failure);
+  }
+  finish(checker);
 }
 
 void check_reader(Reader *reader, const char *name, const CheckOptions *options,
                   CheckResult *result) {
-  *result = (CheckResult){0};
-  Check check = {.reader = reader, .name = name, .options = options, .result = result};
-  result->status = choose_program(&check);
-  if (result->program) {
-    if (options->observer.on_start)
-      options->observer.on_start(options->observer.context, result->program);
-    Run run;
-    run_init(&run, options, result, reader_facts(reader));
-    run_all(&check, &run);
-    run_close(&run);
-    result->status = status_of_reading(&check);
-  }
-  result->facts = *reader_facts(reader);
+  Checker *checker = checker_begin(name, reader_facts(reader), options, result);
+  Failure failure = {0};
+  Item item;
+  ReadStatus status;
+  while ((status = reader_next(reader, &item, &failure)) == READ_OK && checker_feed(checker, &item))
+    continue;
+  if (status == READ_OK || status == READ_END)
+    checker_end(checker);
+  else
+    checker_abandon(checker, status == READ_NOT_JSON ? CHECK_NOT_JSON : CHECK_FAILED, failure);
   reader_sizes(reader, &result->file_bytes, &result->text_bytes);
-  VEC_FREE(&check.ahead);
-  arena_free(&check.held);
 }
 
 void check_path(const char *path, const CheckOptions *options, CheckResult *result) {
@@ -197,11 +407,4 @@ void check_path(const char *path, const CheckOptions *options, CheckResult *resu
     return;
   check_reader(reader, path, options, result);
   reader_close(reader);
-}
-
-void check_result_free(CheckResult *result) {
-  failure_clear(&result->failure);
-  VEC_FREE(&result->findings);
-  arena_free(&result->arena);
-  *result = (CheckResult){0};
 }

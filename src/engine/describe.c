@@ -10,7 +10,7 @@ struct Describer {
 
 Describer *describer_new(const Program *program) {
   Describer *describer = MEM_NEW(Describer);
-  machine_init(&describer->machine, program, NULL);
+  machine_init(&describer->machine, program);
   return describer;
 }
 

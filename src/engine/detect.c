@@ -13,6 +13,15 @@ struct Detector {
   VEC(Contender) contenders;
 };
 
+bool detect_could_be_beaten(const Catalog *catalog, const char *name) {
+  for (size_t used = 0; used < catalog_count(catalog); used++)
+    for (size_t user = 0; user < catalog_count(catalog); user++)
+      if (strcmp(catalog_pack(catalog, used)->name, name) == 0 &&
+          catalog_pack(catalog, user)->is_protocol && catalog_uses(catalog, user, used))
+        return true;
+  return false;
+}
+
 Detector *detector_new(Catalog *catalog) {
   Detector *detector = MEM_NEW(Detector);
   detector->catalog = catalog;
@@ -25,7 +34,7 @@ Detector *detector_new(Catalog *catalog) {
     if (!program)
       continue;
     Contender contender = {.pack = i};
-    machine_init(&contender.machine, program, NULL);
+    machine_init(&contender.machine, program);
     VEC_PUSH(&detector->contenders, contender);
   }
   return detector;

@@ -4,7 +4,10 @@
 #include "lang/catalog.h"
 #include "wire/item.h"
 
-enum { DETECT_FRAMES = 64 }; /* how many frames of an input are offered */
+enum { DETECT_FRAMES = 64 }; /* how many frames of a connection are offered */
+
+/* Whether some protocol pack builds on this one, and so would win if its `detect` matched too. */
+bool detect_could_be_beaten(const Catalog *catalog, const char *name);
 
 typedef struct Detector Detector;
 

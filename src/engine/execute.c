@@ -8,7 +8,7 @@
 #include "engine/raise.h"
 
 static void count_exercise(Machine *machine, const Stmt *stmt) {
-  machine->ledger->result->tallies[stmt->spec->rule->rule.index].exercised++;
+  machine->ledger->tallies[stmt->spec->rule->rule.index]->exercised++;
 }
 
 OUT_OF_LINE static bool execute_report(Machine *machine, const Stmt *stmt) {

@@ -26,7 +26,7 @@ Value fact_value(Machine *machine, Fact fact) {
   case FACT_TIME:
     return item->time == NO_TIME ? ABSENT : value_integer(item->time);
   case FACT_FRAME_NUMBER:
-    return item->frame ? value_integer((int64_t)item->frame) : ABSENT;
+    return item->frame ? value_integer((int64_t)(item->frame - item->frames_elsewhere)) : ABSENT;
   case FACT_FRAME_SIZE:
     return item->size ? value_integer((int64_t)item->size) : ABSENT;
   case FACT_RECORD:
@@ -40,8 +40,7 @@ Value fact_value(Machine *machine, Fact fact) {
   case FACT_CAUSAL:
     return value_boolean(machine->ledger->facts->is_causal);
   case FACT_ENDING:
-    return machine->ledger->is_ending ? value_word(ending_name(machine->ledger->facts->ending))
-                                      : ABSENT;
+    return machine->ledger->is_ending ? value_word(ending_name(machine->ledger->ending)) : ABSENT;
   case FACT_ERRORS_RAISED:
     return value_integer((int64_t)machine->ledger->errors_raised);
   case FACT_STDERR_TAIL:

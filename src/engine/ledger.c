@@ -3,75 +3,21 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "engine/group.h"
 #include "secrets/secrets.h"
 
 enum { ABSORBED_SHOWN = 20 };
 
-void ledger_init(Ledger *ledger, const CheckOptions *options, CheckResult *result,
-                 const InputFacts *facts) {
-  size_t count = program_rule_count(result->program);
-  *ledger = (Ledger){
-      .options = options,
-      .result = result,
-      .facts = facts,
-      .settings = mem_zeroed(count, sizeof(RuleSetting)),
-      .describer = describer_new(result->program),
-  };
-  result->tallies = arena_zeroed(&result->arena, count * sizeof(RuleTally));
-  for (size_t i = 0; i < count; i++) {
-    const Rule *rule = program_rule(result->program, i);
-    ledger->settings[i] = options->setting_for
-                              ? options->setting_for(options->setting_context, rule)
-                              : (RuleSetting){.is_enabled = !rule->is_off};
-    result->tallies[i].is_enabled = ledger->settings[i].is_enabled;
-  }
-}
-
-typedef struct {
-  Finding finding;
-  size_t arrival; /* keeps the sort stable */
-} Ranked;
-
-static int compare_ranked(const void *left, const void *right) {
-  const Ranked *a = left;
-  const Ranked *b = right;
-  const uint64_t keys[][2] = {{a->finding.location.line, b->finding.location.line},
-                              {a->finding.location.column, b->finding.location.column},
-                              {a->arrival, b->arrival}};
-  for (size_t i = 0; i < COUNT_OF(keys); i++)
-    if (keys[i][0] != keys[i][1])
-      return keys[i][0] < keys[i][1] ? -1 : 1;
-  return 0;
-}
-
-void ledger_close(Ledger *ledger) {
-  CheckResult *result = ledger->result;
-  Ranked *ranked = mem_resize(NULL, result->findings.count, sizeof *ranked);
-  for (size_t i = 0; i < result->findings.count; i++)
-    ranked[i] = (Ranked){result->findings.items[i], i};
-  qsort(ranked, result->findings.count, sizeof *ranked, compare_ranked);
-  for (size_t i = 0; i < result->findings.count; i++)
-    result->findings.items[i] = ranked[i].finding;
-  free(ranked);
-
-  for (size_t i = 0; i < program_rule_count(result->program); i++)
-    if (program_rule(result->program, i)->is_implicit)
-      result->tallies[i].exercised = MAX_OF(result->frames, result->tallies[i].found);
-  describer_free(ledger->describer);
-  free(ledger->settings);
-  free(ledger->tallies_before_holding);
-}
-
 bool ledger_admit(Ledger *ledger, const Rule *rule, Severity *severity, Side side) {
   ledger->errors_raised += *severity == SEVERITY_ERROR;
   ledger->left_open += ledger->is_holding && *severity > SEVERITY_NOTE;
-  const RuleSetting *setting = &ledger->settings[rule->index];
+  RuleTally *tally = ledger->tallies[rule->index];
+  const RuleSetting *setting = &tally->setting;
   Side only = ledger->options->only_side;
   if (!setting->is_enabled || (only != SIDE_NONE && side == side_peer(only)))
     return false;
   if (setting->has_severity)
     *severity = setting->severity;
-  RuleTally *tally = &ledger->result->tallies[rule->index];
   if (++tally->found <= LIMIT_FINDINGS_PER_RULE)
     return true;
   tally->omitted[*severity]++;
@@ -84,43 +30,57 @@ static void announce(const Ledger *ledger, const Finding *finding) {
     observer->on_finding(observer->context, finding);
 }
 
-void ledger_add(Ledger *ledger, const Finding *finding) {
-  VEC_PUSH(&ledger->result->findings, *finding);
+Related ledger_related(const Ledger *ledger, Location location, Str message) {
+  const CheckGroup *group = ledger->options->group;
+  const GroupInput *input = group_input_of(group, location.connection);
+  bool is_here = input->first_connection == group->connections;
+  location.connection -= input->first_connection;
+  return (Related){location, message,
+                   is_here ? NULL : arena_str(&ledger->result->arena, str_from(input->name)).data};
+}
+
+void ledger_add(Ledger *ledger, Finding *finding) {
+  CheckResult *result = ledger->result;
+  finding->location.connection -= ledger->options->group->connections;
+  if (finding->location.connection < result->connections.count)
+    finding->conn = result->connections.items[finding->location.connection].name;
+  finding->item = ledger->item_number;
+  finding->serial =
+      result->findings.count ? result->findings.items[result->findings.count - 1].serial + 1 : 0;
+  VEC_PUSH(&result->findings, *finding);
   if (ledger->is_holding)
     ledger->held_count++;
   else
     announce(ledger, finding);
 }
 
-static size_t tallies_size(const Ledger *ledger) {
-  return program_rule_count(ledger->result->program) * sizeof(RuleTally);
+static void save_tallies(const Ledger *ledger, RuleTally *copies) {
+  for (size_t i = 0; i < ledger->rule_count; i++)
+    copies[i] = *ledger->tallies[i];
 }
 
 void ledger_start_holding(Ledger *ledger) {
   ledger->is_ending = ledger->is_holding = true;
   ledger->first_held = ledger->result->findings.count;
-  ledger->tallies_before_holding =
-      memcpy(mem_alloc(2 * tallies_size(ledger)), ledger->result->tallies, tallies_size(ledger));
+  ledger->saved_tallies = mem_resize(NULL, 2 * ledger->rule_count, sizeof(RuleTally));
+  save_tallies(ledger, ledger->saved_tallies);
 }
 
-/* The second half of the saved tallies says which rules had a part in what is held. */
 void ledger_stop_holding(Ledger *ledger) {
   ledger->is_holding = false;
-  memcpy(ledger->tallies_before_holding + program_rule_count(ledger->result->program),
-         ledger->result->tallies, tallies_size(ledger));
+  save_tallies(ledger, ledger->saved_tallies + ledger->rule_count);
 }
 
 /* Takes what was raised while holding off the tallies, and returns how many findings that was. */
 static uint64_t untally_held(Ledger *ledger) {
-  size_t count = program_rule_count(ledger->result->program);
-  RuleTally *before = ledger->tallies_before_holding;
-  RuleTally *after = before + count;
+  RuleTally *before = ledger->saved_tallies;
+  RuleTally *after = before + ledger->rule_count;
   uint64_t total = 0;
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < ledger->rule_count; i++) {
     if (after[i].exercised == before[i].exercised)
       continue;
     total += after[i].found - before[i].found;
-    ledger->result->tallies[i] = after[i] = before[i];
+    *ledger->tallies[i] = after[i] = before[i];
   }
   return total;
 }
@@ -158,6 +118,7 @@ void ledger_absorb(Ledger *ledger, Finding *finding) {
 void ledger_release(Ledger *ledger) {
   for (size_t i = 0; i < ledger->held_count; i++)
     announce(ledger, &ledger->result->findings.items[ledger->first_held + i]);
+  free(ledger->saved_tallies);
 }
 
 Str ledger_masked_text(Machine *machine) {

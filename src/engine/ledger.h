@@ -1,5 +1,6 @@
-/* The books of one check: which findings are wanted, those that were kept, and those that are held
- * at the end until it is known whether one finding explains them all. */
+/* Files the findings of one connection in the result, and keeps what rules can ask about the
+ * connection. Findings that are raised at its end are held until it is known whether a single one,
+ * such as a crash, explains them all. */
 #pragma once
 
 #include "engine/check.h"
@@ -10,7 +11,9 @@ struct Ledger {
   const CheckOptions *options;
   CheckResult *result;
   const InputFacts *facts;
-  RuleSetting *settings; /* by Rule.index */
+  RuleTally **tallies; /* by Rule.index */
+  size_t rule_count;
+  uint64_t item_number; /* of the latest item, within the input */
   bool is_captured[SIDE_STDERR + 1];
   uint64_t frames_from[SIDE_STDERR + 1];
   StderrTail stderr_tail;
@@ -22,23 +25,21 @@ struct Ledger {
   size_t focus_size;
 
   bool is_ending;
+  Ending ending;
   bool is_holding;
   size_t first_held, held_count; /* among the result's findings */
   uint64_t left_open;            /* errors and warnings raised while holding, wanted or not */
-  RuleTally *tallies_before_holding;
+  RuleTally *saved_tallies;      /* copies: from before holding, and then from after it */
 };
-
-void ledger_init(Ledger *ledger, const CheckOptions *options, CheckResult *result,
-                 const InputFacts *facts);
-
-/* Sorts the findings, and frees all but the result. */
-void ledger_close(Ledger *ledger);
 
 /* Counts a finding, and says whether it is wanted in full. May change `severity`. */
 bool ledger_admit(Ledger *ledger, const Rule *rule, Severity *severity, Side side);
 
-/* `finding` points only into the result's arena. */
-void ledger_add(Ledger *ledger, const Finding *finding);
+/* Evidence at a location that state remembered, which may be in an earlier input. */
+Related ledger_related(const Ledger *ledger, Location location, Str message);
+
+/* `finding` points only into the result's arena. This fills in its connection and its numbers. */
+void ledger_add(Ledger *ledger, Finding *finding);
 
 void ledger_start_holding(Ledger *ledger);
 void ledger_stop_holding(Ledger *ledger);

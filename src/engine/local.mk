@@ -1,15 +1,18 @@
 libmagi_a_SOURCES += \
   src/engine/assign.c src/engine/assign.h \
+  src/engine/backlog.c src/engine/backlog.h \
   src/engine/check.c src/engine/check.h \
   src/engine/compare.c src/engine/compare.h \
   src/engine/condition.c \
   src/engine/describe.c src/engine/describe.h \
   src/engine/detect.c src/engine/detect.h \
+  src/engine/diagnostic.c src/engine/diagnostic.h \
   src/engine/eval.c src/engine/eval.h \
   src/engine/excerpt.c src/engine/excerpt.h \
   src/engine/execute.c src/engine/execute.h \
   src/engine/finding.h \
   src/engine/functions.c src/engine/functions.h \
+  src/engine/group.c src/engine/group.h \
   src/engine/iterate.c src/engine/iterate.h \
   src/engine/key.c src/engine/key.h \
   src/engine/ledger.c src/engine/ledger.h \
@@ -17,6 +20,7 @@ libmagi_a_SOURCES += \
   src/engine/machine.c src/engine/machine.h \
   src/engine/pairing.c src/engine/pairing.h \
   src/engine/raise.c src/engine/raise.h \
+  src/engine/result.c src/engine/result.h \
   src/engine/run.c src/engine/run.h \
   src/engine/shape.c src/engine/shape.h \
   src/engine/location.c src/engine/location.h \

@@ -8,6 +8,7 @@ Location location_of_node(Machine *machine, const JsonNode *node) {
       node && item->value_is_in_source ? locator_find(&machine->locator, node->text) : item->start;
   location.frame = item->frame;
   location.side = item->side;
+  location.connection = machine->first_connection + item->connection;
   return location;
 }
 

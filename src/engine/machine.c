@@ -23,30 +23,41 @@ static void release_globals(Machine *machine, const Cell *cells) {
     state_release(&machine->state, cells[i].value);
 }
 
-void machine_init(Machine *machine, const Program *program, Ledger *ledger) {
+void machine_init(Machine *machine, const Program *program) {
   *machine = (Machine){
       .program = program,
-      .ledger = ledger,
-      .globals = {mem_zeroed(program->globals.count, sizeof(Cell))},
       .locals = mem_zeroed(program->local_count, sizeof(Value)),
       .local_locations = mem_zeroed(program->local_count, sizeof(Location)),
       .paths = mem_zeroed(program->path_count, sizeof(KnownPath)),
   };
   state_init(&machine->state, program->field_names.count);
-  if (ledger)
-    start_globals(machine, machine->globals[0], false);
+}
+
+void machine_open(Machine *machine, PackState *packs) {
+  size_t count = machine->program->globals.count;
+  *packs = (PackState){mem_zeroed(count, sizeof(Cell))};
+  machine->state.bytes += count * sizeof(Cell);
+  start_globals(machine, packs->globals, false);
+}
+
+void machine_close(Machine *machine, PackState *packs) {
+  size_t size = machine->program->globals.count * sizeof(Cell);
+  release_globals(machine, packs->globals);
+  machine->state.bytes -= size;
+  for (MapEntry *scope = packs->scopes.oldest; scope; scope = scope->newer) {
+    release_globals(machine, map_block(scope));
+    machine->state.bytes -= size + scope->key_size;
+  }
+  map_free(&packs->scopes);
+  free(packs->globals);
+  machine->packs = NULL;
 }
 
 void machine_free(Machine *machine) {
-  release_globals(machine, machine->globals[0]);
-  for (MapEntry *scope = machine->scopes.oldest; scope; scope = scope->newer)
-    release_globals(machine, map_block(scope));
-  map_free(&machine->scopes);
   state_free(&machine->state);
   arena_free(&machine->scratch);
   matcher_free(machine->matcher);
   VEC_FREE(&machine->marks);
-  free(machine->globals[0]);
   free(machine->locals);
   free(machine->local_locations);
   free(machine->paths);
@@ -99,10 +110,10 @@ static void choose_scope(Machine *machine) {
   key_encode(machine, eval(machine, machine->program->state_key), &key);
   if (machine->scope && str_equal(map_key(machine->scope), key))
     return;
-  uint32_t known = machine->scopes.count;
+  uint32_t known = machine->packs->scopes.count;
   size_t size = machine->program->globals.count * sizeof(Cell);
-  enter_scope(machine, map_obtain(&machine->scopes, key, size));
-  if (machine->scopes.count > known) {
+  enter_scope(machine, map_obtain(&machine->packs->scopes, key, size));
+  if (machine->packs->scopes.count > known) {
     machine->state.bytes += size + key.size;
     start_globals(machine, machine->globals[1], true);
   }
@@ -166,7 +177,7 @@ void machine_end(Machine *machine) {
       run_candidate(machine, &candidate);
       continue;
     }
-    for (MapEntry *scope = machine->scopes.oldest; scope; scope = scope->newer) {
+    for (MapEntry *scope = machine->packs->scopes.oldest; scope; scope = scope->newer) {
       enter_scope(machine, scope);
       run_candidate(machine, &candidate);
     }

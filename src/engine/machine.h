@@ -28,12 +28,21 @@ typedef struct {
   size_t distance; /* in nodes from the subject's; 0 when it leads nowhere */
 } KnownPath;
 
+/* The variables and tables of all packs, for one connection. */
+typedef struct {
+  Cell *globals; /* by slot: those of the packs that have no `state per` */
+  Map scopes;    /* a value of `state per`, to the globals of the pack that has it */
+} PackState;
+
+/* The connections of a check that speak one protocol share a machine, across inputs too. So state
+ * that outlives a connection belongs here, and state that does not belongs in PackState. */
 typedef struct {
   const Program *program;
-  Ledger *ledger; /* NULL when there is no check: only one frame is looked at */
-  State state;
+  Ledger *ledger;            /* NULL when there is no check: only one frame is looked at */
+  PackState *packs;          /* of the connection that `ledger` belongs to */
+  uint32_t first_connection; /* added to Item.connection in a Location: see group.h */
+  State state;               /* the memory of all its connections' values */
   Cell *globals[2]; /* by slot: those that are not scoped, and those of the scope in force */
-  Map scopes;       /* a value of `state per`, to its globals */
   MapEntry *scope;
   Value *locals;
   Location *local_locations; /* of those that are cited */
@@ -52,8 +61,22 @@ typedef struct {
   const char *limit; /* the one that was passed, after which nothing more runs */
 } Machine;
 
-void machine_init(Machine *machine, const Program *program, Ledger *ledger);
+void machine_init(Machine *machine, const Program *program);
 void machine_free(Machine *machine);
+
+/* Gives a connection its variables and tables, and takes them away. */
+void machine_open(Machine *machine, PackState *packs);
+void machine_close(Machine *machine, PackState *packs);
+
+/* Makes that connection the one that handlers work on. */
+static inline void machine_switch(Machine *machine, Ledger *ledger, PackState *packs) {
+  if (machine->packs == packs)
+    return;
+  machine->ledger = ledger;
+  machine->packs = packs;
+  machine->globals[0] = packs->globals;
+  machine->scope = NULL;
+}
 
 /* Makes `item` current, with its value as `.`. It must last until the next call. */
 void machine_enter(Machine *machine, const Item *item);

@@ -9,7 +9,7 @@ typedef struct Half {
   Side side;
   uint64_t frame;
   int64_t time;
-  Str label;
+  Str label, about; /* in a queue, the text of `about` follows the Half */
 } Half;
 
 typedef struct {
@@ -22,6 +22,8 @@ struct Pairing {
   Map early_replies[SIDE_BACKEND + 1];
   Map labels; /* each distinct one, so that a Half need not own its own */
   VEC(Exchange) result;
+  Buf key;
+  Arena texts; /* of the result */
 };
 
 Pairing *pairing_new(bool is_causal) {
@@ -31,30 +33,31 @@ Pairing *pairing_new(bool is_causal) {
 }
 
 static void put(Map *queues, Str key, Half half) {
-  Half *kept = MEM_NEW(Half);
+  Half *kept = mem_alloc(sizeof *kept + half.about.size);
   *kept = half;
+  if (half.about.size)
+    kept->about.data = memcpy(kept + 1, half.about.data, half.about.size);
   Queue *queue = MAP_PUT(queues, key, Queue);
   *(queue->newest ? &queue->newest->next : &queue->oldest) = kept;
   queue->newest = kept;
 }
 
-static bool take(Map *queues, Str key, Half *half) {
+/* The oldest of that key, for the caller to free, or NULL. */
+static Half *take(Map *queues, Str key) {
   MapEntry *entry = map_find(queues, key);
   if (!entry)
-    return false;
+    return NULL;
   Queue *queue = map_block(entry);
-  *half = *queue->oldest;
-  free(queue->oldest);
+  Half *half = queue->oldest;
   queue->oldest = half->next;
   if (!queue->oldest)
     map_remove(queues, entry);
-  return true;
+  return half;
 }
 
 static void free_queues(Map *queues) {
-  Half half;
   while (queues->newest)
-    take(queues, map_key(queues->newest), &half);
+    free(take(queues, map_key(queues->newest)));
   map_free(queues);
 }
 
@@ -66,12 +69,15 @@ void pairing_free(Pairing *pairing) {
     free_queues(&pairing->early_replies[side]);
   }
   map_free(&pairing->labels);
+  buf_free(&pairing->key);
+  arena_free(&pairing->texts);
   VEC_FREE(&pairing->result);
   free(pairing);
 }
 
 static void add_exchange(Pairing *pairing, const Half *request, const Half *reply) {
-  Exchange exchange = {request->side, request->label, request->frame, reply->frame, NO_TIME};
+  Exchange exchange = {request->side,  request->label, arena_str(&pairing->texts, request->about),
+                       request->frame, reply->frame,   NO_TIME};
   int64_t latency;
   if (request->time != NO_TIME && reply->time != NO_TIME &&
       !__builtin_sub_overflow(reply->time, request->time, &latency))
@@ -81,23 +87,34 @@ static void add_exchange(Pairing *pairing, const Half *request, const Half *repl
 
 static void add_request(Pairing *pairing, Str key, Half request) {
   request.label = map_key(map_obtain(&pairing->labels, request.label, 0));
-  Half reply;
-  if (take(&pairing->early_replies[side_peer(request.side)], key, &reply))
-    add_exchange(pairing, &request, &reply);
+  Half *reply = take(&pairing->early_replies[side_peer(request.side)], key);
+  if (reply)
+    add_exchange(pairing, &request, reply);
   else
     put(&pairing->requests[request.side], key, request);
+  free(reply);
 }
 
 static void add_reply(Pairing *pairing, Str key, Half reply) {
-  Half request;
-  if (take(&pairing->requests[side_peer(reply.side)], key, &request))
-    add_exchange(pairing, &request, &reply);
+  Half *request = take(&pairing->requests[side_peer(reply.side)], key);
+  if (request)
+    add_exchange(pairing, request, &reply);
   else if (!pairing->is_causal)
     put(&pairing->early_replies[reply.side], key, reply);
+  free(request);
+}
+
+/* Each connection has ids of its own. */
+static Str key_of(Pairing *pairing, const Item *frame, const Mark *mark) {
+  pairing->key.size = 0;
+  buf_add(&pairing->key, (Str){(const char *)&frame->connection, sizeof frame->connection});
+  buf_add(&pairing->key, mark->text);
+  return buf_str(&pairing->key);
 }
 
 Exchanges pairing_add(Pairing *pairing, const Item *frame, Description description) {
   pairing->result.count = 0;
+  arena_reset(&pairing->texts);
   if (side_peer(frame->side) == SIDE_NONE)
     return (Exchanges){0};
   for (size_t i = 0; i < description.count; i++) {
@@ -105,9 +122,10 @@ Exchanges pairing_add(Pairing *pairing, const Item *frame, Description descripti
     Half half = {.side = frame->side, .frame = frame->frame, .time = frame->time};
     if (mark->kind == MARK_REQUEST) {
       half.label = description.label;
-      add_request(pairing, mark->text, half);
+      half.about = description.about;
+      add_request(pairing, key_of(pairing, frame, mark), half);
     } else if (mark->kind == MARK_REPLY) {
-      add_reply(pairing, mark->text, half);
+      add_reply(pairing, key_of(pairing, frame, mark), half);
     }
   }
   return (Exchanges){pairing->result.items, pairing->result.count};
@@ -121,6 +139,7 @@ static int compare_requests(const void *a, const void *b) {
 
 Exchanges pairing_unanswered(Pairing *pairing) {
   pairing->result.count = 0;
+  arena_reset(&pairing->texts);
   for (Side side = SIDE_CLIENT; side <= SIDE_BACKEND; side++)
     for (MapEntry *entry = pairing->requests[side].oldest; entry; entry = entry->newer)
       for (const Half *half = ((Queue *)map_block(entry))->oldest; half; half = half->next)

@@ -1,5 +1,5 @@
-/* Joins replies to their requests, by the keys that a pack's marks give them. It keeps only what is
- * still open. */
+/* Joins replies to their requests, by the keys that a pack's marks give them. Each connection is
+ * paired by itself, and only what is still open is kept. */
 #pragma once
 
 #include "engine/describe.h"
@@ -7,7 +7,7 @@
 /* One request, and the reply that closed it. */
 typedef struct {
   Side asker;
-  Str label;               /* the request's */
+  Str label, about;        /* the request's */
   uint64_t request, reply; /* frame numbers; `reply` is 0 while the request is open */
   int64_t latency;         /* microseconds, or NO_TIME */
 } Exchange;

@@ -90,7 +90,7 @@ static void add_evidence(Machine *machine, const FindingSpec *spec, Finding *fin
     machine->is_wording = true;
     Str label = keep_string(machine, eval(machine, evidence->label));
     machine->is_wording = false;
-    related[finding->related_count++] = (Related){location, label};
+    related[finding->related_count++] = ledger_related(machine->ledger, location, label);
   }
 }
 
@@ -132,6 +132,9 @@ void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condit
       test ? shape_mismatch(machine, test->type, eval(machine, test->left)) : (ShapeMismatch){0};
   const JsonNode *node;
   Location location = choose_location(machine, spec, condition, &mismatch, &node);
+  /* Evidence may lie in an earlier input, but a finding is placed in the one that is checked. */
+  if (location.connection < machine->first_connection)
+    location = location_of_node(machine, NULL);
   Finding finding = {
       .rule = &spec->rule->rule,
       .severity = graded(machine, spec),

@@ -1,31 +1,43 @@
 #include "engine/run.h"
 
 #include "engine/eval.h"
+#include "engine/group.h"
 #include "engine/location.h"
 #include "secrets/secrets.h"
 
 /* Searching is the costly part, so it is skipped when nobody could hear of a secret. */
-static bool wants_secrets(const Program *program, const RuleSetting *settings) {
+static bool wants_secrets(const Program *program, RuleTally *const *tallies) {
   const Decl *handler = program->events[EVENT_SECRET]->attached;
   for (; handler; handler = handler->next_attached)
     VEC_EACH (rule, &program->rules)
-      if ((*rule)->pack == handler->pack && settings[(*rule)->rule.index].is_enabled)
+      if ((*rule)->pack == handler->pack && tallies[(*rule)->rule.index]->setting.is_enabled)
         return true;
   return false;
 }
 
-void run_init(Run *run, const CheckOptions *options, CheckResult *result, const InputFacts *facts) {
-  ledger_init(&run->ledger, options, result, facts);
-  machine_init(&run->machine, result->program, &run->ledger);
-  run->looks_for_secrets = wants_secrets(result->program, run->ledger.settings);
+Run *run_new(const Protocol *protocol, const CheckOptions *options, CheckResult *result,
+             const InputFacts *facts) {
+  Run *run = MEM_NEW(Run);
+  run->machine = group_machine(options->group, protocol->program);
+  machine_open(run->machine, &run->packs);
+  run->ledger = (Ledger){.options = options,
+                         .result = result,
+                         .facts = facts,
+                         .tallies = protocol->tallies,
+                         .rule_count = program_rule_count(protocol->program),
+                         .describer = protocol->describer};
   run->ledger.is_captured[SIDE_CLIENT] = run->ledger.is_captured[SIDE_BACKEND] =
       facts->form == FORM_TRACE;
+  run->looks_for_secrets = wants_secrets(protocol->program, protocol->tallies);
+  return run;
 }
 
-void run_close(Run *run) {
-  machine_free(&run->machine);
+void run_free(Run *run) {
+  if (!run)
+    return;
+  machine_close(run->machine, &run->packs);
   stderr_tail_free(&run->ledger.stderr_tail);
-  ledger_close(&run->ledger);
+  free(run);
 }
 
 /* The pack that comes last knows best. */
@@ -39,7 +51,8 @@ static Side sender_of_bare_frame(Machine *machine) {
 }
 
 static void enter(Run *run, Item *item) {
-  Machine *machine = &run->machine;
+  Machine *machine = run->machine;
+  machine_switch(machine, &run->ledger, &run->packs);
   machine_enter(machine, item);
   run->ledger.masked = NULL;
   run->ledger.focus = 0;
@@ -54,7 +67,7 @@ static void enter(Run *run, Item *item) {
     run->ledger.is_captured[item->side] = true;
 }
 
-void run_foresee(Run *run, Item *item) {
+void run_foresee(Run *run, const Item *item) {
   Item copy = *item;
   enter(run, &copy);
 }
@@ -88,7 +101,7 @@ static const JsonNode *node_holding(const JsonNode *root, const char *at) {
 }
 
 static void fire_secrets(Run *run, const Item *item) {
-  Machine *machine = &run->machine;
+  Machine *machine = run->machine;
   Str text = item->value ? json_text(item->value) : item->text;
   Secret secret;
   for (size_t offset = 0; !machine->limit && secret_find(text, offset, &secret);) {
@@ -115,12 +128,18 @@ static void fire_secrets(Run *run, const Item *item) {
               (Value[]){value_word("named")});
 }
 
-const char *run_item(Run *run, Item *item) {
-  Machine *machine = &run->machine;
-  enter(run, item);
-  const Observer *observer = &run->ledger.options->observer;
-  if (observer->on_item)
-    observer->on_item(observer->context, item);
+const char *run_item(Run *run, Item *item, uint64_t number) {
+  Machine *machine = run->machine;
+  const CheckOptions *options = run->ledger.options;
+  bool is_skipped = item->kind == ITEM_RECORD ||
+                    (options->skips_rules && run->ledger.facts->form <= FORM_FIXTURE);
+  if (!is_skipped)
+    enter(run, item);
+  if (options->observer.on_item)
+    options->observer.on_item(options->observer.context, item);
+  if (is_skipped)
+    return NULL;
+  run->ledger.item_number = number;
   run->ledger.frames_from[item->side] += item->kind == ITEM_FRAME;
   if (item->kind == ITEM_STDERR)
     stderr_tail_add(&run->ledger.stderr_tail, item->text);
@@ -136,10 +155,11 @@ const char *run_item(Run *run, Item *item) {
   return machine->limit;
 }
 
-const char *run_end(Run *run) {
-  Machine *machine = &run->machine;
+const char *run_end(Run *run, Ending ending, Location last) {
+  Machine *machine = run->machine;
   Ledger *ledger = &run->ledger;
-  Item end = {.kind = ITEM_EVENT, .time = NO_TIME, .start = ledger->facts->last};
+  Item end = {.kind = ITEM_EVENT, .time = NO_TIME, .connection = last.connection, .start = last};
+  ledger->ending = ending;
   enter(run, &end);
   ledger_start_holding(ledger);
   machine_end(machine);

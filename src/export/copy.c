@@ -1,159 +1,122 @@
 #include "export/copy.h"
 
-#include <inttypes.h>
-
+#include "export/records.h"
 #include "secrets/secrets.h"
 #include "view/marks.h"
-#include "write/encode.h"
-#include "json/compact.h"
+#include "wire/rewrite.h"
+
+/* All the bytes that one side of one connection sent in text and base64 records. They are written
+ * last, since a secret may lie across records. */
+typedef struct {
+  Buf bytes;
+  size_t assembled; /* how many of them have been given as messages */
+} Joined;
+
+/* Where in the output a record lacks its bytes, and which they are. */
+typedef struct {
+  size_t offset;
+  const Joined *joined;
+  size_t start, size;
+} Hole;
 
 typedef struct {
-  Transcript *transcript;
+  const CheckResult *check;
   bool masks_secrets;
-  Buf *out;
-  /* All the text and base64 of each side, joined, since a secret may lie across records. */
-  Buf bytes[SIDE_STDERR + 1];
-  size_t taken[SIDE_STDERR + 1];
+  Buf header, records;
+  Map joined; /* by connection and side */
+  VEC(Hole) holes;
+  Rewriter rewriter;
   Buf masked; /* a frame's copy */
 } Copy;
 
-static bool is_rewritten(const Record *record, Str key) {
-  static const char *const contents[] = {"direction", "framing", "frame", "text", "base64"};
-  bool is_traffic = record->kind == RECORD_FRAME || record->kind == RECORD_BYTES;
-  for (size_t i = 0; is_traffic && i < COUNT_OF(contents); i++)
-    if (str_is(key, contents[i]))
-      return true;
-  return str_is(key, "t");
+static Joined *joined_for(Copy *copy, const Item *item) {
+  uint32_t key[] = {item_owner(item), item->side};
+  return MAP_PUT(&copy->joined, ((Str){(const char *)key, sizeof key}), Joined);
 }
 
-/* Each with a comma after it. */
-static void add_own_members(Buf *out, const Record *record) {
-  if (!record->node || record->is_foreign)
-    return;
-  Arena arena = {0};
-  JSON_EACH (member, record->node) {
-    if (is_rewritten(record, json_decoded_key(member, &arena)))
-      continue;
-    buf_printf(out, "\"%.*s\":", STR_ARG(json_raw_key(member)));
-    json_add_compact(out, member);
-    buf_add_char(out, ',');
-  }
-  arena_free(&arena);
+/* Only the pack knows which of a frame's values are secret by their place. */
+static void mask_assembled(Copy *copy, const Item *item) {
+  Joined *joined = joined_for(copy, item);
+  if (item->kind == ITEM_FRAME && copy->masks_secrets)
+    describe_mask_secrets(result_describer(copy->check, item->connection), item->value, item->side,
+                          joined->bytes.data + joined->assembled +
+                              (item->value->text - item->text.data));
+  joined->assembled += item->text.size;
 }
 
-void export_start_record(Buf *out, const Record *record, Side side, int64_t time) {
-  buf_add_char(out, '{');
-  if (time != NO_TIME)
-    buf_printf(out, "\"t\":%" PRId64 ",", time);
-  if (side != SIDE_NONE)
-    buf_printf(out, "\"direction\":\"%s\",", side_name(side));
-  add_own_members(out, record);
+static void end_with_frame(Copy *copy, const Item *item) {
+  const JsonNode *frame = rewriter_compact(&copy->rewriter, item).value;
+  if (copy->masks_secrets)
+    frame = marks_masked_copy(result_describer(copy->check, item->connection), frame, item->side,
+                              &copy->masked);
+  export_end_with_frame(&copy->records, item->framing, json_text(frame));
 }
 
-void export_end_with_frame(Buf *out, Framing framing, Str body) {
-  encode_frame(out, &(RecordPrefix){0}, framing == FRAMING_AUTO ? FRAMING_LINES : framing, body);
+static void end_with_hole(Copy *copy, const Item *item) {
+  Joined *joined = joined_for(copy, item);
+  VEC_PUSH(&copy->holes, (Hole){copy->records.size, joined, joined->bytes.size, item->text.size});
+  buf_add(&joined->bytes, item->text);
 }
 
-void export_end_with_bytes(Buf *out, Str bytes) {
-  encode_bytes(out, &(RecordPrefix){0}, bytes);
-}
-
-void export_add_event(Buf *out, const Record *record, int64_t time) {
-  export_start_record(out, record, SIDE_NONE, time);
-  out->size--; /* the last comma */
-  buf_add(out, STR("}\n"));
-}
-
-static void gather_bytes(void *context, const Record *record) {
-  Copy *copy = context;
-  if (record->kind == RECORD_BYTES)
-    buf_add(&copy->bytes[record->side], record->bytes);
-}
-
-static void mask_frames_in(Copy *copy, Side side) {
-  Buf *bytes = &copy->bytes[side];
-  Stream stream = {0};
-  stream_add(&stream, buf_str(bytes));
-  size_t offset = 0;
-  for (WireMessage message; wire_next(&stream, FLUSH_END, &message);) {
-    if (message.frame)
-      describe_mask_secrets(copy->transcript->describer, message.frame, side,
-                            bytes->data + offset + message.head.size);
-    offset += message.head.size + message.body.size + message.tail.size;
-  }
-  stream_free(&stream);
-}
-
-static bool gather_and_mask(Copy *copy, Failure *failure) {
-  if (!transcript_read_records(copy->transcript, gather_bytes, copy, failure))
-    return false;
-  mask_frames_in(copy, SIDE_CLIENT);
-  mask_frames_in(copy, SIDE_BACKEND);
-  for (Side side = SIDE_CLIENT; side <= SIDE_STDERR; side++)
-    if (copy->bytes[side].size)
-      secrets_mask_all(copy->bytes[side].data, copy->bytes[side].size);
-  return true;
-}
-
-/* What a file that is still growing has gained since it was gathered is left out. */
-static Str bytes_of(Copy *copy, const Record *record) {
-  if (!copy->masks_secrets)
-    return record->bytes;
-  Str bytes = str_after(buf_str(&copy->bytes[record->side]), copy->taken[record->side]);
-  bytes.size = MIN_OF(bytes.size, record->bytes.size);
-  copy->taken[record->side] += bytes.size;
-  return bytes;
-}
-
-static Str frame_of(Copy *copy, const Record *record) {
-  return json_text(copy->masks_secrets
-                       ? marks_masked_copy(copy->transcript->describer, record->frame, record->side,
-                                           &copy->masked)
-                       : record->frame);
-}
-
-static void add_record(Copy *copy, const Record *record) {
-  Buf *out = copy->out;
+static void add_record(Copy *copy, const Item *item) {
+  Buf *out = item->event == EVENT_HEADER ? &copy->header : &copy->records;
+  bool is_event = item->value && item->kind != ITEM_FRAME;
   size_t start = out->size;
-  if (record->kind == RECORD_HEADER || record->kind == RECORD_EVENT)
-    export_add_event(out, record, record->time);
-  else
-    export_start_record(out, record, record->side, record->time);
+  (is_event ? export_add_event : export_start_record)(out, item);
   if (copy->masks_secrets)
     secrets_mask_all(out->data + start, out->size - start);
-  if (record->kind == RECORD_FRAME)
-    export_end_with_frame(out, record->framing, frame_of(copy, record));
-  else if (record->kind == RECORD_BYTES)
-    export_end_with_bytes(out, bytes_of(copy, record));
+  if (!is_event)
+    (item->kind == ITEM_FRAME ? end_with_frame : end_with_hole)(copy, item);
+}
+
+/* Titles are left out, and add_opening says anew where the frames came from. */
+static void copy_item(void *context, const Item *item) {
+  if (item->is_derived)
+    mask_assembled(context, item);
+  else if (item->kind != ITEM_NOISE && item->event != EVENT_ORIGIN)
+    add_record(context, item);
 }
 
 /* Rules see what kind of file they read, and whether it is cut; only a header can say the last. */
-static void add_opening(Copy *copy, const Record *first) {
-  const InputFacts *facts = &copy->transcript->check.facts;
-  bool has_header = first->kind == RECORD_HEADER || facts->ending == ENDING_CUT;
-  if (first->kind == RECORD_HEADER)
-    add_record(copy, first);
-  else if (has_header)
-    buf_add(copy->out, STR("{\"magitap\":1}\n"));
+static void add_opening(Buf *out, const Copy *copy) {
+  const InputFacts *facts = &copy->check->facts;
+  bool has_header = copy->header.size || facts->ending == ENDING_CUT;
+  if (has_header)
+    buf_add(out, copy->header.size ? buf_str(&copy->header) : STR("{\"magitap\":1}\n"));
   bool is_records = facts->form == FORM_RECORDS || facts->form == FORM_FIXTURE;
   if (has_header ? facts->form != FORM_TRACE : !is_records)
-    buf_printf(copy->out, "{\"event\":\"origin\",\"form\":\"%s\"}\n", form_name(facts->form));
+    buf_printf(out, "{\"event\":\"origin\",\"form\":\"%s\"}\n", form_name(facts->form));
 }
 
-static void copy_record(void *context, const Record *record) {
-  Copy *copy = context;
-  if (copy->out->size == 0)
-    add_opening(copy, record);
-  if (record->kind != RECORD_HEADER && record->event != EVENT_ORIGIN)
-    add_record(copy, record);
+static void add_records(Buf *out, Copy *copy) {
+  for (MapEntry *entry = copy->joined.oldest; entry && copy->masks_secrets; entry = entry->newer) {
+    Buf *bytes = &((Joined *)map_block(entry))->bytes;
+    secrets_mask_all(bytes->data, bytes->size);
+  }
+  size_t done = 0;
+  VEC_EACH (hole, &copy->holes) {
+    buf_add(out, (Str){copy->records.data + done, hole->offset - done});
+    Str bytes = str_after(buf_str(&hole->joined->bytes), hole->start);
+    export_end_with_bytes(out, (Str){bytes.data, hole->size});
+    done = hole->offset;
+  }
+  buf_add(out, str_after(buf_str(&copy->records), done));
 }
 
-bool export_copy(Transcript *transcript, bool masks_secrets, Buf *out, Failure *failure) {
-  Copy copy = {transcript, masks_secrets, out};
-  bool is_done = (!masks_secrets || gather_and_mask(&copy, failure)) &&
-                 transcript_read_records(transcript, copy_record, &copy, failure);
-  for (size_t i = 0; i < COUNT_OF(copy.bytes); i++)
-    buf_free(&copy.bytes[i]);
+bool export_copy(Input *input, bool masks_secrets, Buf *out, CheckResult *check, Failure *failure) {
+  Copy copy = {check, masks_secrets};
+  input->options.reader.giving = GIVE_ALL;
+  input_check(input, (Observer){&copy, copy_item}, check);
+  add_opening(out, &copy);
+  add_records(out, &copy);
+
+  for (MapEntry *entry = copy.joined.oldest; entry; entry = entry->newer)
+    buf_free(&((Joined *)map_block(entry))->bytes);
+  map_free(&copy.joined);
+  VEC_FREE(&copy.holes);
+  rewriter_free(&copy.rewriter);
+  buf_free(&copy.header);
+  buf_free(&copy.records);
   buf_free(&copy.masked);
-  return is_done;
+  return input_was_read(check, failure);
 }

@@ -8,9 +8,9 @@
 #include "view/output.h"
 
 /* Notes are left out: they may be about the container, which an export changes. */
-static uint64_t times_found(const CheckResult *check, size_t rule) {
-  bool counts = check->tallies && program_rule(check->program, rule)->severity != SEVERITY_NOTE;
-  return counts ? check->tallies[rule].found : 0;
+static uint64_t times_found(const CheckResult *check, const Rule *rule) {
+  const RuleTally *tally = result_tally(check, str_from(rule->id));
+  return tally && rule->severity != SEVERITY_NOTE ? tally->found : 0;
 }
 
 /* Whether the draft can be read back. */
@@ -18,12 +18,12 @@ static bool remark_on_findings(Input *draft, const CheckResult *original, Failur
   CheckResult check;
   input_check(draft, (Observer){0}, &check);
   bool is_read = input_was_read(&check, failure);
-  size_t count = is_read ? program_rule_count(original->program) : 0;
-  for (size_t rule = 0; rule < count; rule++)
-    if (times_found(original, rule) != times_found(&check, rule))
+  VEC_EACH (tally, &original->tallies) {
+    const Rule *rule = (*tally)->rule;
+    if (is_read && times_found(original, rule) != times_found(&check, rule))
       output_notice("%s: findings of %s go from %" PRIu64 " to %" PRIu64 " in the export",
-                    draft->name, program_rule(original->program, rule)->id,
-                    times_found(original, rule), times_found(&check, rule));
+                    draft->name, rule->id, times_found(original, rule), times_found(&check, rule));
+  }
   check_result_free(&check);
   return is_read;
 }
@@ -70,15 +70,13 @@ static bool write_out(Buf *bytes, const char *path, Failure *failure) {
   return is_done;
 }
 
-static bool make_export(Transcript *transcript, const ExportOptions *options, Input *draft,
-                        Failure *failure) {
-  if (!export_copy(transcript, !options->keeps_secrets, &draft->bytes, failure))
-    return false;
+static bool finish_draft(Input *draft, const ExportOptions *options, const CheckResult *original,
+                         Failure *failure) {
   if (options->normalizes && !export_normalize(draft, failure))
     return false;
   if (!options->is_jsonl)
     wrap_as_fixture(&draft->bytes);
-  return remark_on_findings(draft, &transcript->check, failure);
+  return remark_on_findings(draft, original, failure);
 }
 
 bool export_run(Input *input, const ExportOptions *options, Failure *failure) {
@@ -86,12 +84,14 @@ bool export_run(Input *input, const ExportOptions *options, Failure *failure) {
     return false;
   /* Each rule as its pack has it, so that masking a secret is not taken for losing a finding. */
   input->options.setting_for = NULL;
-  Transcript transcript;
-  bool is_open = transcript_open(&transcript, input, failure);
+  CheckResult check;
+  Buf lines = {0};
+  bool is_read = export_copy(input, !options->keeps_secrets, &lines, &check, failure);
   Input draft = input_draft(input);
-  bool is_done = is_open && make_export(&transcript, options, &draft, failure) &&
+  draft.bytes = lines;
+  bool is_done = is_read && finish_draft(&draft, options, &check, failure) &&
                  write_out(&draft.bytes, options->path, failure);
   input_close(&draft);
-  transcript_close(&transcript);
+  check_result_free(&check);
   return is_done;
 }

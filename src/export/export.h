@@ -1,4 +1,8 @@
-/* magitrace export: an input as a fixture that is fit to commit. */
+/* magitrace export: an input as a fixture that is fit to commit.
+ *
+ * The input is first copied, record for record and with secrets masked, into a draft in memory
+ * (copy.h). --normalize then rewrites the draft message by message (normalize.h). Last, the draft
+ * is read back and checked, so that no finding is lost or gained in silence. */
 #pragma once
 
 #include "view/input.h"

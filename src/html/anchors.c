@@ -115,7 +115,8 @@ Anchors anchors_find(const CheckResult *result, Spool *spool) {
   VEC_EACH (finding, &result->findings) {
     add_target(&search, finding->location, finding);
     for (size_t i = 0; i < finding->related_count; i++)
-      add_target(&search, finding->related[i].location, NULL);
+      add_target(&search, finding->related[i].path ? (Location){0} : finding->related[i].location,
+                 NULL);
   }
   sort(&search.frames);
   sort(&search.others);

@@ -5,7 +5,7 @@
 #include "html/document.h"
 #include "html/observer.h"
 #include "html/rows.h"
-#include "report/json_value.h"
+#include "json/output.h"
 
 typedef struct {
   bool has_opened;
@@ -80,7 +80,7 @@ static json_t *omitted_of(const CheckedFile *file) {
   json_t *counts = json_object();
   uint64_t more_severe = 0;
   for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
-    uint64_t count = report_omitted(file, NULL, severity) - more_severe;
+    uint64_t count = result_omitted(&file->result, severity) - more_severe;
     json_set_count(counts, severity_name(severity), count);
     more_severe += count;
   }
@@ -100,7 +100,7 @@ static json_t *facts_of(const CheckedFile *file, RowsWritten written, const Spoo
   json_object_set_new(facts, "error", json_of_text(result->failure.message));
   json_object_set_new(facts, "loss", json_of_text(spool->failure.message));
   json_object_set_new(facts, "omitted", omitted_of(file));
-  json_set_count(facts, "expected", file->expected);
+  json_set_count(facts, "expected", result->expected);
   json_set_count(facts, "framesLeftOut", written.frames);
   json_set_count(facts, "othersLeftOut", written.others);
   json_set_count(facts, "clipped", written.clipped);

@@ -17,9 +17,11 @@ struct Reader {
   ReadStatus status;
 };
 
-static Reader *reader_new(Records *records) {
+static Reader *reader_new(Records *records, const ReaderOptions *options) {
   Reader *reader = MEM_NEW(Reader);
   reader->items.records = records;
+  reader->items.assembler.giving = options ? options->giving : GIVE_MESSAGES;
+  reader->items.wanted = options ? options->connection : NULL;
   reader->progress = progress_of(&reader->items);
   /* A thread that waits on a pipe could not be stopped, and would hold items back. */
   const ByteSource *source = &records_container(records)->window.decoder.source;
@@ -30,11 +32,11 @@ static Reader *reader_new(Records *records) {
 
 Reader *reader_open(const char *path, const ReaderOptions *options, Failure *failure) {
   Records *records = records_open(path, options, failure);
-  return records ? reader_new(records) : NULL;
+  return records ? reader_new(records, options) : NULL;
 }
 
-Reader *reader_open_memory(const char *name, Str bytes) {
-  return reader_new(records_open_memory(name, bytes));
+Reader *reader_open_memory(const char *name, Str bytes, const ReaderOptions *options) {
+  return reader_new(records_open_memory(name, bytes), options);
 }
 
 ReadStatus reader_next(Reader *reader, Item *item, Failure *failure) {

@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "base/failure.h"
-#include "wire/item.h"
+#include "wire/assembler.h"
 
 typedef struct Reader Reader;
 
@@ -14,6 +14,10 @@ typedef struct {
   const volatile sig_atomic_t *stop;
   /* A large input may be decompressed and scanned ahead on a thread of its own. */
   bool read_ahead;
+  Giving giving;
+  /* When set, only the connection with this label is read, and it is a failure if there is none.
+   * Frames keep the numbers that they have in the whole input. */
+  const char *connection;
 } ReaderOptions;
 
 typedef enum {
@@ -37,8 +41,9 @@ typedef struct {
 /* "-" is standard input. NULL when the file cannot be opened. */
 Reader *reader_open(const char *path, const ReaderOptions *options, Failure *failure);
 
-/* Reads `bytes`, which the caller keeps, as if they were the file `name`. */
-Reader *reader_open_memory(const char *name, Str bytes);
+/* Reads `bytes`, which the caller keeps, as if they were the file `name`. As for reader_open,
+ * `options` may be NULL. */
+Reader *reader_open_memory(const char *name, Str bytes, const ReaderOptions *options);
 
 /* The item lasts until the next call. `failure` is set for the last two statuses. */
 ReadStatus reader_next(Reader *reader, Item *item, Failure *failure);

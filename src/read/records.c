@@ -70,7 +70,7 @@ static void note_origin(Records *records, const JsonNode *name) {
 }
 
 static void note_event(Records *records, const Record *record) {
-  if (event_is_ending(record->event)) {
+  if (event_is_ending(record->event) && (record->conn.size == 0 || record->is_child)) {
     records->facts.ending = ENDING_WHOLE;
     records->container.window.decoder.source.is_finishing = true;
   } else if (record->event == EVENT_UNORDERED) {
@@ -178,6 +178,11 @@ ReadStatus records_next(Records *records, Record *record, Failure *failure) {
   }
   *record = foreign->records.items[records->foreign_taken++];
   return accept_record(records, record, failure);
+}
+
+void records_note_whole(Records *records) {
+  if (!records->container.is_cut)
+    records->facts.ending = ENDING_WHOLE;
 }
 
 const InputFacts *records_facts(const Records *records) {

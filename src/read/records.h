@@ -1,5 +1,4 @@
-/* Reads any input as the records that it holds, for those who need its exact bytes. Unlike
- * reader.h, this does not look inside text and base64 records. */
+/* Reads any input as the records that it holds. It does not look inside text and base64 records. */
 #pragma once
 
 #include "read/reader.h"
@@ -13,6 +12,9 @@ Records *records_open_memory(const char *name, Str bytes);
 
 /* The record lasts until the next call. `failure` is set for the last two statuses. */
 ReadStatus records_next(Records *records, Record *record, Failure *failure);
+
+/* After the last record: each connection had an end of its own, so the input needs none. */
+void records_note_whole(Records *records);
 
 const InputFacts *records_facts(const Records *records);
 

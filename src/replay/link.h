@@ -5,7 +5,7 @@
 #include <sys/types.h>
 
 #include "base/failure.h"
-#include "view/wire.h"
+#include "wire/stream.h"
 
 typedef struct {
   int fd; /* -1 once closed */

@@ -101,7 +101,10 @@ void matching_take(Matching *matching, Buf *out) {
     ids_adopt(ids, &request->step->message);
   matching->text.size = 0;
   ids_rewrite(ids, &matching->text, &step->message);
-  wire_add(out, &step->wire, buf_str(&matching->text));
+  if (step->frame)
+    item_add_wire_with(out, step->item, buf_str(&matching->text));
+  else
+    buf_add(out, buf_str(&matching->text));
   if (step->message.is_request)
     note_requests(matching, step, buf_str(&matching->text));
 }

@@ -96,16 +96,16 @@ static void receive_message(Replay *replay, const Message *live) {
   }
 }
 
-static void receive(Replay *replay, const WireMessage *wire) {
-  if (wire->frame) {
+static void receive(Replay *replay, const Piece *piece) {
+  if (piece->frame) {
     arena_reset(&replay->scratch);
-    Messages members = message_read_members(replay->matching.describer, wire->frame, replay->peer,
+    Messages members = message_read_members(replay->matching.describer, piece->frame, replay->peer,
                                             &replay->scratch);
     for (size_t i = 0; i < members.count && !has_stopped(replay); i++)
       receive_message(replay, &members.items[i]);
-  } else if (str_trim(wire->body).size && !replay->script.has_peer_noise) {
+  } else if (str_trim(piece->text).size && !replay->script.has_peer_noise) {
     expect_step(replay, replay->matching.cursor);
-    mismatch_add_noise(&replay->mismatch.came, wire->body);
+    mismatch_add_noise(&replay->mismatch.came, piece->text);
   }
 }
 
@@ -121,9 +121,9 @@ static bool pump(Replay *replay, int64_t patience) {
     replay->progress_time = clock_now();
   Stream *received = &replay->link.received;
   FlushReason flush = replay->link.in < 0 ? FLUSH_END : FLUSH_NONE;
-  for (WireMessage message; wire_next(received, flush, &message);)
+  for (Piece piece; stream_next(received, flush, &piece) == STREAM_GIVES;)
     if (!has_stopped(replay))
-      receive(replay, &message);
+      receive(replay, &piece);
   if (received->limit)
     return fail(replay->failure, "the %s's frame is %s", side_name(replay->peer), received->limit);
   return clock_now() - replay->progress_time < patience;
@@ -280,7 +280,7 @@ bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Fail
   Transcript transcript;
   if (transcript_open(&transcript, input, failure) &&
       script_load(&replay.script, &transcript, side, failure)) {
-    matching_start(&replay.matching, &replay.script, transcript.describer, &options->ignored);
+    matching_start(&replay.matching, &replay.script, replay.script.describer, &options->ignored);
     replay_script(&replay, options->command, end);
     mismatch_report(&replay.mismatch, input->name, replay.peer);
     link_free(&replay.link);

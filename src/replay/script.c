@@ -1,5 +1,6 @@
 #include "replay/script.h"
 
+#include <inttypes.h>
 #include <signal.h>
 
 /* A request or a reply: one of the keys of a step's message. */
@@ -10,11 +11,10 @@ typedef struct {
 
 typedef struct {
   Script *script;
-  Describer *describer;
   Pairing *pairing;
   VEC(Step *) steps; /* NULL where one has moved to a later place */
   VEC(StepKey) keys; /* by the number that the pairing knows them by, less 1 */
-  uint64_t frame_count;
+  uint64_t frame;    /* the number of the latest */
 } Loader;
 
 static Step *add_step(Loader *loader, StepKind kind) {
@@ -25,17 +25,11 @@ static Step *add_step(Loader *loader, StepKind kind) {
   return step;
 }
 
-static Step *add_output(Loader *loader, StepKind kind, const WireMessage *wire, Message message) {
-  Arena *arena = &loader->script->arena;
+static Step *add_output(Loader *loader, StepKind kind, const Item *item, Message message) {
   Step *step = add_step(loader, kind);
   step->message = message;
-  step->wire = (WireMessage){wire->framing, wire->is_plain, arena_str(arena, wire->head),
-                             message.text, arena_str(arena, wire->tail)};
+  step->item = item;
   return step;
-}
-
-static void add_noise(Loader *loader, StepKind kind, const WireMessage *wire) {
-  add_output(loader, kind, wire, (Message){.text = arena_str(&loader->script->arena, wire->body)});
 }
 
 const Exchange *script_pair_key(Pairing *pairing, Side side, const Mark *key, uint64_t number) {
@@ -59,7 +53,7 @@ static void join(Loader *loader, StepKey request, Step *reply) {
 
 static void pair_step(Loader *loader, Step *step, Side side) {
   const Message *message = &step->message;
-  step->frame = loader->frame_count;
+  step->frame = loader->frame;
   step->replies = arena_zeroed(&loader->script->arena, message->key_count * sizeof(Step *));
   for (size_t i = 0; i < message->key_count; i++) {
     VEC_PUSH(&loader->keys, (StepKey){step, i});
@@ -71,15 +65,16 @@ static void pair_step(Loader *loader, Step *step, Side side) {
   }
 }
 
-static void add_frame(Loader *loader, const WireMessage *wire, Side side) {
+static void add_frame(Loader *loader, const Item *item) {
+  Side side = item->side;
   Arena *arena = &loader->script->arena;
-  loader->frame_count++;
+  loader->frame = item->frame;
   if (side == loader->script->side) {
-    Message message = message_read(loader->describer, wire->frame, side, arena);
-    pair_step(loader, add_output(loader, STEP_SEND, wire, message), side);
+    Message message = message_read(loader->script->describer, item->value, side, arena);
+    pair_step(loader, add_output(loader, STEP_SEND, item, message), side);
     return;
   }
-  Messages members = message_read_members(loader->describer, wire->frame, side, arena);
+  Messages members = message_read_members(loader->script->describer, item->value, side, arena);
   for (size_t i = 0; i < members.count; i++) {
     Step *step = add_step(loader, STEP_EXPECT);
     step->message = members.items[i];
@@ -87,9 +82,9 @@ static void add_frame(Loader *loader, const WireMessage *wire, Side side) {
   }
 }
 
-static int small_member(const Record *record, const char *name) {
+static int small_member(const Item *event, const char *name) {
   int64_t value;
-  return json_int64(json_member(record->node, name), &value) ? (int)(value & 0xFF) : 0;
+  return json_int64(json_member(event->value, name), &value) ? (int)(value & 0xFF) : 0;
 }
 
 /* These have the same numbers on every system, so they mean here what they meant there. */
@@ -97,42 +92,39 @@ static bool asks_to_end(int signal) {
   return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
 }
 
-static void add_event(Loader *loader, const Record *record) {
+static void add_event(Loader *loader, const Item *event) {
   Script *script = loader->script;
-  int signal = small_member(record, "signal");
-  if (record->event == EVENT_EXIT) {
-    script->exit_code = small_member(record, "code");
+  int signal = small_member(event, "signal");
+  if (event->event == EVENT_EXIT) {
+    script->exit_code = small_member(event, "code");
     script->exit_signal = signal;
-  } else if (record->event == EVENT_SIGNAL && asks_to_end(signal)) {
+  } else if (event->event == EVENT_SIGNAL && asks_to_end(signal)) {
     script->was_signalled = true;
     if (script->side == SIDE_CLIENT)
       add_step(loader, STEP_SIGNAL)->signal = signal;
     else
       script->peer_left = true;
-  } else if (record->event == EVENT_EOF && record->side == side_peer(script->side)) {
+  } else if (event->event == EVENT_EOF && event->side == side_peer(script->side)) {
     script->peer_left = true;
-  } else if (record->event == EVENT_EOF && record->side == script->side && !script->peer_left) {
+  } else if (event->event == EVENT_EOF && event->side == script->side && !script->peer_left) {
     /* Whoever hung up second does so at the end, since findings depend on who was first. */
     add_step(loader, STEP_HANG_UP);
     script->has_hung_up = true;
   }
 }
 
-static void add_passage(void *context, const Passage *passage) {
-  Loader *loader = context;
+static void add_item(Loader *loader, const Item *item) {
   Script *script = loader->script;
-  if (!passage->is_message) {
-    add_event(loader, passage->record);
-  } else if (passage->side == SIDE_STDERR) {
-    if (script->side == SIDE_BACKEND)
-      add_noise(loader, STEP_STDERR, &passage->message);
-  } else if (passage->message.frame) {
-    add_frame(loader, &passage->message, passage->side);
-  } else if (passage->side == script->side) {
-    add_noise(loader, STEP_SEND, &passage->message);
-  } else {
+  if (item->kind == ITEM_EVENT)
+    add_event(loader, item);
+  else if (item->kind == ITEM_FRAME)
+    add_frame(loader, item);
+  else if (item->kind == ITEM_STDERR && script->side == SIDE_BACKEND)
+    add_output(loader, STEP_STDERR, item, (Message){.text = item->text});
+  else if (item_is_traffic(item) && item->side == script->side)
+    add_output(loader, STEP_SEND, item, (Message){.text = item->text});
+  else if (item_is_traffic(item))
     script->has_peer_noise = true;
-  }
 }
 
 static void link_steps(const Loader *loader) {
@@ -153,24 +145,28 @@ static void link_steps(const Loader *loader) {
 }
 
 static bool knows_every_sender(const Transcript *transcript, Failure *failure) {
-  for (size_t i = 0; i < transcript->senders.count; i++)
-    if (transcript->senders.items[i] == SIDE_NONE)
+  VEC_EACH (item, &transcript->items)
+    if (item->kind == ITEM_FRAME && item->side == SIDE_NONE)
       return fail(failure,
-                  "%s: frame %zu has no direction, and the %s pack cannot tell who sent it",
-                  transcript->input->name, i + 1, program_name(transcript->check.program));
+                  "%s: frame %" PRIu64 " has no direction, and the %s pack cannot tell who sent it",
+                  transcript->input->name, item->frame, program_name(transcript->check.program));
   return true;
 }
 
 bool script_load(Script *script, Transcript *transcript, Side side, Failure *failure) {
-  *script = (Script){.side = side, .ending = transcript->check.facts.ending};
-  Loader loader = {script, transcript->describer, pairing_new(transcript->check.facts.is_causal)};
-  bool is_loaded = knows_every_sender(transcript, failure) &&
-                   transcript_read(transcript, add_passage, &loader, failure);
+  const ConnectionResult *connection = transcript_only_connection(transcript, failure);
+  if (!connection || !knows_every_sender(transcript, failure))
+    return false;
+  *script = (Script){
+      .side = side, .describer = connection->protocol->describer, .ending = connection->ending};
+  Loader loader = {script, pairing_new(transcript->check.facts.is_causal)};
+  VEC_EACH (item, &transcript->items)
+    add_item(&loader, item);
   link_steps(&loader);
   pairing_free(loader.pairing);
   VEC_FREE(&loader.steps);
   VEC_FREE(&loader.keys);
-  return is_loaded;
+  return true;
 }
 
 void script_free(Script *script) {

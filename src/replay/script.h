@@ -27,7 +27,7 @@ typedef struct Step {
   size_t order;     /* rises along the recording */
   uint64_t frame;   /* its number; 0 for what is no frame */
   Message message;  /* what is no frame has only its text */
-  WireMessage wire; /* of what we send, without its nodes */
+  const Item *item; /* what we send, in the transcript */
   int signal;
 
   StepList *requests;    /* those that this answers; a batch of ours may answer several */
@@ -45,6 +45,7 @@ static inline bool step_is_awaited(const Step *step) {
 
 typedef struct {
   Side side; /* the one that is played */
+  Describer *describer;
   Step *first;
   Ids ids;
 
@@ -58,7 +59,7 @@ typedef struct {
   Arena arena;
 } Script;
 
-/* Free the script whatever the outcome. */
+/* Start with a zeroed script, and free it whatever the outcome. It borrows from the transcript. */
 bool script_load(Script *script, Transcript *transcript, Side side, Failure *failure);
 void script_free(Script *script);
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "report/diagnostic.h"
+#include "engine/diagnostic.h"
 #include "report/report.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* The report for scripts. doc/reports.md describes each member. */
-#include "report/json_value.h"
 #include "report/report.h"
+#include "json/output.h"
 
 typedef struct {
   json_t *files, *skipped;
@@ -11,6 +11,8 @@ static json_t *related_of(const Finding *finding) {
   for (size_t i = 0; i < finding->related_count; i++) {
     const Related *related = &finding->related[i];
     json_t *object = json_object();
+    if (related->path)
+      json_object_set_new(object, "path", json_of_text(related->path));
     json_object_set_new(object, "frame", json_of_ordinal(related->location.frame));
     json_object_set_new(object, "line", json_of_ordinal(related->location.line));
     json_object_set_new(object, "column", json_of_ordinal(related->location.column));
@@ -25,24 +27,23 @@ static json_t *finding_of(const Finding *finding) {
   json_object_set_new(object, "rule", json_of_text(finding->rule->id));
   json_object_set_new(object, "severity", json_string(severity_name(finding->severity)));
   json_object_set_new(object, "side", json_of_text(side_name(finding->side)));
+  json_object_set_new(object, "connection", json_of_name(finding->conn));
   json_object_set_new(object, "frame", json_of_ordinal(finding->location.frame));
   json_object_set_new(object, "line", json_of_ordinal(MAX_OF(finding->location.line, 1)));
   json_object_set_new(object, "column", json_of_ordinal(MAX_OF(finding->location.column, 1)));
   json_object_set_new(object, "pointer",
                       finding->pointer.data ? json_of_str(finding->pointer) : json_null());
-  json_object_set_new(object, "label",
-                      finding->label.size ? json_of_str(finding->label) : json_null());
+  json_object_set_new(object, "label", json_of_name(finding->label));
   json_object_set_new(object, "message", json_of_str(finding->message));
   json_object_set_new(object, "related", related_of(finding));
   return object;
 }
 
 static json_t *omitted_by_rule(const CheckedFile *file) {
-  const Program *program = file->result.program;
   json_t *counts = json_object();
-  for (size_t i = 0; program && i < program_rule_count(program); i++) {
-    const Rule *rule = program_rule(program, i);
-    uint64_t count = report_omitted(file, rule, SEVERITY_NOTE);
+  VEC_EACH (tally, &file->result.tallies) {
+    const Rule *rule = (*tally)->rule;
+    uint64_t count = tally_omitted(*tally, SEVERITY_NOTE);
     if (count)
       json_set_count(counts, rule->id, count);
   }
@@ -73,10 +74,11 @@ static void add_file(Report *report, const CheckedFile *file) {
                       json_of_text(result->program ? program_name(result->program) : NULL));
   json_set_count(object, "frames", result->frames);
   json_object_set_new(object, "end", json_string(ending_name(result->facts.ending)));
+  json_object_set_new(object, "connections", result_connections_json(result));
   json_object_set_new(object, "error", json_of_text(result->failure.message));
   json_object_set_new(object, "findings", findings);
-  json_set_count(object, "expected", file->expected);
-  json_set_count(object, "omitted", report_omitted(file, NULL, SEVERITY_NOTE));
+  json_set_count(object, "expected", result->expected);
+  json_set_count(object, "omitted", result_omitted(result, SEVERITY_NOTE));
   json_object_set_new(object, "omitted_by_rule", omitted_by_rule(file));
   json_array_append_new(list_in(&state->files), object);
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "report/diagnostic.h"
+#include "engine/diagnostic.h"
 #include "report/report.h"
 
 typedef struct {
@@ -51,19 +51,20 @@ static void open_case(Cases *cases, const char *path, const char *name) {
 }
 
 /* Findings that are too mild to fail the run are the output of a case that passed. */
-static void add_rule_case(Cases *cases, const CheckedFile *file, const Rule *rule,
+static void add_rule_case(Cases *cases, const CheckedFile *file, const RuleTally *tally,
                           Outcome *outcome) {
+  const Rule *rule = tally->rule;
   Buf *out = &cases->xml;
   open_case(cases, file->path, rule->id);
   if (!outcome->text.text.size) {
     buf_add(out, STR("/>\n"));
     return;
   }
-  uint64_t omitted = report_omitted(file, rule, SEVERITY_NOTE);
+  uint64_t omitted = tally_omitted(tally, SEVERITY_NOTE);
   if (omitted)
     buf_printf(&outcome->text.text, "%" PRIu64 " further finding%s omitted\n", omitted,
                text_plural(omitted));
-  bool is_failing = outcome->first_failing || report_omitted(file, rule, file->fail_on);
+  bool is_failing = outcome->first_failing || tally_omitted(tally, file->fail_on);
   const char *element = is_failing ? "failure" : "system-out";
   buf_printf(out, ">\n      <%s", element);
   if (is_failing) {
@@ -79,22 +80,21 @@ static void add_rule_case(Cases *cases, const CheckedFile *file, const Rule *rul
 
 static void add_rule_cases(Cases *cases, const CheckedFile *file) {
   const CheckResult *result = &file->result;
-  size_t rule_count = program_rule_count(result->program);
-  Outcome *outcomes = mem_zeroed(rule_count, sizeof *outcomes);
-  for (size_t i = 0; i < result->findings.count; i++) {
-    const Finding *finding = &result->findings.items[i];
-    Outcome *outcome = &outcomes[finding->rule->index];
+  Map outcomes = {0}; /* by rule id */
+  VEC_EACH (finding, &result->findings) {
+    Outcome *outcome = MAP_PUT(&outcomes, str_from(finding->rule->id), Outcome);
     diagnostic_add(&outcome->text, file->path, finding);
     if (!outcome->first_failing && finding->severity >= file->fail_on)
       outcome->first_failing = finding;
   }
-  for (size_t i = 0; i < rule_count; i++) {
-    const RuleTally *tally = &result->tallies[i];
-    if (tally->is_enabled && (tally->exercised || tally->found))
-      add_rule_case(cases, file, program_rule(result->program, i), &outcomes[i]);
-    buf_free(&outcomes[i].text.text);
+  VEC_EACH (each, &result->tallies) {
+    const RuleTally *tally = *each;
+    Outcome *outcome = MAP_PUT(&outcomes, str_from(tally->rule->id), Outcome);
+    if (tally->setting.is_enabled && (tally->exercised || tally->found))
+      add_rule_case(cases, file, tally, outcome);
+    buf_free(&outcome->text.text);
   }
-  free(outcomes);
+  map_free(&outcomes);
 }
 
 static void add_file(Report *report, const CheckedFile *file) {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "report/diagnostic.h"
+#include "engine/diagnostic.h"
 
 void report_start(Report *report) {
   report->state = mem_zeroed(1, MAX_OF(report->format->state_size, 1));
@@ -14,25 +14,13 @@ void report_add_finding(Report *report, const char *path, const Finding *finding
     report->format->add_finding(report, path, finding);
 }
 
-uint64_t report_omitted(const CheckedFile *file, const Rule *rule, Severity least) {
-  const CheckResult *result = &file->result;
-  size_t end = rule ? rule->index + 1 : result->program ? program_rule_count(result->program) : 0;
-  uint64_t count = 0;
-  for (size_t i = rule ? rule->index : 0; i < end; i++) {
-    for (Severity severity = least; severity <= SEVERITY_ERROR; severity++)
-      count += result->tallies[i].omitted[severity];
-  }
-  return count;
-}
-
 static void count_rules(Report *report, const CheckResult *result) {
-  for (size_t i = 0; i < program_rule_count(result->program); i++) {
-    const RuleTally *tally = &result->tallies[i];
-    if (!tally->is_enabled)
+  VEC_EACH (each, &result->tallies) {
+    const RuleTally *tally = *each;
+    if (!tally->setting.is_enabled)
       continue;
-    const Rule *rule = program_rule(result->program, i);
-    RuleCoverage *coverage = MAP_PUT(&report->coverage, str_from(rule->id), RuleCoverage);
-    coverage->rule = rule;
+    RuleCoverage *coverage = MAP_PUT(&report->coverage, str_from(tally->rule->id), RuleCoverage);
+    coverage->rule = tally->rule;
     coverage->exercised += MAX_OF(tally->exercised, tally->found);
     coverage->found += tally->found;
     coverage->files += tally->exercised || tally->found;
@@ -46,7 +34,7 @@ static void count_rules(Report *report, const CheckResult *result) {
 void report_add_file(Report *report, const CheckedFile *file) {
   const CheckResult *result = &file->result;
   Summary *summary = &report->summary;
-  bool is_failing = report_omitted(file, NULL, file->fail_on) > 0;
+  bool is_failing = result_omitted(result, file->fail_on) > 0;
   for (size_t i = 0; i < result->findings.count; i++) {
     summary->findings[result->findings.items[i].severity]++;
     is_failing |= result->findings.items[i].severity >= file->fail_on;
@@ -56,7 +44,7 @@ void report_add_file(Report *report, const CheckedFile *file) {
   summary->unchecked += result->status != CHECK_DONE;
   summary->cut += result->status == CHECK_DONE && result->facts.ending == ENDING_CUT;
   summary->frames += result->frames;
-  summary->expected += file->expected;
+  summary->expected += result->expected;
   if (result->program) {
     ++*MAP_PUT(&summary->protocols, str_from(program_name(result->program)), uint64_t);
     count_rules(report, result);

@@ -10,8 +10,7 @@ typedef struct {
   const char *path;
   CheckResult result; /* its failure is set when it could not be checked to its end */
   Severity fail_on;
-  uint64_t expected; /* findings that were taken out of the result, being there on purpose */
-  void *observed;    /* the context of the format's observer */
+  void *observed; /* the context of the format's observer */
 } CheckedFile;
 
 typedef struct {
@@ -73,10 +72,6 @@ void report_add_skipped(Report *report, const char *path);
 
 /* Completes the page, and frees all else but the summary's counts. */
 void report_finish(Report *report);
-
-/* How many findings of a rule, or of any when `rule` is NULL, were past the limit and are at least
- * as grave as `least`. */
-uint64_t report_omitted(const CheckedFile *file, const Rule *rule, Severity least);
 
 /* The line that closes a report for people. */
 void report_add_summary(Report *report);

@@ -2,8 +2,8 @@
 
 #include "base/mem.h"
 #include "base/width.h"
-#include "report/diagnostic.h"
-#include "report/json_value.h"
+#include "engine/diagnostic.h"
+#include "json/output.h"
 
 enum { PARAGRAPH_WIDTH = 80 };
 

@@ -3,9 +3,9 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "report/diagnostic.h"
-#include "report/json_value.h"
+#include "engine/diagnostic.h"
 #include "report/report.h"
+#include "json/output.h"
 
 #define SCHEMA "https://json.schemastore.org/sarif-2.1.0.json"
 
@@ -77,7 +77,10 @@ static json_t *related_of(json_t *artifact, const Finding *finding) {
   for (size_t i = 0; i < MIN_OF(finding->related_count, MOST_RELATED); i++) {
     Page page = {0};
     diagnostic_add_related(&page, &finding->related[i]);
-    json_t *location = location_of(artifact, finding->related[i].location, 0);
+    const char *path = finding->related[i].path;
+    json_t *holder = path ? artifact_of(path) : json_incref(artifact);
+    json_t *location = location_of(holder, finding->related[i].location, 0);
+    json_decref(holder);
     json_object_set_new(location, "id", json_integer((json_int_t)i + 1));
     json_object_set_new(location, "message", take_message(&page));
     json_array_append_new(list, location);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "report/diagnostic.h"
+#include "engine/diagnostic.h"
 #include "report/report.h"
 
 enum { SHOWN_IN_FULL = 3, FOLDED_LINES_NAMED = 5 };
@@ -21,8 +21,10 @@ typedef struct {
 
 static Repeats *count_repeat(Report *report, const Finding *finding) {
   TextReport *state = report->state;
-  size_t key[] = {finding->rule->index, finding->severity};
-  Repeats *repeats = MAP_PUT(&state->repeats, ((Str){(const char *)key, sizeof key}), Repeats);
+  Buf key = {0};
+  buf_printf(&key, "%s %s", severity_name(finding->severity), finding->rule->id);
+  Repeats *repeats = MAP_PUT(&state->repeats, buf_str(&key), Repeats);
+  buf_free(&key);
   repeats->rule = finding->rule;
   repeats->severity = finding->severity;
   if (repeats->count >= SHOWN_IN_FULL && repeats->count < SHOWN_IN_FULL + FOLDED_LINES_NAMED)
@@ -58,10 +60,9 @@ static void add_folded(Page *page, const char *path, const Repeats *repeats) {
 }
 
 static void add_omitted(Page *page, const CheckedFile *file) {
-  const Program *program = file->result.program;
-  for (size_t i = 0; program && i < program_rule_count(program); i++) {
-    const Rule *rule = program_rule(program, i);
-    uint64_t count = report_omitted(file, rule, SEVERITY_NOTE);
+  VEC_EACH (tally, &file->result.tallies) {
+    const Rule *rule = (*tally)->rule;
+    uint64_t count = tally_omitted(*tally, SEVERITY_NOTE);
     if (!count)
       continue;
     diagnostic_add_location(page, file->path, (Location){0});

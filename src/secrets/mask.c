@@ -149,3 +149,12 @@ void secret_mask(char *secret, size_t size) {
     at += character.size;
   }
 }
+
+bool secret_line_opens_key(Str line) {
+  return str_ends_with(str_trim(line), STR("-----")) && str_find(line, STR("-----BEGIN")) &&
+         str_find(line, STR(" PRIVATE KEY"));
+}
+
+bool secret_line_closes_key(Str line) {
+  return str_find(line, STR("-----END"));
+}

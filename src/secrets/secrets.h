@@ -23,3 +23,7 @@ bool secret_is_mask(Str text);
 
 /* Masks all that secret_find finds. JSON stays valid, and its strings keep their decoded size. */
 void secrets_mask_all(char *text, size_t size);
+
+/* A private key is the one secret that spans lines, so its lines must be masked together. */
+bool secret_line_opens_key(Str line);
+bool secret_line_closes_key(Str line);

@@ -7,13 +7,14 @@
 
 #include "base/utf8.h"
 #include "base/width.h"
-#include "report/diagnostic.h"
+#include "engine/diagnostic.h"
 
 enum {
   GAP = 2,
   SIDE_WIDTH = 9,
   LEAST_LABEL_WIDTH = 6, /* for the labels of what is no frame */
   MOST_LABEL_WIDTH = 40,
+  MOST_NAME_WIDTH = 24, /* of a connection, and of what a frame is about */
   LEAST_DETAIL_WIDTH = 24,
   USUAL_WIDTH = 160,
 };
@@ -41,11 +42,22 @@ static double seconds_of(int64_t time) {
   return (double)time / 1e6;
 }
 
+static size_t connection_width(const CheckResult *check) {
+  size_t width = 0;
+  size_t count = 0;
+  VEC_EACH (connection, &check->connections) {
+    count += connection->protocol && (connection->name.size || connection->frames);
+    width = MAX_OF(width, text_width(connection->name));
+  }
+  return count > 1 ? MIN_OF(width, (size_t)MOST_NAME_WIDTH) : 0;
+}
+
 Columns columns_for(const Survey *survey, bool clips) {
   bool has_times = survey->latest_time != NO_TIME;
   return (Columns){
-      .number = (size_t)snprintf(NULL, 0, "%" PRIu64, survey->check.frames),
+      .number = (size_t)snprintf(NULL, 0, "%" PRIu64, survey->last_frame),
       .time = has_times ? (size_t)snprintf(NULL, 0, "%.3f", seconds_of(survey->latest_time)) : 0,
+      .connection = connection_width(&survey->check),
       .label =
           MIN_OF(MAX_OF(survey->label_width, (size_t)LEAST_LABEL_WIDTH), (size_t)MOST_LABEL_WIDTH),
       .whole = clips ? terminal_width() : SIZE_MAX,
@@ -93,10 +105,23 @@ static size_t add_lead(Page *page, const Columns *columns, const Line *line) {
     page_printf(page, STYLE_DIM, "%*.3f  ", (int)columns->time, seconds_of(line->time));
   else
     pad(page, time_width);
+  size_t name_width = columns->connection ? columns->connection + GAP : 0;
+  if (name_width)
+    pad(page, name_width -
+                  add_fitted(page, STYLE_BLUE, connection_label(line->conn), columns->connection));
   Str side = str_from(sides[line->side].name);
   page_add(page, sides[line->side].style, side);
   pad(page, SIDE_WIDTH + GAP - text_width(side));
-  return columns_margin(columns) + time_width + SIDE_WIDTH + GAP;
+  return columns_margin(columns) + time_width + name_width + SIDE_WIDTH + GAP;
+}
+
+/* Gives the room that is left after the text and a gap. */
+static size_t add_part(Page *page, Style style, Str text, size_t most, size_t room) {
+  if (text.size == 0 || room < 2)
+    return room;
+  room -= add_fitted(page, style, text, MIN_OF(most, room));
+  pad(page, GAP);
+  return room - MIN_OF(room, (size_t)GAP);
 }
 
 void line_add(Page *page, const Columns *columns, const Line *line) {
@@ -105,11 +130,8 @@ void line_add(Page *page, const Columns *columns, const Line *line) {
   pad(page, columns->label + GAP - add_fitted(page, style, line->label, columns->label));
 
   size_t room = MAX_OF(columns->whole, used + LEAST_DETAIL_WIDTH) - used;
-  if (line->remark.size) {
-    room -= add_fitted(page, STYLE_GREEN, line->remark, room);
-    pad(page, GAP);
-    room -= MIN_OF(room, (size_t)GAP);
-  }
+  room = add_part(page, STYLE_GREEN, line->remark, room, room);
+  room = add_part(page, STYLE_BOLD, line->about, MOST_NAME_WIDTH, room);
   if (room > 1)
     add_fitted(page, STYLE_PLAIN, line->detail, room);
   while (str_ends_with(buf_str(&page->text), STR(" ")))

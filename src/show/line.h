@@ -5,15 +5,17 @@
 #include "show/survey.h"
 
 typedef struct {
-  size_t number, time, label; /* `time` is 0 when the input has none */
-  size_t whole;               /* the terminal's */
+  size_t number, time, connection, label; /* 0 for a column that the input does not need */
+  size_t whole;                           /* the terminal's */
 } Columns;
 
 typedef struct {
   uint64_t frame; /* 0 for what is no frame */
   int64_t time;
+  Str conn;
   Side side;
   Str label;
+  Str about;  /* the tool or the like that it, or its request, names */
   Str remark; /* on its request or its reply */
   Str detail; /* clipped to fit */
 } Line;

@@ -5,7 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "report/diagnostic.h"
+#include "engine/diagnostic.h"
 #include "show/line.h"
 #include "show/text.h"
 #include "view/output.h"
@@ -15,9 +15,15 @@
 /* The pieces of a stream that are left out, after the first. */
 typedef struct {
   Buf key;
+  uint32_t connection;
   Side side;
   uint64_t count, last_frame;
 } Fold;
+
+/* The unfinished lines of one connection. */
+typedef struct {
+  TextLines sides[SIDE_STDERR + 1];
+} PendingText;
 
 typedef struct {
   const ShowOptions *options;
@@ -29,15 +35,22 @@ typedef struct {
   Page page;
   Failure *failure;
 
-  uint64_t items, frames;
+  CheckResult reading; /* of the second pass */
+  bool has_seen_enough;
+  uint64_t items, frames; /* `frames` is the number of the latest */
+  uint32_t connection;
   int64_t time;
   size_t next_unanswered;
   uint64_t shown_frames, shown_findings;
-  Findings due[2]; /* under the item in hand: at its frame, and elsewhere */
-  TextLines text[SIDE_STDERR + 1];
+  Findings due[2];   /* under the item in hand: at its frame, and elsewhere */
+  PendingText *text; /* by connection */
   Fold fold;
-  Buf masked, remark, detail;
+  Buf masked, about, remark, detail;
 } Show;
+
+static Str name_of(const Show *show, uint32_t connection) {
+  return show->survey.check.connections.items[connection].name;
+}
 
 static bool has_findings_due(const Show *show) {
   return show->due[0].count || show->due[1].count;
@@ -80,7 +93,8 @@ static void end_fold(Show *show) {
     Buf words = {0};
     buf_printf(&words, "%" PRIu64 " more, to frame %" PRIu64, fold->count, fold->last_frame);
     line_add(&show->page, &show->columns,
-             &(Line){0, NO_TIME, fold->side, STR("…"), .detail = buf_str(&words)});
+             &(Line){0, NO_TIME, name_of(show, fold->connection), fold->side, STR("…"),
+                     .detail = buf_str(&words)});
     buf_free(&words);
   }
   fold->count = fold->key.size = 0;
@@ -94,7 +108,7 @@ static void add_line(Show *show, const Line *line) {
 static void add_findings(Show *show) {
   for (size_t i = 0; i < COUNT_OF(show->due); i++) {
     for (size_t j = 0; j < show->due[i].count; j++)
-      line_add_finding(&show->page, &show->columns, &show->due[i].items[j].finding);
+      line_add_finding(&show->page, &show->columns, &show->due[i].items[j]);
     show->shown_findings += show->due[i].count;
     show->due[i].count = 0;
   }
@@ -110,7 +124,8 @@ static Str stream_key(Description description) {
 static bool joins_fold(Show *show, const Item *item, Str key) {
   Fold *fold = &show->fold;
   if (!show->options->folds || has_findings_due(show) || key.size == 0 ||
-      item->side != fold->side || !str_equal(key, buf_str(&fold->key)))
+      item->side != fold->side || item->connection != fold->connection ||
+      !str_equal(key, buf_str(&fold->key)))
     return false;
   fold->count++;
   fold->last_frame = item->frame;
@@ -142,7 +157,7 @@ static Str remark_on(Show *show, uint64_t frame, Exchanges answered) {
 }
 
 static void show_frame(Show *show, const Item *item) {
-  Describer *describer = show->survey.describer;
+  Describer *describer = result_describer(&show->reading, item->connection);
   const JsonNode *frame = item->value;
   Description description = describe_frame(describer, frame, item->side);
   Exchanges answered = pairing_add(show->pairing, item, description);
@@ -152,6 +167,10 @@ static void show_frame(Show *show, const Item *item) {
     frame = marks_masked_copy(describer, frame, item->side, &show->masked);
     description = describe_frame(describer, frame, item->side);
   }
+  Str about =
+      description.about.size || answered.count != 1 ? description.about : answered.items->about;
+  if (!show->options->keeps_secrets)
+    about = marks_masked_text(about, &show->about);
   if (!has_pattern(show, description.label, compact_text(show, frame)))
     return;
   show->shown_frames++;
@@ -162,10 +181,12 @@ static void show_frame(Show *show, const Item *item) {
   if (!show->options->is_full)
     gist_add(&show->detail, frame, description, survey_boilerplate(&show->survey, item->side),
              show->columns.whole * UTF8_MAX_BYTES);
-  add_line(show, &(Line){item->frame, item->time, item->side, description.label,
-                         remark_on(show, item->frame, answered), buf_str(&show->detail)});
+  add_line(show, &(Line){item->frame, item->time, name_of(show, item->connection), item->side,
+                         description.label, about, remark_on(show, item->frame, answered),
+                         buf_str(&show->detail)});
   buf_add(&show->fold.key, stream_key(description));
   show->fold.side = item->side;
+  show->fold.connection = item->connection;
   add_findings(show);
   if (show->options->is_full)
     gist_add_in_full(&show->page, frame, columns_margin(&show->columns));
@@ -174,13 +195,14 @@ static void show_frame(Show *show, const Item *item) {
 static void show_other(Show *show, Side side, Str label, Str detail) {
   if (is_in_view(show, side) && has_wanted_label(show, label, (Exchanges){0}) &&
       has_pattern(show, label, detail)) {
-    add_line(show, &(Line){0, show->time, side, label, .detail = detail});
+    add_line(show, &(Line){0, show->time, name_of(show, show->connection), side, label,
+                           .detail = detail});
     add_findings(show);
   }
 }
 
 static void show_text(Show *show, Side side, bool is_last) {
-  for (Str line; text_lines_next(&show->text[side], is_last, &line);)
+  for (Str line; text_lines_next(&show->text[show->connection].sides[side], is_last, &line);)
     show_other(show, side, side == SIDE_STDERR ? STR("log") : STR("noise"), line);
 }
 
@@ -196,8 +218,8 @@ static void show_event(Show *show, const Item *item) {
   show->detail.size = 0;
   Str name = event_describe(item->value, &show->detail);
   /* That stderr closes says nothing, but its last words come before it. */
-  bool is_stderr_end = item->side == SIDE_STDERR && str_is(name, "eof");
-  if (is_stderr_end || str_is(name, "exit") || str_is(name, "killed"))
+  bool is_stderr_end = item->side == SIDE_STDERR && item->event == EVENT_EOF;
+  if (is_stderr_end || item->event == EVENT_EXIT || item->event == EVENT_KILLED)
     show_last_words(show);
   if (!is_stderr_end || has_findings_due(show))
     show_other(show, item->side, name, buf_str(&show->detail));
@@ -206,9 +228,13 @@ static void show_event(Show *show, const Item *item) {
 static void show_item(void *context, const Item *item) {
   Show *show = context;
   /* A file that is still growing is shown as it was surveyed. */
-  if (show->failure->message || show->items == show->survey.items)
+  show->has_seen_enough = show->failure->message || show->items == show->survey.items ||
+                          item->frame > show->survey.last ||
+                          item->connection >= show->survey.check.connections.count;
+  if (show->has_seen_enough)
     return;
-  show->frames += item->kind == ITEM_FRAME;
+  show->frames = MAX_OF(show->frames, item->frame);
+  show->connection = item->connection;
   show->time = item->time;
   show->due[0] = survey_take(&show->survey.at_frames, show->frames);
   show->due[1] = survey_take(&show->survey.elsewhere, ++show->items);
@@ -217,7 +243,7 @@ static void show_item(void *context, const Item *item) {
   } else if (item->kind == ITEM_EVENT) {
     show_event(show, item);
   } else {
-    text_lines_add(&show->text[item->side], item->text);
+    text_lines_add(&show->text[item->connection].sides[item->side], item->text);
     show_text(show, item->side, item->kind == ITEM_NOISE || has_findings_due(show));
     if (item->kind == ITEM_NOISE && item->text.size == 0 && item->flaw.kind)
       show_other(show, item->side, str_from(item->flaw.kind), (Str){0});
@@ -238,37 +264,66 @@ static void add_summary(Show *show) {
   uint64_t counts[SEVERITY_ERROR + 1] = {0};
   VEC_EACH (finding, &check->findings)
     counts[finding->severity]++;
-  for (size_t rule = 0; check->tallies && rule < program_rule_count(check->program); rule++)
+  VEC_EACH (tally, &check->tallies)
     for (Severity severity = SEVERITY_NOTE; severity <= SEVERITY_ERROR; severity++)
-      counts[severity] += check->tallies[rule].omitted[severity];
+      counts[severity] += (*tally)->omitted[severity];
   uint64_t total = counts[SEVERITY_ERROR] + counts[SEVERITY_WARNING] + counts[SEVERITY_NOTE];
 
   Page *page = &show->page;
-  const char *protocol = input_protocol(check);
   page_end_line(page);
   if (show->shown_frames < check->frames)
     page_printf(page, STYLE_PLAIN, "%" PRIu64 " of ", show->shown_frames);
   page_printf(page, STYLE_PLAIN, "%" PRIu64 " frame%s", check->frames, text_plural(check->frames));
-  if (protocol)
-    page_printf(page, STYLE_PLAIN, " (%s)%s", protocol, total ? "" : ", no findings");
+  bool has_protocol = false;
+  VEC_EACH (protocol, &check->protocols) {
+    const char *name = protocol_name((*protocol)->program);
+    if (name)
+      page_printf(page, STYLE_PLAIN, "%s%s", has_protocol ? ", " : " (", name);
+    has_protocol |= name != NULL;
+  }
+  if (has_protocol)
+    page_add(page, STYLE_PLAIN, total ? STR(")") : STR("), no findings"));
   add_count(page, SEVERITY_ERROR, counts[SEVERITY_ERROR]);
   add_count(page, SEVERITY_WARNING, counts[SEVERITY_WARNING]);
   add_count(page, SEVERITY_NOTE, counts[SEVERITY_NOTE]);
   if (show->shown_findings < total)
     page_printf(page, STYLE_PLAIN, "; %" PRIu64 " not shown", total - show->shown_findings);
+  if (check->expected)
+    page_printf(page, STYLE_PLAIN, "; %" PRIu64 " finding%s as expected", check->expected,
+                text_plural(check->expected));
   page_end_line(page);
 }
 
+/* Those that are about no item, such as a finding that the config expects in vain. */
+static void add_last_findings(Show *show) {
+  show->due[0].count = 0;
+  show->due[1] = survey_take(&show->survey.elsewhere, UINT64_MAX);
+  if (show->items == show->survey.items)
+    add_findings(show);
+}
+
 static void show_all(Show *show, Input *input) {
+  size_t count = show->survey.check.connections.count;
   show->columns = columns_for(&show->survey, !show->options->is_full);
   show->pairing = pairing_new(show->survey.check.facts.is_causal);
-  for (size_t i = 0; i < COUNT_OF(show->text); i++)
-    show->text[i].masks_secrets = !show->options->keeps_secrets;
-  CheckResult again;
-  input_check(input, (Observer){show, .on_item = show_item}, &again);
-  check_result_free(&again);
-  show_last_words(show);
+  show->text = mem_zeroed(count, sizeof *show->text);
+  for (size_t i = 0; i < count; i++)
+    for (Side side = SIDE_NONE; side <= SIDE_STDERR; side++)
+      show->text[i].sides[side].masks_secrets = !show->options->keeps_secrets;
+
+  input->options.skips_rules = true;
+  input_check(input, (Observer){show, show_item, .has_seen_enough = &show->has_seen_enough},
+              &show->reading);
+  check_result_free(&show->reading);
+  for (show->connection = 0; show->connection < count; show->connection++) {
+    if (show->items == show->survey.items)
+      show_last_words(show);
+    for (Side side = SIDE_NONE; side <= SIDE_STDERR; side++)
+      buf_free(&show->text[show->connection].sides[side].bytes);
+  }
+  free(show->text);
   end_fold(show);
+  add_last_findings(show);
   add_summary(show);
   output_flush(&show->page.text, show->failure);
 }
@@ -292,11 +347,10 @@ static void show_free(Show *show) {
   pairing_free(show->pairing);
   pattern_free(show->pattern);
   matcher_free(show->matcher);
-  for (size_t i = 0; i < COUNT_OF(show->text); i++)
-    buf_free(&show->text[i].bytes);
   buf_free(&show->page.text);
   buf_free(&show->fold.key);
   buf_free(&show->masked);
+  buf_free(&show->about);
   buf_free(&show->remark);
   buf_free(&show->detail);
 }
@@ -304,7 +358,7 @@ static void show_free(Show *show) {
 bool show_run(Input *input, const ShowOptions *options, Failure *failure) {
   Show show = {options, .page.is_coloured = style_wanted(STDOUT_FILENO), .failure = failure};
   if (compile_pattern(&show)) {
-    survey_input(&show.survey, input);
+    survey_input(&show.survey, input, options);
     if (show.survey.check.program)
       show_all(&show, input);
     input_was_read(&show.survey.check, failure);

@@ -3,33 +3,27 @@
 
 #include "engine/pairing.h"
 #include "show/gist.h"
-#include "view/input.h"
+#include "show/show.h"
 
 typedef struct {
-  Finding finding;
-  uint64_t item; /* how many items had been read when it was raised */
-  size_t order;
-} PlacedFinding;
-
-typedef struct {
-  const PlacedFinding *items;
+  const Finding *items;
   size_t count;
 } Findings;
 
-/* Findings in the order of their places, and how many of them have been passed. */
+/* Findings in the order in which they are shown, and how many of them have been passed. */
 typedef struct {
-  VEC(PlacedFinding) all;
+  VEC(Finding) all;
   size_t passed;
 } FindingQueue;
 
 typedef struct {
-  const Input *input;
+  uint64_t first, last; /* the frames that will be shown */
   CheckResult check;
-  Describer *describer;
   Pairing *pairing;
+  uint64_t open_requests; /* among those frames; counted once the last of them has passed */
   Exchanges unanswered;
 
-  uint64_t items;
+  uint64_t items, last_frame;
   int64_t latest_time; /* NO_TIME when nothing has one */
   size_t label_width;
   Boilerplate boilerplate[SIDE_BACKEND + 1], common_boilerplate;
@@ -37,11 +31,11 @@ typedef struct {
 } Survey;
 
 /* Free the survey whatever the status of its check. */
-void survey_input(Survey *survey, Input *input);
+void survey_input(Survey *survey, Input *input, const ShowOptions *options);
 void survey_free(Survey *survey);
 
 /* What need not be shown of that side's frames. */
 const Boilerplate *survey_boilerplate(const Survey *survey, Side side);
 
-/* Passes the findings up to `place`: a frame number for `at_frames`, else a count of items. */
-Findings survey_take(FindingQueue *queue, uint64_t location);
+/* Passes the findings up to `reached`: a frame number for `at_frames`, else a count of items. */
+Findings survey_take(FindingQueue *queue, uint64_t reached);

@@ -4,7 +4,6 @@
 
 #include "secrets/secrets.h"
 #include "view/units.h"
-#include "write/redact.h"
 
 void text_lines_add(TextLines *lines, Str text) {
   buf_drop(&lines->bytes, lines->start);
@@ -14,12 +13,12 @@ void text_lines_add(TextLines *lines, Str text) {
 
 static void mask_line(TextLines *lines, char *data, size_t size) {
   Str line = {data, size};
-  lines->is_in_key = lines->is_in_key && !redact_line_closes_key(line);
+  lines->is_in_key = lines->is_in_key && !secret_line_closes_key(line);
   if (lines->is_in_key)
     secret_mask(data, size);
   else
     secrets_mask_all(data, size);
-  lines->is_in_key = lines->is_in_key || redact_line_opens_key(line);
+  lines->is_in_key = lines->is_in_key || secret_line_opens_key(line);
 }
 
 bool text_lines_next(TextLines *lines, bool is_last, Str *line) {

@@ -1,10 +1,10 @@
 #include "stats/stats.h"
 
-#include "report/json_value.h"
 #include "stats/table.h"
 #include "stats/tally.h"
 #include "view/marks.h"
 #include "view/output.h"
+#include "json/output.h"
 
 #define NUMBER(value) ((json_int_t)(value))
 
@@ -28,14 +28,22 @@ static json_t *name_value(const MapEntry *entry) {
 }
 
 /* By nearest rank, so it is always a latency that was measured. */
-static json_t *percentile(const LabelTally *label, size_t percent) {
-  size_t count = label->latencies.count;
-  return count ? json_integer(label->latencies.items[(count * percent + 99) / 100 - 1])
+static json_t *percentile(const RequestTally *requests, size_t percent) {
+  size_t count = requests->latencies.count;
+  return count ? json_integer(requests->latencies.items[(count * percent + 99) / 100 - 1])
                : json_null();
 }
 
 static json_t *quotient(double dividend, double divisor) {
   return divisor > 0 ? json_real(dividend / divisor) : json_null();
+}
+
+static json_t *requests_row(Side side, const MapEntry *label, const RequestTally *requests) {
+  return json_pack("{s:s, s:o, s:I, s:I, s:o, s:o, s:o, s:o}", "side", side_name(side), "label",
+                   name_value(label), "answered", NUMBER(requests->answered), "unanswered",
+                   NUMBER(requests->unanswered), "p50_us", percentile(requests, 50), "p90_us",
+                   percentile(requests, 90), "p99_us", percentile(requests, 99), "max_us",
+                   percentile(requests, 100));
 }
 
 static void add_labels(json_t *stats, Side side, const Map *labels) {
@@ -45,13 +53,13 @@ static void add_labels(json_t *stats, Side side, const Map *labels) {
            json_pack("{s:s?, s:o, s:I, s:I, s:I}", "side", side_name(side), "label",
                      name_value(entry), "frames", NUMBER(label->frames), "bytes",
                      NUMBER(label->bytes), "largest", NUMBER(label->largest)));
-    if (label->answered || label->unanswered)
-      append(json_object_get(stats, "requests"),
-             json_pack("{s:s, s:o, s:I, s:I, s:o, s:o, s:o, s:o}", "side", side_name(side), "label",
-                       name_value(entry), "answered", NUMBER(label->answered), "unanswered",
-                       NUMBER(label->unanswered), "p50_us", percentile(label, 50), "p90_us",
-                       percentile(label, 90), "p99_us", percentile(label, 99), "max_us",
-                       percentile(label, 100)));
+    if (label->requests.answered || label->requests.unanswered)
+      append(json_object_get(stats, "requests"), requests_row(side, entry, &label->requests));
+    for (MapEntry *subject = label->subjects.oldest; subject; subject = subject->newer) {
+      json_t *row = requests_row(side, entry, map_block(subject));
+      json_object_set_new(row, "about", name_value(subject));
+      append(json_object_get(stats, "subjects"), row);
+    }
   }
 }
 
@@ -81,17 +89,19 @@ static void add_limits(json_t *stats, const Map *gauges) {
   }
 }
 
-static json_t *stats_document(const Tally *tally, const CheckResult *check) {
+static json_t *stats_document(const char *path, const Tally *tally, const CheckResult *check) {
   json_t *duration = tally->first_time == NO_TIME
                          ? json_null()
                          : json_integer(tally->last_time - tally->first_time);
   json_t *stats = checked(json_pack(
-      "{s:i, s:o, s:o, s:I, s:s, s:o, s:I, s:I, s:o, s:[], s:[], s:[], s:[], s:[]}", "version", 1,
-      "path", json_of_text(tally->input->name), "protocol", json_of_text(input_protocol(check)),
-      "frames", NUMBER(check->frames), "end", ending_name(check->facts.ending), "duration_us",
-      duration, "file_bytes", NUMBER(check->file_bytes), "text_bytes", NUMBER(check->text_bytes),
-      "compression_ratio", quotient((double)check->text_bytes, (double)check->file_bytes), "sides",
-      "labels", "requests", "stalls", "limits"));
+      "{s:i, s:o, s:o, s:I, s:s, s:o, s:I, s:I, s:o, s:o, s:[], s:[], s:[], s:[], s:[], s:[]}",
+      "version", 1, "path", json_of_text(path), "protocol",
+      json_of_text(protocol_name(check->program)), "frames", NUMBER(check->frames), "end",
+      ending_name(check->facts.ending), "duration_us", duration, "file_bytes",
+      NUMBER(check->file_bytes), "text_bytes", NUMBER(check->text_bytes), "compression_ratio",
+      quotient((double)check->text_bytes, (double)check->file_bytes), "connections",
+      result_connections_json(check), "sides", "labels", "requests", "subjects", "stalls",
+      "limits"));
   for (Side side = SIDE_NONE; side <= SIDE_STDERR; side++)
     add_side(stats, side, &tally->sides[side]);
   add_limits(stats, &tally->gauges);
@@ -115,9 +125,9 @@ bool stats_run(Input *input, bool is_json, Failure *failure) {
   Tally tally;
   CheckResult check;
   tally_input(&tally, input, &check);
-  bool is_done =
-      (!check.program || write_stats(stats_document(&tally, &check), is_json, failure)) &&
-      input_was_read(&check, failure);
+  bool is_done = (!check.program ||
+                  write_stats(stats_document(input->name, &tally, &check), is_json, failure)) &&
+                 input_was_read(&check, failure);
   tally_free(&tally);
   check_result_free(&check);
   return is_done;

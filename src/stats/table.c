@@ -5,7 +5,7 @@
 #include "base/width.h"
 #include "view/units.h"
 
-enum { MOST_COLUMNS = 8, LABEL_CHARACTERS = 60, CLOSE_PERCENT = 80 };
+enum { MOST_COLUMNS = 8, LABEL_CHARACTERS = 60, CLOSE_PERCENT = 80, RANKED_ROWS = 15 };
 
 typedef enum { UNIT_TEXT, UNIT_COUNT, UNIT_BYTES, UNIT_MICROSECONDS, UNIT_PERCENT } Unit;
 
@@ -19,9 +19,16 @@ typedef struct {
   const char *key;
   const char *title;
   Column columns[MOST_COLUMNS + 1];
+  const char *rank; /* when set, only the rows with the highest value of this key are drawn */
 } Table;
 
 static const Table tables[] = {
+    {"connections",
+     "Connections",
+     {{"name", "name"},
+      {"protocol", "protocol"},
+      {"end", "end"},
+      {"frames", "frames", UNIT_COUNT}}},
     {"sides",
      "Traffic",
      {{"side", "side"},
@@ -45,6 +52,16 @@ static const Table tables[] = {
       {"p90_us", "p90", UNIT_MICROSECONDS},
       {"p99_us", "p99", UNIT_MICROSECONDS},
       {"max_us", "max", UNIT_MICROSECONDS}}},
+    {"subjects",
+     "Latency by subject, slowest first",
+     {{"label", "request"},
+      {"about", "about"},
+      {"answered", "answered", UNIT_COUNT},
+      {"unanswered", "open", UNIT_COUNT},
+      {"p50_us", "p50", UNIT_MICROSECONDS},
+      {"p90_us", "p90", UNIT_MICROSECONDS},
+      {"max_us", "max", UNIT_MICROSECONDS}},
+     "max_us"},
     {"stalls",
      "Stalls",
      {{"side", "writer"},
@@ -138,6 +155,31 @@ static json_int_t integer_at(const json_t *object, const char *key) {
   return json_integer_value(json_object_get(object, key));
 }
 
+/* A new array of the rows that rank highest, in that order. */
+static json_t *highest_rows(const json_t *rows, const char *key) {
+  json_t *highest = json_array();
+  for (size_t i = 0; i < json_array_size(rows); i++) {
+    json_t *row = json_array_get(rows, i);
+    size_t at = json_array_size(highest);
+    while (at && integer_at(json_array_get(highest, at - 1), key) < integer_at(row, key))
+      at--;
+    json_array_insert(highest, at, row);
+    json_array_remove(highest, RANKED_ROWS);
+  }
+  return highest;
+}
+
+static void add_ranked_table(Page *page, Arena *arena, const Table *table, const json_t *rows) {
+  json_t *highest = highest_rows(rows, table->rank);
+  add_table(page, arena, table, highest);
+  json_decref(highest);
+  if (json_array_size(rows) > RANKED_ROWS) {
+    page_printf(page, STYLE_DIM, "  and %zu more, in --format json",
+                json_array_size(rows) - RANKED_ROWS);
+    page_end_line(page);
+  }
+}
+
 static void add_fact(Page *page, const char *name, Str text) {
   page_printf(page, STYLE_BOLD, "%-10s", name);
   page_add(page, STYLE_PLAIN, text);
@@ -169,7 +211,7 @@ void stats_draw(Page *page, const json_t *stats) {
   for (size_t i = 0; i < COUNT_OF(tables); i++) {
     const json_t *rows = json_object_get(stats, tables[i].key);
     if (json_array_size(rows))
-      add_table(page, &arena, &tables[i], rows);
+      (tables[i].rank ? add_ranked_table : add_table)(page, &arena, &tables[i], rows);
   }
   arena_free(&arena);
 }

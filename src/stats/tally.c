@@ -1,32 +1,38 @@
 #include "stats/tally.h"
 
-static void start(void *context, const Program *program) {
-  Tally *tally = context;
-  tally->describer = describer_new(program);
-  tally->pairing = pairing_new(tally->input->facts->is_causal);
-}
-
 static LabelTally *label_tally(Tally *tally, Side side, Str label) {
   return MAP_PUT(&tally->sides[side].labels, label, LabelTally);
 }
 
+static void count_request(RequestTally *requests, const Exchange *exchange) {
+  ++*(exchange->reply ? &requests->answered : &requests->unanswered);
+  if (exchange->latency != NO_TIME)
+    VEC_PUSH(&requests->latencies, exchange->latency);
+}
+
+static void count_exchanges(Tally *tally, Exchanges exchanges) {
+  for (const Exchange *exchange = exchanges.items; exchanges.count--; exchange++) {
+    LabelTally *label = label_tally(tally, exchange->asker, exchange->label);
+    count_request(&label->requests, exchange);
+    if (exchange->about.size)
+      count_request(MAP_PUT(&label->subjects, exchange->about, RequestTally), exchange);
+  }
+}
+
 static void count_frame(Tally *tally, const Item *item) {
-  Description description = describe_frame(tally->describer, item->value, item->side);
+  Description description =
+      describe_frame(result_describer(tally->check, item->connection), item->value, item->side);
   LabelTally *label = label_tally(tally, item->side, description.label);
-  tally->frames++;
+  tally->last_frame = item->frame;
   tally->sides[item->side].frames++;
   tally->sides[item->side].bytes += item->size;
   label->frames++;
   label->bytes += item->size;
   label->largest = MAX_OF(label->largest, item->size);
 
-  Exchanges exchanges = pairing_add(tally->pairing, item, description);
-  for (const Exchange *done = exchanges.items; exchanges.count--; done++) {
-    LabelTally *request = label_tally(tally, done->asker, done->label);
-    request->answered++;
-    if (done->latency != NO_TIME)
-      VEC_PUSH(&request->latencies, done->latency);
-  }
+  if (!tally->pairing)
+    tally->pairing = pairing_new(tally->check->facts.is_causal);
+  count_exchanges(tally, pairing_add(tally->pairing, item, description));
 }
 
 static void count_stall(Tally *tally, const Item *item) {
@@ -38,7 +44,7 @@ static void count_stall(Tally *tally, const Item *item) {
   side->stalled += MIN_OF(length, INT64_MAX - side->stalled);
   if (length > side->longest_stall) {
     side->longest_stall = length;
-    side->frame_before_longest = tally->frames;
+    side->frame_before_longest = tally->last_frame;
   }
 }
 
@@ -53,7 +59,7 @@ static void count_item(void *context, const Item *item) {
     count_frame(tally, item);
   else if (item->kind != ITEM_EVENT && item->side != SIDE_NONE)
     tally->sides[item->side].other_bytes += item->size;
-  else if (json_is_text(json_member(item->value, "event"), STR("stall")))
+  else if (item->event == EVENT_STALL)
     count_stall(tally, item);
 }
 
@@ -66,7 +72,7 @@ static void note_gauge(void *context, Str name, int64_t value, int64_t limit, ui
                        ? value > gauge->peak
                        : (double)value * (double)gauge->limit > (double)gauge->peak * (double)limit;
   if (is_new || is_closer)
-    *gauge = (Gauge){value, limit, frame ? frame : tally->frames};
+    *gauge = (Gauge){value, limit, frame ? frame : tally->last_frame};
 }
 
 static int compare_latencies(const void *a, const void *b) {
@@ -75,35 +81,41 @@ static int compare_latencies(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-static void finish(Tally *tally) {
-  Exchanges open = pairing_unanswered(tally->pairing);
-  for (size_t i = 0; i < open.count; i++)
-    label_tally(tally, open.items[i].asker, open.items[i].label)->unanswered++;
+static void sort_latencies(RequestTally *requests) {
+  if (requests->latencies.count)
+    qsort(requests->latencies.items, requests->latencies.count, sizeof(int64_t), compare_latencies);
+}
+
+static void free_latencies(RequestTally *requests) {
+  VEC_FREE(&requests->latencies);
+}
+
+static void for_all_requests(Tally *tally, void (*act)(RequestTally *requests)) {
   for (Side side = SIDE_CLIENT; side <= SIDE_BACKEND; side++) {
     for (MapEntry *entry = tally->sides[side].labels.oldest; entry; entry = entry->newer) {
       LabelTally *label = map_block(entry);
-      if (label->latencies.count)
-        qsort(label->latencies.items, label->latencies.count, sizeof(int64_t), compare_latencies);
+      act(&label->requests);
+      for (MapEntry *subject = label->subjects.oldest; subject; subject = subject->newer)
+        act(map_block(subject));
     }
   }
 }
 
 void tally_input(Tally *tally, Input *input, CheckResult *check) {
-  *tally = (Tally){input, .first_time = NO_TIME, .last_time = NO_TIME};
-  input_check(input, (Observer){tally, start, count_item, .on_gauge = note_gauge}, check);
+  *tally = (Tally){check, .first_time = NO_TIME, .last_time = NO_TIME};
+  input_check(input, (Observer){tally, count_item, .on_gauge = note_gauge}, check);
   if (tally->pairing)
-    finish(tally);
+    count_exchanges(tally, pairing_unanswered(tally->pairing));
+  for_all_requests(tally, sort_latencies);
 }
 
 void tally_free(Tally *tally) {
+  for_all_requests(tally, free_latencies);
   for (size_t side = 0; side < COUNT_OF(tally->sides); side++) {
-    for (MapEntry *entry = tally->sides[side].labels.oldest; entry; entry = entry->newer) {
-      LabelTally *label = map_block(entry);
-      VEC_FREE(&label->latencies);
-    }
+    for (MapEntry *entry = tally->sides[side].labels.oldest; entry; entry = entry->newer)
+      map_free(&((LabelTally *)map_block(entry))->subjects);
     map_free(&tally->sides[side].labels);
   }
   map_free(&tally->gauges);
-  describer_free(tally->describer);
   pairing_free(tally->pairing);
 }

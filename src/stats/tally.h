@@ -6,9 +6,14 @@
 #include "view/input.h"
 
 typedef struct {
-  uint64_t frames, bytes, largest;
-  uint64_t answered, unanswered; /* of those that are requests */
+  uint64_t answered, unanswered;
   VEC(int64_t) latencies;
+} RequestTally;
+
+typedef struct {
+  uint64_t frames, bytes, largest;
+  RequestTally requests;
+  Map subjects; /* the same again for each thing that requests were about, such as a tool */
 } LabelTally;
 
 typedef struct {
@@ -27,12 +32,11 @@ typedef struct {
 } Gauge;
 
 typedef struct {
-  const Input *input;
+  const CheckResult *check;
   SideTally sides[SIDE_STDERR + 1];
   Map gauges;
-  uint64_t frames;
+  uint64_t last_frame;
   int64_t first_time, last_time; /* NO_TIME when nothing has one */
-  Describer *describer;
   Pairing *pairing;
 } Tally;
 

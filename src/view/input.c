@@ -5,11 +5,10 @@
 #include "base/io.h"
 #include "view/output.h"
 
-/* Every pack uses this one, and it asks nothing of a frame. */
-#define NEUTRAL_PACK "trace"
-
 bool input_open(Input *input, const char *path, CheckOptions options, Failure *failure) {
   *input = (Input){.name = path, .options = options};
+  input->options.accepts_unknown = true;
+  input->options.reader.read_ahead = true;
   struct stat status;
   if (strcmp(path, "-") == 0) {
     input->is_held = true;
@@ -23,84 +22,47 @@ void input_close(Input *input) {
   buf_free(&input->bytes);
 }
 
-static Reader *open_reader(const Input *input, Failure *failure) {
-  return input->is_held ? reader_open_memory(input->name, buf_str(&input->bytes))
-                        : reader_open(input->name, &input->options.reader, failure);
+Input input_draft(const Input *input) {
+  Input draft = {input->name, input->options, .is_held = true, .was_checked = true};
+  draft.options.reader = (ReaderOptions){0};
+  return draft;
 }
 
-Records *input_records(const Input *input, Failure *failure) {
-  return input->is_held ? records_open_memory(input->name, buf_str(&input->bytes))
-                        : records_open(input->name, &input->options.reader, failure);
+Reader *input_reader(const Input *input, Failure *failure) {
+  const ReaderOptions *options = &input->options.reader;
+  return input->is_held ? reader_open_memory(input->name, buf_str(&input->bytes), options)
+                        : reader_open(input->name, options, failure);
 }
 
-static void check_once(Input *input, CheckResult *result) {
-  *result = (CheckResult){.status = CHECK_FAILED};
-  Reader *reader = open_reader(input, &result->failure);
-  if (!reader)
-    return;
-  input->facts = reader_facts(reader);
-  check_reader(reader, input->name, &input->options, result);
-  input->facts = NULL;
-  reader_close(reader);
-}
-
-/* Shows the observer each item ahead of the first frame. True when the input ends there. */
-static bool read_up_to_frame(const Input *input, Observer observer) {
-  Failure failure = {0};
-  Reader *reader = open_reader(input, &failure);
-  ReadStatus status = READ_FAILED;
-  Item item;
-  while (reader && (status = reader_next(reader, &item, &failure)) == READ_OK &&
-         item.kind != ITEM_FRAME)
-    if (observer.on_item)
-      observer.on_item(observer.context, &item);
-  if (reader)
-    reader_close(reader);
-  failure_clear(&failure);
-  return status == READ_END;
-}
-
-/* There is nothing to check when a backend dies before its first frame, but much to look at. */
-static void read_without_frames(Input *input, Observer observer, CheckResult *result) {
-  failure_clear(&result->failure);
-  result->program = catalog_program(input->options.catalog, NEUTRAL_PACK, &result->failure);
-  if (!result->program)
-    return;
-  result->status = CHECK_DONE;
-  input->facts = &result->facts;
-  if (observer.on_start)
-    observer.on_start(observer.context, result->program);
-  read_up_to_frame(input, observer);
-  input->facts = NULL;
-}
-
-static bool is_recording(const CheckResult *result) {
-  Form form = result->facts.form;
-  return result->text_bytes && (form == FORM_TRACE || form == FORM_RECORDS || form == FORM_FIXTURE);
+static void learn_protocol(Input *input, const CheckResult *result) {
+  bool has_unknown = false;
+  bool has_others = false;
+  VEC_EACH (connection, &result->connections) {
+    has_unknown |= connection->frames && !protocol_name(connection->protocol->program);
+    has_others |= connection->frames && connection->protocol->program != result->program;
+  }
+  if (has_unknown && !input->options.protocol)
+    output_notice("%s: no pack knows %s, so frames have no labels and no known ids; "
+                  "--protocol or --rules names one",
+                  input->name, has_others ? "the protocol of some connections" : "this protocol");
+  if (!has_others)
+    input->options.protocol = program_name(result->program);
 }
 
 void input_check(Input *input, Observer observer, CheckResult *result) {
-  input->options.observer = observer;
-  check_once(input, result);
-  if (result->program) {
-    input->options.protocol = program_name(result->program);
-  } else if (is_recording(result) && read_up_to_frame(input, (Observer){0})) {
-    read_without_frames(input, observer, result);
-  } else if (is_recording(result) && result->status == CHECK_UNRECOGNISED) {
-    output_notice("%s: no pack knows this protocol, so frames have no labels and no known ids; "
-                  "--protocol or --rules names one",
-                  input->name);
-    input->options.protocol = NEUTRAL_PACK;
-    check_result_free(result);
-    check_once(input, result);
-  }
+  *result = (CheckResult){.status = CHECK_FAILED};
+  Reader *reader = input_reader(input, &result->failure);
+  if (!reader)
+    return;
+  CheckOptions options = input->options;
+  options.observer = observer;
+  check_reader(reader, input->name, &options, result);
+  reader_close(reader);
+  if (result->program && !input->was_checked)
+    learn_protocol(input, result);
+  input->was_checked = true;
 }
 
 bool input_was_read(const CheckResult *result, Failure *failure) {
   return result->status == CHECK_DONE || fail(failure, "%s", result->failure.message);
-}
-
-const char *input_protocol(const CheckResult *result) {
-  const char *name = program_name(result->program);
-  return strcmp(name, NEUTRAL_PACK) == 0 ? NULL : name;
 }

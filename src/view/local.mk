@@ -3,5 +3,4 @@ libmagi_a_SOURCES += \
   src/view/marks.c src/view/marks.h \
   src/view/output.c src/view/output.h \
   src/view/transcript.c src/view/transcript.h \
-  src/view/units.c src/view/units.h \
-  src/view/wire.c src/view/wire.h
+  src/view/units.c src/view/units.h

@@ -1,38 +1,30 @@
-/* An input with its exact bytes and with what the pack says of it: either record by record, or as
- * whole messages, however the records divided them. */
+/* A whole conversation in memory, as the items that one check of it saw. Every frame has its
+ * sender and is compact. The header and every event are there, as ITEM_RECORD where rules do not
+ * see them, so the items can be written as a trace again (export/records.h). */
 #pragma once
 
-#include "engine/describe.h"
 #include "view/input.h"
-#include "view/wire.h"
-
-/* A header, an event, or one message. */
-typedef struct {
-  const Record *record; /* the one in which it ends */
-  bool is_message;
-  Side side;
-  WireMessage message;
-  Description description; /* of a frame */
-} Passage;
-
-/* What these are given lasts only for the call. */
-typedef void (*RecordVisitor)(void *context, const Record *record);
-typedef void (*PassageVisitor)(void *context, const Passage *passage);
+#include "wire/rewrite.h"
 
 typedef struct {
   Input *input;
   CheckResult check;
-  Describer *describer;
-  VEC(uint8_t) senders; /* by the pack, the Side of each frame that has no direction */
+  VEC(Item) items;
+  Arena arena;
+  Rewriter rewriter;
 } Transcript;
 
-/* Checks the input, to learn its protocol. Close the transcript whatever the outcome. */
+/* Checks the input, and keeps its items. Close the transcript whatever the outcome. */
 bool transcript_open(Transcript *transcript, Input *input, Failure *failure);
 void transcript_close(Transcript *transcript);
 
-/* A bare frame comes with its sender, and a pretty-printed one compact. Titles are left out. */
-bool transcript_read_records(Transcript *transcript, RecordVisitor visit, void *context,
-                             Failure *failure);
+/* It lasts until the next description of a frame of the same protocol. */
+Description transcript_describe(const Transcript *transcript, const Item *frame);
 
-/* Frames are the ones that a check finds, and come in the same order. */
-bool transcript_read(Transcript *transcript, PassageVisitor visit, void *context, Failure *failure);
+/* For a command that takes one connection. NULL, with a failure that says how to
+ * choose, when frames were sent on several. */
+const ConnectionResult *transcript_only_connection(const Transcript *transcript, Failure *failure);
+
+/* Begins another check under the same conditions, to be fed some or all of the items, changed or
+ * not. */
+Checker *transcript_begin_check(const Transcript *transcript, CheckResult *result);

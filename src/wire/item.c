@@ -17,10 +17,6 @@ Side side_from_name(Str name) {
   return SIDE_NONE;
 }
 
-Side side_peer(Side side) {
-  return side == SIDE_CLIENT ? SIDE_BACKEND : side == SIDE_BACKEND ? SIDE_CLIENT : SIDE_NONE;
-}
-
 const char *framing_name(Framing framing) {
   return framing_names[framing];
 }
@@ -65,27 +61,38 @@ static Str copy_text(Str text, Arena *arena) {
   return text.size ? arena_str(arena, text) : (Str){0};
 }
 
+static bool lies_in(const JsonNode *node, Str text) {
+  return (uintptr_t)node->text - (uintptr_t)text.data < text.size;
+}
+
+/* Nodes whose text lies in the item's source or bytes point into the copy of those. */
+static const JsonNode *copy_nodes(const JsonNode *node, const Item *from, const Item *to,
+                                  Arena *arena) {
+  bool is_in_source = lies_in(node, from->source);
+  if (!is_in_source && !lies_in(node, from->text))
+    return json_clone(node, arena_alloc(arena, json_clone_size(node)));
+  const char *old_text = is_in_source ? from->source.data : from->text.data;
+  const char *new_text = is_in_source ? to->source.data : to->text.data;
+  JsonNode *copy = arena_copy(arena, node, node->span * sizeof *node);
+  for (size_t i = 0; i < node->span; i++)
+    copy[i].text = new_text + (node[i].text - old_text);
+  return copy;
+}
+
 Item item_copy(const Item *item, Arena *arena) {
   Item copy = *item;
   copy.conn = copy_text(item->conn, arena);
   copy.text = copy_text(item->text, arena);
   copy.header = copy_text(item->header, arena);
+  copy.source = copy_text(item->source, arena);
   if (item->flaw.detail)
     copy.flaw.detail = arena_str(arena, str_from(item->flaw.detail)).data;
-
-  /* The record, or else a bare frame, is exactly the source. */
-  const JsonNode *outer = item->record ? item->record : item->value;
-  if (outer) {
-    const JsonNode *new_outer = json_clone(outer, arena_alloc(arena, json_clone_size(outer)));
-    copy.source = json_text(new_outer);
-    copy.record = item->record ? new_outer : NULL;
-    if (item->value && item->value_is_in_source)
-      copy.value = new_outer + (item->value - outer);
-    else if (item->value)
-      copy.value = json_clone(item->value, arena_alloc(arena, json_clone_size(item->value)));
-  } else {
-    copy.source = copy_text(item->source, arena);
-  }
+  if (item->record)
+    copy.record = copy_nodes(item->record, item, &copy, arena);
+  if (item->record && item->value_is_in_source)
+    copy.value = copy.record + (item->value - item->record);
+  else if (item->value)
+    copy.value = copy_nodes(item->value, item, &copy, arena);
   if (item->flaw.at)
     copy.flaw.at = copy.value + (item->flaw.at - item->value);
   return copy;

@@ -1,9 +1,31 @@
-/* What a reader hands on: one frame, or one other thing that happened, whatever the container. */
+/* The model of src/wire, and the one type in which a conversation travels through the programs.
+ *
+ *     bytes of a file -> records -> items -> the checker, and the views
+ *
+ * A *record* (record.h) is one entry of a trace: a frame, some bytes, or an event. How the bytes
+ * were divided among records is an accident of timing, so the assembler (assembler.h) joins them
+ * and cuts them again into *items*. An item is one whole thing that happened:
+ *
+ *   - a *frame*, which is a message whose JSON could be read;
+ *   - *noise*, which is bytes on the wire that are no frame, with a *flaw* that names the cause;
+ *   - some text on the backend's stderr; or
+ *   - an *event* that the recorder saw, such as the backend's exit.
+ *
+ * Each item carries its exact bytes, its sender, its time, its location in the file and its
+ * *connection*, which is one client talking to one backend. An input may hold many connections.
+ *
+ * Below the assembler, stream.h keeps one direction's unfinished bytes, framer.h finds where a
+ * message ends, and classify.h decides what the bytes are and what is wrong with them. */
 #pragma once
 
 #include "json/node.h"
 
 typedef enum { SIDE_NONE, SIDE_CLIENT, SIDE_BACKEND, SIDE_STDERR } Side;
+
+/* The other of client and backend; otherwise SIDE_NONE. */
+static inline Side side_peer(Side side) {
+  return side == SIDE_CLIENT ? SIDE_BACKEND : side == SIDE_BACKEND ? SIDE_CLIENT : SIDE_NONE;
+}
 
 typedef enum {
   FRAMING_AUTO, /* as a setting: decide per message. On an item: not known, as for a bare frame */
@@ -29,11 +51,13 @@ typedef enum {
 } Ending;
 
 /* A place in a file's text, after decompression. Lines and columns count from 1, columns in code
- * points. A reader fills in only those two; a finding's location also names the frame there. */
+ * points. A reader fills in only those two; a finding's location also names the sender, the
+ * connection and the frame there. */
 typedef struct {
   uint64_t line; /* 0 when there is no location */
   uint32_t column;
-  Side side;
+  Side side : 4;
+  uint32_t connection : 28;
   uint64_t frame; /* 0 when the location is in no frame */
 } Location;
 
@@ -46,10 +70,32 @@ typedef struct {
 } Flaw;
 
 typedef enum {
+  EVENT_UNKNOWN,
+  EVENT_STALL,
+  EVENT_EOF,
+  EVENT_BROKEN, /* the receiver of this direction takes no more */
+  EVENT_SIGNAL,
+  EVENT_EXIT,
+  EVENT_KILLED,
+  EVENT_CLOSE,
+  EVENT_GAP,       /* the recorder dropped records here */
+  EVENT_UNORDERED, /* the recorder may log a reply ahead of its request */
+  EVENT_ORIGIN,    /* the frames were exported from a container of this `form` */
+  EVENT_HEADER,    /* no event, but the header of a trace: only on an ITEM_RECORD */
+} EventKind;
+
+static inline bool event_is_ending(EventKind event) {
+  return event == EVENT_EXIT || event == EVENT_KILLED || event == EVENT_CLOSE;
+}
+
+typedef enum {
   ITEM_FRAME,  /* `value`, perhaps with a flaw that did not stop it being read */
   ITEM_NOISE,  /* `text` that is no frame, with the flaw that says why */
   ITEM_STDERR, /* `text` */
   ITEM_EVENT,  /* the recorder's own: `value` is the record */
+  /* A record that rules do not see, given only to a caller that asks (see Giving): the `text` of
+   * one that holds bytes, or the `value` of a header or of another event. */
+  ITEM_RECORD,
 } ItemKind;
 
 #define NO_TIME INT64_MIN
@@ -58,29 +104,57 @@ typedef enum {
 typedef struct {
   ItemKind kind;
   Side side;
-  Str conn; /* the name of its connection; empty when the record names none */
   Framing framing;
-  uint64_t frame; /* counts ITEM_FRAMEs from 1; 0 for other kinds */
-  int64_t time;   /* microseconds, or NO_TIME */
-  size_t size;    /* wire bytes less framing; for a pretty-printed frame, the compact size */
+  EventKind event;
+  int64_t time; /* microseconds, or NO_TIME */
+
+  uint64_t frame;            /* counts the ITEM_FRAMEs of the input from 1; 0 for other kinds */
+  uint64_t frames_elsewhere; /* how many of those were on other connections; the checker sets it */
+  Str conn;                  /* the name of its connection; empty when the record names none */
+  uint32_t connection;       /* 0 for that one; named ones count from 1, in order of appearance */
+  /* The name is from the member "child". Views keep such connections apart, but they are checked
+   * as the one that has no name, and it is the pack's `state per` that separates their state. */
+  bool is_child;
+
+  bool is_derived; /* it is no record of the file: it was cut from a stream, or copied from an event
+                      for all connections */
+  bool is_pretty;  /* `value` spans lines of the file, and stands for its compact form */
+  bool is_foreign; /* `record` is another recorder's, so its members are not those of format 1 */
+  bool value_is_in_source; /* false when the frame was decoded from text or base64 records */
+
   const JsonNode *value;
-  uint64_t layout_id;     /* of `value`: see json_layout_id */
-  const JsonNode *record; /* NULL for a bare frame */
+  uint64_t layout_id; /* of `value`: see json_layout_id */
+  size_t size;        /* wire bytes less framing; for a pretty-printed frame, the compact size */
+  /* The bytes as they were sent. A frame has them, with `value` inside, only if it was cut from a
+   * stream; item_add_wire gives them in either case. */
   Str text;
   Str header; /* a frame's header lines as sent, where they are more than a plain Content-Length */
   Flaw flaw;
 
-  Str source;              /* the file's text of the record or bare frame, which may span lines */
-  Location start;          /* of `source` */
-  bool value_is_in_source; /* false when the frame was decoded from text or base64 records */
+  const JsonNode *record; /* the one in which it ends; NULL for a bare frame */
+  Str source;             /* the file's text of the record or bare frame, which may span lines */
+  Location start;         /* of `source` */
 } Item;
+
+/* Whether it is bytes that the client or the backend sent. */
+static inline bool item_is_traffic(const Item *item) {
+  return item->kind == ITEM_FRAME || (item->text.size && side_peer(item->side) != SIDE_NONE);
+}
+
+/* The connection whose streams and state the item uses: see is_child. */
+static inline uint32_t item_owner(const Item *item) {
+  return item->is_child ? 0 : item->connection;
+}
+
+/* How a connection is shown, and named on a command line: "-" for the one that has no name. */
+static inline Str connection_label(Str conn) {
+  return conn.size ? conn : STR("-");
+}
 
 /* "client", "backend", "stderr"; NULL for SIDE_NONE. */
 const char *side_name(Side side);
 /* SIDE_NONE for any other name. */
 Side side_from_name(Str name);
-/* The other of client and backend; otherwise SIDE_NONE. */
-Side side_peer(Side side);
 
 /* "auto", "lines", "content-length", "u32be". */
 const char *framing_name(Framing framing);

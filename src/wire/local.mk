@@ -1,4 +1,5 @@
 libmagi_a_SOURCES += \
+  src/wire/assembler.c src/wire/assembler.h \
   src/wire/classify.c src/wire/classify.h \
   src/wire/classify_line.c \
   src/wire/classify_sized.c \
@@ -7,4 +8,5 @@ libmagi_a_SOURCES += \
   src/wire/framer.c src/wire/framer.h \
   src/wire/item.c src/wire/item.h \
   src/wire/record.c src/wire/record.h \
+  src/wire/rewrite.c src/wire/rewrite.h \
   src/wire/stream.c src/wire/stream.h

@@ -10,7 +10,7 @@
 #define MOST_TIME 1e18 /* differences of times must fit in 64 bits */
 
 typedef struct {
-  const JsonNode *t, *direction, *frame, *framing, *text, *base64, *event, *magitap;
+  const JsonNode *t, *direction, *frame, *framing, *text, *base64, *event, *magitap, *conn, *child;
   size_t strangers; /* members that format 1 does not have */
 } Members;
 
@@ -26,6 +26,8 @@ static const JsonNode **slot_for(Members *members, Str key) {
   SLOT(base64);
   SLOT(event);
   SLOT(magitap);
+  SLOT(conn);
+  SLOT(child);
 #undef SLOT
   return NULL;
 }
@@ -53,6 +55,7 @@ static Members members_of(const JsonNode *node) {
     else
       members.strangers += !is_minor_member(key);
   }
+  members.strangers += members.child != NULL;
   return members;
 }
 
@@ -92,7 +95,7 @@ bool record_is_likely(const JsonNode *node) {
 }
 
 bool record_is_certain(const JsonNode *node) {
-  if (node->count > 5 || !json_member(node, "direction"))
+  if (node->count > 6 || !json_member(node, "direction"))
     return false;
   Members members = members_of(node);
   return side_of(members.direction) && members.frame && members.strangers == 0;
@@ -178,10 +181,24 @@ static const JsonNode *repeated_member(const Record *record) {
   return NULL;
 }
 
+static bool can_be_name(const JsonNode *value) {
+  return json_is(value, NODE_STRING) || json_is(value, NODE_NUMBER);
+}
+
+static void parse_connection(Record *record, const Members *members) {
+  const JsonNode *name = can_be_name(members->conn) ? members->conn : members->child;
+  if (!can_be_name(name))
+    return;
+  record->conn = name->type == NODE_STRING ? json_raw_string(name) : json_text(name);
+  record->is_conn_escaped = name->type == NODE_STRING && !json_is_plain_string(name);
+  record->is_child = name == members->child;
+}
+
 const JsonNode *record_parse(Record *record, Buf *scratch) {
   Members members = members_of(record->node);
   record->side = side_of(members.direction);
   record->time = time_of(members.t);
+  parse_connection(record, &members);
   if (repeated_member(record))
     return reject_plainly(scratch, record->repeated, "the record has this member twice");
   int contents = !!members.frame + !!members.text + !!members.base64;

@@ -14,30 +14,14 @@ typedef enum {
   RECORD_TITLE,  /* `bytes` are lines of the file around the JSON, which were skipped */
 } RecordKind;
 
-typedef enum {
-  EVENT_UNKNOWN,
-  EVENT_STALL,
-  EVENT_EOF,
-  EVENT_BROKEN, /* the receiver of this direction takes no more */
-  EVENT_SIGNAL,
-  EVENT_EXIT,
-  EVENT_KILLED,
-  EVENT_CLOSE,
-  EVENT_GAP,       /* the recorder dropped records here */
-  EVENT_UNORDERED, /* the recorder may log a reply ahead of its request */
-  EVENT_ORIGIN,    /* the frames were exported from a container of this `form` */
-} EventKind;
-
-static inline bool event_is_ending(EventKind event) {
-  return event == EVENT_EXIT || event == EVENT_KILLED || event == EVENT_CLOSE;
-}
-
 /* Everything that a record points to is borrowed from whoever produced it. */
 typedef struct {
   RecordKind kind;
   EventKind event;
   Side side;
   Str conn;             /* the name of its connection; empty when it names none */
+  bool is_conn_escaped; /* `conn` is as a JSON string spells it */
+  bool is_child;        /* `conn` is from the member "child": see Item.is_child */
   Framing framing;      /* of a frame; FRAMING_AUTO for a bare one */
   int64_t time;         /* microseconds, or NO_TIME */
   const JsonNode *node; /* the whole record. NULL for a title, and a bare frame with no wrapper */

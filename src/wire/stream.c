@@ -151,6 +151,16 @@ StreamStatus stream_next(Stream *stream, FlushReason flush, Piece *piece) {
   return STREAM_GIVES;
 }
 
+void piece_fill_item(const Piece *piece, Item *item) {
+  item->kind = piece->frame ? ITEM_FRAME : ITEM_NOISE;
+  item->framing = piece->framing;
+  item->value = piece->frame;
+  item->size = piece->frame ? piece->frame->size : piece->size;
+  item->text = piece->text;
+  item->header = piece->frame ? piece->header : (Str){0};
+  item->flaw = piece->flaw;
+}
+
 void stream_free(Stream *stream) {
   buf_free(&stream->bytes);
   buf_free(&stream->detail);

@@ -63,6 +63,9 @@ static inline Str stream_pending(const Stream *stream) {
 /* The piece lasts until the next call on the stream. */
 StreamStatus stream_next(Stream *stream, FlushReason flush, Piece *piece);
 
+/* Makes `item` that frame or noise. Its side, time, number and location are left as they are. */
+void piece_fill_item(const Piece *piece, Item *item);
+
 /* Tells the stream of a frame that did not need to pass through it. */
 static inline void stream_note_frame(Stream *stream, Framing framing) {
   stream->framing = framing;

@@ -48,12 +48,3 @@ void redact_message(Redactor *redactor, Side side, const MessageSizes *message, 
     mask_by_path(redactor, side, body, body_size);
   secrets_mask_all(body, body_size);
 }
-
-bool redact_line_opens_key(Str line) {
-  return str_ends_with(str_trim(line), STR("-----")) && str_find(line, STR("-----BEGIN")) &&
-         str_find(line, STR(" PRIVATE KEY"));
-}
-
-bool redact_line_closes_key(Str line) {
-  return str_find(line, STR("-----END"));
-}

@@ -29,7 +29,3 @@ void redactor_free(Redactor *redactor);
 
 /* `bytes` are all of `message`, which may be unfinished. */
 void redact_message(Redactor *redactor, Side side, const MessageSizes *message, char *bytes);
-
-/* A private key is the one secret that spans lines, so its lines must be masked together. */
-bool redact_line_opens_key(Str line);
-bool redact_line_closes_key(Str line);

@@ -106,12 +106,12 @@ static void add_raw(Writer *writer, SideState *state, Str bytes) {
     write_bytes(writer, bytes);
     return;
   }
-  if (writer->redact && redact_line_opens_key(bytes)) {
+  if (writer->redact && secret_line_opens_key(bytes)) {
     write_raw(writer, state);
     state->is_in_key = true;
   }
   buf_add(&state->raw, bytes);
-  if (state->is_in_key && (redact_line_closes_key(bytes) || state->raw.size > KEY_BYTES))
+  if (state->is_in_key && (secret_line_closes_key(bytes) || state->raw.size > KEY_BYTES))
     write_raw(writer, state);
 }
 

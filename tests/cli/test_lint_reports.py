@@ -75,7 +75,7 @@ def test_json(project):
                             "error": None}.items()
     assert file["findings"] == [{
         "rule": "jobs/finished-twice", "severity": "error", "side": "backend", "frame": 3,
-        "line": 25, "column": 12, "pointer": "/job", "label": "done",
+        "connection": None, "line": 25, "column": 12, "pointer": "/job", "label": "done",
         "message": "job 7 had already finished",
         "related": [{"frame": 2, "line": 14, "column": 13, "message": "first finish"}]}]
 

@@ -11,7 +11,7 @@ static void fuzz(Str input) {
   static Catalog *catalog;
   if (!catalog)
     catalog = catalog_new();
-  Reader *reader = reader_open_memory("input", input);
+  Reader *reader = reader_open_memory("input", input, NULL);
   CheckResult result;
   check_reader(reader, "input", &(CheckOptions){catalog, .setting_for = enable}, &result);
   REQUIRE((result.status == CHECK_DONE) == (result.failure.message == NULL));

@@ -31,7 +31,7 @@ static void check_copy(const Item *item) {
 }
 
 static void fuzz(Str input) {
-  Reader *reader = reader_open_memory("input", input);
+  Reader *reader = reader_open_memory("input", input, NULL);
   bool has_places = is_plain(input);
   Location position = {.line = 1, .column = 1};
   Failure failure = {0};

@@ -4,7 +4,7 @@
 #include "fuzz.h"
 
 static void run_pack(Catalog *catalog, const char *name, Str trace) {
-  Reader *reader = reader_open_memory("trace", trace);
+  Reader *reader = reader_open_memory("trace", trace, NULL);
   CheckResult result;
   check_reader(reader, "trace", &(CheckOptions){catalog, name}, &result);
   check_result_free(&result);

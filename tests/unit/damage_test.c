@@ -53,7 +53,7 @@ static size_t frames_before(const Trace *trace, size_t offset) {
 }
 
 static Outcome check(Str bytes) {
-  Reader *reader = reader_open_memory("trace", bytes);
+  Reader *reader = reader_open_memory("trace", bytes, NULL);
   CheckResult result;
   check_reader(reader, "trace", &(CheckOptions){catalog, "probe"}, &result);
   Outcome outcome = {.is_refused = result.status != CHECK_DONE};
@@ -139,7 +139,7 @@ TEST(a_compressed_trace_with_any_byte_damaged) {
 TEST(a_damaged_magic_number_is_not_taken_for_some_other_file) {
   Trace trace = make_trace(true);
   trace.bytes.data[0] = 'x';
-  Reader *reader = reader_open_memory("trace", buf_str(&trace.bytes));
+  Reader *reader = reader_open_memory("trace", buf_str(&trace.bytes), NULL);
   Failure failure = {0};
   assert_int_equal(reader_next(reader, &(Item){0}, &failure), READ_FAILED);
   assert_non_null(strstr(failure.message, "the zstd data is damaged"));

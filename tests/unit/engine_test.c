@@ -26,7 +26,7 @@ static void check(const char *body, const char *input) {
       !catalog_verify(catalog, &failure))
     fail_msg("%s", failure.message);
   buf_free(&text);
-  Reader *reader = reader_open_memory("input", str_from(input));
+  Reader *reader = reader_open_memory("input", str_from(input), NULL);
   check_reader(reader, "input", &(CheckOptions){.catalog = catalog, .protocol = "p"}, &result);
   reader_close(reader);
 }
@@ -230,7 +230,7 @@ TEST(state_is_kept_for_each_scope) {
 
 TEST(only_a_tested_condition_counts_as_exercised) {
   check("rule s error \"S\" on frame { expect .x > 0 else s }", "{\"x\":1}\n{}\n{\"x\":0}\n");
-  const RuleTally *tally = &result.tallies[result.findings.items->rule->index];
+  const RuleTally *tally = result_tally(&result, STR("p/r"));
   assert_int_equal(tally->exercised, 2);
   assert_int_equal(tally->found, 1);
 }
@@ -248,8 +248,7 @@ TEST(findings_past_the_limit_are_only_counted) {
                 : "on frame { for i in range(0, 1000) { report r } }",
           sample);
     assert_int_equal(result.findings.count, LIMIT_FINDINGS_PER_RULE);
-    assert_int_equal(result.tallies[result.findings.items->rule->index].omitted[SEVERITY_ERROR],
-                     extra);
+    assert_int_equal(result_tally(&result, STR("p/r"))->omitted[SEVERITY_ERROR], extra);
   }
 }
 

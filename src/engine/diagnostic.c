@@ -1,4 +1,4 @@
-#include "report/diagnostic.h"
+#include "engine/diagnostic.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,13 +29,20 @@ void diagnostic_add_headline(Page *page, const Finding *finding) {
   page_printf(page, STYLE_DIM, " [%s]", finding->rule->id);
 }
 
-/* "frame 9, backend, event message.reconcile" between two texts, unless none of it is known. */
+/* "connection git, frame 9, backend, event message.reconcile" between two texts, unless none of it
+ * is known. */
 static void add_context(Page *page, const Finding *finding, const char *before, const char *after) {
   const Location *location = &finding->location;
   Side sender = location->side != SIDE_NONE || location->frame ? location->side : finding->side;
-  if (!location->frame && sender == SIDE_NONE)
+  bool has_sender = location->frame || sender != SIDE_NONE;
+  if (!has_sender && finding->conn.size == 0)
     return;
   buf_add(&page->text, str_from(before));
+  if (finding->conn.size) {
+    page_add(page, STYLE_PLAIN, STR("connection "));
+    page_add(page, STYLE_PLAIN, finding->conn);
+    page_add(page, STYLE_PLAIN, has_sender ? STR(", ") : STR(""));
+  }
   if (location->frame)
     page_printf(page, STYLE_PLAIN, "frame %" PRIu64, location->frame);
   if (sender != SIDE_NONE)
@@ -56,6 +63,8 @@ void diagnostic_add_sentence(Page *page, const Finding *finding) {
 
 void diagnostic_add_related(Page *page, const Related *related) {
   page_add(page, STYLE_PLAIN, related->message);
+  if (related->path)
+    page_printf(page, STYLE_PLAIN, " in %s", related->path);
   if (related->location.line)
     page_printf(page, STYLE_PLAIN, " at line %" PRIu64, related->location.line);
   if (related->location.frame)

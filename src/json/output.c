@@ -1,4 +1,4 @@
-#include "report/json_value.h"
+#include "json/output.h"
 
 #include "base/mem.h"
 #include "base/text.h"
@@ -18,6 +18,10 @@ json_t *json_of_str(Str text) {
 
 json_t *json_of_text(const char *text) {
   return text ? json_of_str(str_from(text)) : json_null();
+}
+
+json_t *json_of_name(Str name) {
+  return name.size ? json_of_str(name) : json_null();
 }
 
 json_t *json_of_ordinal(uint64_t number) {

@@ -1,4 +1,4 @@
-/* What the reports that are JSON need on top of jansson. */
+/* What writing JSON for scripts needs on top of jansson. */
 #pragma once
 
 #include <jansson.h>
@@ -11,6 +11,9 @@ json_t *json_of_str(Str text);
 
 /* The same, or null for NULL. */
 json_t *json_of_text(const char *text);
+
+/* The same, or null for an empty one. */
+json_t *json_of_name(Str name);
 
 /* Null for 0. */
 json_t *json_of_ordinal(uint64_t number);
