@@ -6,7 +6,8 @@
  * Where the system lacks such locks, nobody waits. */
 #pragma once
 
-/* For the tap, before it shares `fd` with the recorder. */
+/* For the tap, before it shares `fd` with the recorder. Closing any other descriptor of the same
+ * file afterwards would release the tap's lock. */
 void recording_lock_take(int fd);
 
 /* For a reader: waits, for at most 10 s, while the recorder alone holds the file. */

@@ -92,10 +92,10 @@ int tap_command(const TapOptions *options, char *const *command) {
   if (signal_fd < 0)
     return cannot_start(&child, &recorder);
   trace_file_announce(&file);
-  TraceLog log = recorder_begin(&recorder, &file);
   if (!child_start(&child, command))
     return cannot_start(&child, &recorder);
   fd_close_inherited();
+  TraceLog log = recorder_begin(&recorder, &file);
   if (!start_session(&session, &child, &recorder, log))
     return cannot_start(&child, &recorder);
   /* Last, so that the traffic comes first when threads are scarce. */

@@ -60,7 +60,7 @@ void journal_add_begin(TraceLog log);
 void journal_add_bytes(TraceLog log, Side side, Str bytes);
 void journal_add_event(TraceLog log, TapEvent event);
 
-/* Asks the recorder to write what is left and exit. */
+/* Asks the recorder to write what is left and exit. Safe in a signal handler. */
 void journal_close(Journal *journal);
 
 /* Stops recording, frees those who wait for room, and warns with `cause`. Does nothing when the

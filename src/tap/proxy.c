@@ -33,7 +33,7 @@ static bool open_listener(Listener *listener, const SocketRoute *route) {
   }
   if (!listener_open(listener, route->listen_path)) {
     tap_say("error: cannot listen on %s: %s", route->listen_path,
-            errno == ENOTSOCK     ? "a file that is no socket is there"
+            errno == ENOTSOCK     ? "a file is there, and it is not a socket"
             : errno == EADDRINUSE ? "another program is listening there"
                                   : strerror(errno));
     return false;

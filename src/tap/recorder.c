@@ -72,12 +72,18 @@ static bool start_process(Recorder *recorder, const WriterOptions *options) {
   return true;
 }
 
+/* Leaves the traces cut. They would otherwise end in `killed`, which points at the client. */
+static void on_crash(void *journal) {
+  journal_close(journal);
+}
+
 void recorder_start(Recorder *recorder, const WriterOptions *options) {
   *recorder = (Recorder){.file_lock = PTHREAD_MUTEX_INITIALIZER};
   if (!start_process(recorder, options)) {
     tap_say("warning: cannot start the recorder: %s; nothing is recorded", strerror(errno));
     recorder->journal.memory = NULL;
   }
+  signals_on_crash(on_crash, &recorder->journal);
 }
 
 static void monitor(void *context) {

@@ -31,6 +31,8 @@ static struct sigaction given_actions[NSIG];
 static sigset_t given_mask, queued;
 static int queue[2];
 static bool is_session_leader;
+static void (*crash_handler)(void *context);
+static void *crash_context;
 
 static SignalUse use_of(int number) {
   switch (number) {
@@ -84,6 +86,8 @@ static void on_signal(int number, siginfo_t *info, void *context) {
   if (number == INTERRUPT_SIGNAL)
     return;
   if (use_of(number) == USE_FAULT && !is_from_another_process(info)) {
+    if (crash_handler)
+      crash_handler(crash_context);
     sigaction(number, &given_actions[number], NULL);
     /* A faulting instruction runs again and faults again. A trap does not. */
     if (number == SIGTRAP || number == SIGSYS)
@@ -129,6 +133,11 @@ int signals_catch(void) {
   }
   pthread_sigmask(SIG_UNBLOCK, &handled, &given_mask);
   return queue[PIPE_READ];
+}
+
+void signals_on_crash(void (*handler)(void *context), void *context) {
+  crash_handler = handler;
+  crash_context = context;
 }
 
 bool signals_next(CaughtSignal *caught) {

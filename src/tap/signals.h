@@ -13,6 +13,10 @@ typedef struct {
  * become errors. Returns a descriptor that is readable while signals wait, or -1 with errno set. */
 int signals_catch(void);
 
+/* Has `handler` called, from a signal handler, when the tap itself crashes. Set it before
+ * signals_catch. */
+void signals_on_crash(void (*handler)(void *context), void *context);
+
 /* The oldest signal in the queue, if there is one. */
 bool signals_next(CaughtSignal *caught);
 

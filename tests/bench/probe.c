@@ -11,6 +11,9 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 enum { FRAME_BYTES = 300, WARM_UP_PINGS = 100 };
 
@@ -27,7 +30,11 @@ static void open_pipe(int ends[2]) {
   fcntl(ends[1], F_SETFD, FD_CLOEXEC);
 }
 
-static void start(char **command, int input, int output) {
+static pid_t start(char **command, int input, int output) {
+#ifdef __linux__
+  /* The tap's recorder detaches. Adopting it brings its memory into the figures. */
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
   pid_t child = fork();
   if (child < 0)
     err(1, "fork");
@@ -39,12 +46,15 @@ static void start(char **command, int input, int output) {
   }
   close(input);
   close(output);
+  return child;
 }
 
-static int wait_for_command(void) {
+static int wait_for_command(pid_t command) {
   int status;
-  if (wait(&status) < 0)
+  if (waitpid(command, &status, 0) < 0)
     err(1, "wait");
+  while (wait(NULL) > 0)
+    continue;
   return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 
@@ -73,19 +83,20 @@ static void time_pings(char **command, long count) {
   int from[2];
   open_pipe(to);
   open_pipe(from);
-  start(command, to[0], from[1]);
+  pid_t child = start(command, to[0], from[1]);
   ping(to[1], from[0], WARM_UP_PINGS);
   double started = now();
   ping(to[1], from[0], count);
   double seconds = now() - started;
   close(to[1]);
-  print_figures(seconds, wait_for_command());
+  print_figures(seconds, wait_for_command(child));
 }
 
 static void time_run(char **command) {
   double started = now();
-  start(command, open("/dev/null", O_RDONLY | O_CLOEXEC), open("/dev/null", O_WRONLY | O_CLOEXEC));
-  int status = wait_for_command();
+  pid_t child = start(command, open("/dev/null", O_RDONLY | O_CLOEXEC),
+                      open("/dev/null", O_WRONLY | O_CLOEXEC));
+  int status = wait_for_command(child);
   print_figures(now() - started, status);
 }
 

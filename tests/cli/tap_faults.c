@@ -20,7 +20,7 @@ typedef struct {
   atomic_long calls;
 } Fault;
 
-static Fault allocation, thread_start, file_close;
+static Fault allocation, thread_start, thread_crash, file_close;
 
 static long setting(const char *name) {
   const char *value = getenv(name);
@@ -32,6 +32,7 @@ __attribute__((constructor)) static void read_settings(void) {
   allocation.lasts = setting("FAIL_ALLOCATIONS_FROM");
   allocation.number = setting(allocation.lasts ? "FAIL_ALLOCATIONS_FROM" : "FAIL_ALLOCATION");
   thread_start.number = setting("FAIL_THREAD");
+  thread_crash.number = setting("CRASH_AT_THREAD");
   file_close.number = setting("FAIL_FILE_CLOSE");
 }
 
@@ -61,6 +62,8 @@ void *realloc(void *block, size_t size) {
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                    void *context) {
   __typeof__(pthread_create) *real = dlsym(RTLD_NEXT, "pthread_create");
+  if (strikes(&thread_crash, 0))
+    abort();
   return strikes(&thread_start, EAGAIN) ? EAGAIN : real(thread, attributes, run, context);
 }
 

@@ -25,3 +25,9 @@ def test_a_stored_trace_opens_whole(framing):
     assert report["findings"] == []
     for side, sent in streams(framing).items():
         assert run(MAGITRACE, "cat", "--direction", side, path).stdout == sent
+
+
+def test_a_stored_trace_of_a_killed_tap_opens_whole():
+    report = lint(SOURCE / "tests" / "stored" / "format-1-killed.zst")
+    assert (report["status"], report["end"], report["frames"]) == (0, "whole", 2)
+    assert report["findings"] == []

@@ -9,7 +9,7 @@ import threading
 
 import pytest
 
-from harness import SANITIZERS, SOURCE, run
+from harness import MAGILINT, SANITIZERS, SOURCE, run
 from tapping import (MIB, PATIENCE, Trace, fill, finish, is_dead, needs_linux, needs_plain_build,
                      peak_memory, recorder_of, shell, started, tap, wait_until, whole_trace)
 
@@ -204,6 +204,14 @@ def test_no_failed_allocation_lets_a_secret_through(trace, failing):
 
 def test_each_thread_fails_to_start(trace, failing):
     assert each_call_fails(trace, failing, "FAIL_THREAD", b"{}\n") == ["refused"] * 3 + ["warned"]
+
+
+def test_crash_of_the_tap_does_not_pass_for_a_kill(trace, failing):
+    done = run(*tap(trace), *BACKEND, env=failing("CRASH_AT_THREAD", 2),
+               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
+    assert done.returncode == -signal.SIGABRT
+    run(MAGILINT, trace)  # waits for the recorder
+    assert Trace(trace).records[0]["magitap"] == 1 and Trace(trace).ending is None
 
 
 def test_write_that_fails_only_at_the_close(trace, failing):

@@ -265,7 +265,7 @@ def test_stale_socket_is_replaced(host):
 
 @pytest.mark.parametrize("arguments, message", [
     ("--listen host.sock --connect b", "another program is listening"),
-    ("--listen file --connect host.sock", "no socket"),
+    ("--listen file --connect host.sock", "not a socket"),
     ("--listen a --connect ./a", "the same socket"),
     ("--listen missing/a --connect host.sock", "cannot listen on missing/a"),
     (f"--listen {'a' * 200} --connect host.sock", "too long"),
