@@ -24,7 +24,7 @@ typedef struct {
   Side peer;
   int64_t timeout;
   int64_t progress_time;
-  bool has_peer_asked;
+  const Step *handshake; /* or NULL */
   Buf bytes;
   Arena scratch;
   Mismatch mismatch;
@@ -62,12 +62,27 @@ static void expect_step(Replay *replay, const Step *step) {
     page_add(page, STYLE_PLAIN, STR("nothing more"));
 }
 
-/* The recorded answer may not fit a request with other content, but often it does, as when only a
- * path or a time differs. A peer's first request is where it gives its own name and version. */
+/* The peer's first request, if others follow and none of them has its label. That is where a peer
+ * gives its own name and version, which are expected to differ. */
+static const Step *find_handshake(const Script *script) {
+  const Step *first = NULL;
+  bool has_followers = false;
+  for (const Step *step = script->first; step; step = step->next) {
+    if (step->kind != STEP_EXPECT || !step->message.is_request)
+      continue;
+    if (first && str_equal(step->message.label, first->message.label))
+      return NULL;
+    has_followers = first;
+    first = first ? first : step;
+  }
+  return has_followers && !first->message.about.size ? first : NULL;
+}
+
+/* The recorded answer may not fit a request with other content. But often it does, as when only a
+ * path or a time differs, so this is no departure. */
 static void warn_of_other_content(Replay *replay, const Step *recorded, const Message *live) {
-  bool is_introduction = !replay->has_peer_asked && !live->about.size;
-  replay->has_peer_asked = true;
-  if (is_introduction || !recorded->dialogue || recorded->message.content == live->content)
+  if (!recorded->dialogue || recorded->message.content == live->content ||
+      recorded == replay->handshake)
     return;
   Page page = {0};
   page_printf(&page, STYLE_PLAIN,
@@ -281,6 +296,7 @@ bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Fail
   if (transcript_open(&transcript, input, failure) &&
       script_load(&replay.script, &transcript, side, failure)) {
     matching_start(&replay.matching, &replay.script, replay.script.describer, &options->ignored);
+    replay.handshake = find_handshake(&replay.script);
     replay_script(&replay, options->command, end);
     mismatch_report(&replay.mismatch, input->name, replay.peer);
     link_free(&replay.link);

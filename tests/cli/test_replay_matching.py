@@ -128,6 +128,12 @@ def test_unrecorded_arguments_are_answered_with_a_warning(shop):
     assert "warning: answering as for frame 1" in done.err and '"bye"' in done.err
 
 
+def test_only_a_handshake_may_differ_without_a_warning(shop):
+    recorded, live = ([request(1, method="hello", params=[name]), reply(1)] for name in "ab")
+    assert serve(shop, recorded + TWO_TOOLS[2:], [live[0], TWO_TOOLS[2]]).err == ""
+    assert "warning" in serve(shop, recorded, live[:1]).err
+
+
 def test_a_repeated_request_does_not_get_the_answer_to_other_arguments(shop):
     done = serve(shop, TWO_ECHOES, [call(1, "echo", message="a"), call(2, "echo", message="a")])
     assert (done.returncode, words_in(done)) == (1, {1: "a"})
