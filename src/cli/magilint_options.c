@@ -51,7 +51,12 @@ static bool take_list_rules(void *target, const char *value) {
 static bool take_explain(void *target, const char *rule) {
   LintOptions *options = target;
   options->action = LINT_EXPLAIN;
-  VEC_PUSH(&options->arguments.operands, rule);
+  /* It goes ahead of the other operands, which are further rules. */
+  Words *rules = &options->arguments.operands;
+  VEC_PUSH(rules, rule);
+  for (size_t i = rules->count - 1; i > options->explain_count; i--)
+    rules->items[i] = rules->items[i - 1];
+  rules->items[options->explain_count++] = rule;
   return true;
 }
 

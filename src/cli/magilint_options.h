@@ -10,7 +10,8 @@ typedef enum { LINT_CHECK, LINT_LIST_RULES, LINT_EXPLAIN } LintAction;
 /* Its texts are borrowed from the arguments. */
 typedef struct {
   LintAction action;
-  Arguments arguments; /* the operands are paths; or rules, for LINT_LIST_RULES and LINT_EXPLAIN */
+  Arguments arguments;  /* the operands are paths; or rules, for LINT_LIST_RULES and LINT_EXPLAIN */
+  size_t explain_count; /* how many of them came with --explain */
   ConfigFlags config;
   const ReportFormat *format;
   const char *output; /* NULL for standard output */

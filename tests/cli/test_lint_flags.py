@@ -61,6 +61,12 @@ def test_protocol_replaces_detection(project):
     assert project.rules("--protocol", "jobs", "a.jsonl") == {"a.jsonl": ["slow"]}
 
 
+def test_rules_are_explained_in_the_order_given(project):
+    rules = ["magi/seq-order", "lsp/batch", "magi/envelope"]
+    done = project.run("--explain", rules[0], "--explain", *rules[1:])
+    assert sorted(rules, key=done.out.index) == rules
+
+
 @pytest.mark.parametrize("words, complaint", [
     ([], "name a file"),
     (["--formt", "json", "a"], "did you mean '--format'?"),
