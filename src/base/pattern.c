@@ -76,11 +76,13 @@ void matcher_free(Matcher *matcher) {
   free(matcher);
 }
 
-PatternOutcome pattern_search(const Pattern *pattern, Matcher *matcher, Str text, size_t offset,
-                              Str *match) {
+static PatternOutcome search(const Pattern *pattern, Matcher *matcher, Str text, size_t offset,
+                             uint32_t options, Str *match) {
   PCRE2_SPTR subject = bytes_of(text);
-  int result =
-      pcre2_match(pattern->code, subject, text.size, offset, 0, matcher->data, matcher->context);
+  int result = pcre2_match(pattern->code, subject, text.size, offset, options, matcher->data,
+                           matcher->context);
+  if (result == PCRE2_ERROR_PARTIAL)
+    return PATTERN_PARTIAL;
   if (result < 0)
     return result == PCRE2_ERROR_NOMATCH ? PATTERN_NO_MATCH : PATTERN_GAVE_UP;
   if (match) {
@@ -88,4 +90,14 @@ PatternOutcome pattern_search(const Pattern *pattern, Matcher *matcher, Str text
     *match = (Str){(const char *)subject + ends[0], ends[1] - ends[0]};
   }
   return PATTERN_MATCH;
+}
+
+PatternOutcome pattern_search(const Pattern *pattern, Matcher *matcher, Str text, size_t offset,
+                              Str *match) {
+  return search(pattern, matcher, text, offset, 0, match);
+}
+
+PatternOutcome pattern_search_partial(const Pattern *pattern, Matcher *matcher, Str text,
+                                      size_t offset, Str *match) {
+  return search(pattern, matcher, text, offset, PCRE2_PARTIAL_HARD, match);
 }

@@ -10,7 +10,7 @@ typedef struct Pattern Pattern;
 /* The working memory of a search. Each thread needs its own. */
 typedef struct Matcher Matcher;
 
-typedef enum { PATTERN_NO_MATCH, PATTERN_MATCH, PATTERN_GAVE_UP } PatternOutcome;
+typedef enum { PATTERN_NO_MATCH, PATTERN_MATCH, PATTERN_PARTIAL, PATTERN_GAVE_UP } PatternOutcome;
 
 /* NULL on a mistake, with PCRE2's description of it and its offset in `source`. `$` matches only
  * at the very end, not before a last newline. */
@@ -27,3 +27,8 @@ void matcher_free(Matcher *matcher);
 /* Searches `text` from `offset`, giving up at LIMIT_PATTERN_STEPS. `match` may be NULL. */
 PatternOutcome pattern_search(const Pattern *pattern, Matcher *matcher, Str text, size_t offset,
                               Str *match);
+
+/* The same for text that may continue. PATTERN_PARTIAL says that the outcome depends on the rest.
+ */
+PatternOutcome pattern_search_partial(const Pattern *pattern, Matcher *matcher, Str text,
+                                      size_t offset, Str *match);

@@ -103,16 +103,22 @@ static const JsonNode *node_holding(const JsonNode *root, const char *at) {
 static void fire_secrets(Run *run, const Item *item) {
   Machine *machine = run->machine;
   Str text = item->value ? json_text(item->value) : item->text;
-  Secret secret;
-  for (size_t offset = 0; !machine->limit && secret_find(text, offset, &secret);) {
-    run->ledger.focus = (size_t)(secret.text.data - text.data);
-    run->ledger.focus_size = secret.text.size;
-    offset = run->ledger.focus + secret.text.size;
-    Value holder = item->value
-                       ? machine_value_of(machine, node_holding(item->value, secret.text.data))
-                       : value_string(text);
-    fire_at(machine, holder, EVENT_SECRET, (Value[]){value_word(secret.kind)});
+  SecretList found = secrets_find(text);
+  const JsonNode *holder_node = NULL;
+  Value holder = value_string(text);
+  for (size_t i = 0; i < found.count && !machine->limit; i++) {
+    const Secret *secret = &found.items[i];
+    run->ledger.focus = secret->start;
+    run->ledger.focus_size = secret->end - secret->start;
+    /* Taking a string's value decodes all of it, so that is done once for all of its secrets. */
+    const JsonNode *node =
+        item->value ? node_holding(item->value, text.data + secret->start) : NULL;
+    if (node != holder_node)
+      holder = machine_value_of(machine, node);
+    holder_node = node;
+    fire_at(machine, holder, EVENT_SECRET, (Value[]){value_word(secret->kind)});
   }
+  VEC_FREE(&found);
   if (item->kind != ITEM_FRAME)
     return;
 
@@ -123,7 +129,7 @@ static void fire_secrets(Run *run, const Item *item) {
   for (const Mark *mark = marks; mark < marks + description.count; mark++)
     if (mark->kind == MARK_SECRET && mark->node->type == NODE_STRING &&
         !secret_is_placeholder(json_raw_string(mark->node)) &&
-        !secret_find(json_text(mark->node), 0, &secret))
+        !secrets_exist(json_text(mark->node)))
       fire_at(machine, machine_value_of(machine, mark->node), EVENT_SECRET,
               (Value[]){value_word("named")});
 }

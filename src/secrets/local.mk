@@ -1,3 +1,5 @@
 libmagi_a_SOURCES += \
-  src/secrets/mask.c \
+  src/secrets/escapes.c src/secrets/escapes.h \
+  src/secrets/mask.c src/secrets/mask.h \
+  src/secrets/patterns.c src/secrets/patterns.h \
   src/secrets/secrets.c src/secrets/secrets.h

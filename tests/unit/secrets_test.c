@@ -78,11 +78,6 @@ static Str write_example(Buf *out, const Example *example) {
   return (Str){out->data + start, size};
 }
 
-static bool has_secret(Str text) {
-  Secret secret;
-  return secret_find(text, 0, &secret);
-}
-
 /* `json` must be a valid string. */
 static Str decoded(Str json, Arena *arena) {
   JsonDoc doc = {0};
@@ -96,10 +91,12 @@ static void *find_every_example(void *missed) {
   for (size_t i = 0; i < COUNT_OF(examples); i++) {
     Buf text = {0};
     Str expected = write_example(&text, &examples[i]);
-    Secret secret;
-    if (!secret_find(buf_str(&text), 0, &secret) || !str_equal(secret.text, expected) ||
-        strcmp(secret.kind, examples[i].kind) != 0)
+    SecretList found = secrets_find(buf_str(&text));
+    if (found.count != 1 || text.data + found.items->start != expected.data ||
+        found.items->end - found.items->start != expected.size ||
+        strcmp(found.items->kind, examples[i].kind) != 0)
       *(const char **)missed = examples[i].kind;
+    VEC_FREE(&found);
     buf_free(&text);
   }
   return NULL;
@@ -138,10 +135,55 @@ TEST(masking_keeps_sizes_and_leaves_no_secret) {
     secrets_mask_all(text.data, text.size);
     secrets_mask_all((char *)plain.data, plain.size);
     assert_true(secret_is_mask(secret) && secret_is_placeholder(secret));
-    assert_false(has_secret(buf_str(&text)));
+    assert_false(secrets_exist(buf_str(&text)));
     assert_str(decoded(buf_str(&text), &arena), plain.data);
     buf_free(&text);
   }
+  arena_free(&arena);
+}
+
+/* `text` as a JSON string, with a third of its ASCII characters as \u escapes. */
+static Str escaped_at_random(Str text, uint64_t *seed, Arena *arena) {
+  Buf json = {0};
+  buf_add_char(&json, '"');
+  for (size_t i = 0; i < text.size; i++) {
+    char c = text.data[i];
+    if (c < ' ' || random_below(seed, 3) == 0)
+      buf_printf(&json, random_below(seed, 2) ? "\\u%04x" : "\\u%04X", (unsigned)c);
+    else
+      buf_printf(&json, "%s%c", strchr("\"\\/", c) ? "\\" : "", c);
+  }
+  buf_add_char(&json, '"');
+  Str kept = arena_str(arena, buf_str(&json));
+  buf_free(&json);
+  return kept;
+}
+
+TEST(escapes_change_neither_verdict_nor_mask) {
+  Arena arena = {0};
+  uint64_t seed = 3;
+  for (size_t round = 0; round < 12 * COUNT_OF(examples); round++) {
+    Buf example = {0};
+    write_example(&example, &examples[round / 12]);
+    Str plain = decoded(buf_str(&example), &arena);
+    size_t levels = 1 + round % 3;
+    Str text = plain;
+    for (size_t level = 0; level < levels; level++)
+      text = escaped_at_random(text, &seed, &arena);
+
+    assert_true(secrets_exist(text));
+    secrets_mask_all((char *)text.data, text.size);
+    assert_false(secrets_exist(text));
+    for (size_t level = 0; level < levels; level++)
+      text = decoded(text, &arena);
+    secrets_mask_all((char *)plain.data, plain.size);
+    assert_str(text, plain.data);
+    buf_free(&example);
+    arena_reset(&arena);
+  }
+  assert_true(secret_is_placeholder(STR("\\u007b{token}}")));
+  assert_false(secrets_exist(STR("AKIAIOSFODNN7\\u0045XAMPLE")));
+  assert_false(secrets_exist(STR("la\\u0075" GITHUB)));
   arena_free(&arena);
 }
 
@@ -150,9 +192,9 @@ TEST(a_secret_starts_a_word) {
                          "é" GITHUB,   "\\\\" GITHUB, "\033[1;31m" GITHUB, "a\\\\t" GITHUB,
                          "\xff" GITHUB};
   for (size_t i = 0; i < COUNT_OF(found); i++)
-    assert_true(has_secret(str_from(found[i])));
-  assert_false(has_secret(STR("lau" GITHUB)));
-  assert_false(has_secret(STR("\\npm_" MIXED MIXED MIXED MIXED "1234")));
+    assert_true(secrets_exist(str_from(found[i])));
+  assert_false(secrets_exist(STR("lau" GITHUB)));
+  assert_false(secrets_exist(STR("\\npm_" MIXED MIXED MIXED MIXED "1234")));
 }
 
 TEST(ordinary_text_is_no_secret) {
@@ -176,7 +218,7 @@ TEST(ordinary_text_is_no_secret) {
       "eyJ" MIXED MIXED MIXED MIXED "==",
   };
   for (size_t i = 0; i < COUNT_OF(texts); i++)
-    if (has_secret(str_from(texts[i])))
+    if (secrets_exist(str_from(texts[i])))
       fail_msg("false alarm on %s", texts[i]);
 }
 
@@ -189,7 +231,7 @@ TEST(encoded_data_is_no_secret) {
                last_digits[i]);
     for (uint64_t seed = 1; blob.size < 4000000;)
       buf_add_char(&blob, digits.data[random_below(&seed, 64)]);
-    assert_false(has_secret(buf_str(&blob)));
+    assert_false(secrets_exist(buf_str(&blob)));
     buf_free(&blob);
     buf_free(&digits);
   }
@@ -262,6 +304,7 @@ int main(void) {
       cmocka_unit_test(each_shape_is_found_exactly_on_any_thread),
       cmocka_unit_test(every_row_has_an_example),
       cmocka_unit_test(masking_keeps_sizes_and_leaves_no_secret),
+      cmocka_unit_test(escapes_change_neither_verdict_nor_mask),
       cmocka_unit_test(a_secret_starts_a_word),
       cmocka_unit_test(ordinary_text_is_no_secret),
       cmocka_unit_test(encoded_data_is_no_secret),
