@@ -23,6 +23,9 @@ struct Ledger {
   char *masked; /* the text of the item in hand, secrets masked; NULL until it is needed */
   size_t focus; /* where in the item's `text` an excerpt should look */
   size_t focus_size;
+  Str label;                     /* of the frame in hand; `data` is NULL until it is needed */
+  const JsonNode *measured_node; /* the latest of its values to have had a finding, or NULL */
+  uint32_t measured_width;
 
   bool is_ending;
   Ending ending;

@@ -1,5 +1,6 @@
 #include "engine/raise.h"
 
+#include "base/limits.h"
 #include "base/utf8.h"
 #include "engine/eval.h"
 #include "engine/excerpt.h"
@@ -94,22 +95,36 @@ static void add_evidence(Machine *machine, const FindingSpec *spec, Finding *fin
   }
 }
 
+/* These two cost as much as the frame is large, and one frame may have a thousand findings. */
+static Str frame_label(Machine *machine) {
+  Ledger *ledger = machine->ledger;
+  if (!ledger->label.data)
+    ledger->label = keep_text(
+        machine, describe_frame(ledger->describer, machine->root, machine->item->side).label);
+  return ledger->label;
+}
+
+static uint32_t first_line_width(Ledger *ledger, const JsonNode *node, Str value) {
+  if (ledger->measured_node != node)
+    ledger->measured_width = (uint32_t)utf8_count(excerpt_first_line(value));
+  ledger->measured_node = node;
+  return ledger->measured_width;
+}
+
 static void add_node_details(Machine *machine, const JsonNode *node, Finding *finding) {
   Str masked = ledger_masked_text(machine);
   Str value = {masked.data + (node->text - machine->root->text), node->size};
   finding->excerpt = excerpt_cut(masked, value, &machine->ledger->result->arena);
   if (machine->item->value_is_in_source)
-    finding->end_column =
-        finding->location.column + (uint32_t)utf8_count(excerpt_first_line(value));
+    finding->end_column = finding->location.column + first_line_width(machine->ledger, node, value);
   if (machine->item->kind != ITEM_FRAME)
     return;
   Buf pointer = {0};
   json_add_pointer(&pointer, machine->root, node);
-  finding->pointer = keep_text(machine, buf_str(&pointer));
+  if (pointer.size <= LIMIT_POINTER_BYTES)
+    finding->pointer = keep_text(machine, buf_str(&pointer));
   buf_free(&pointer);
-  Description description =
-      describe_frame(machine->ledger->describer, machine->root, machine->item->side);
-  finding->label = keep_text(machine, description.label);
+  finding->label = frame_label(machine);
 }
 
 static void add_details(Machine *machine, const JsonNode *node, Finding *finding) {

@@ -55,6 +55,8 @@ static void enter(Run *run, Item *item) {
   machine_switch(machine, &run->ledger, &run->packs);
   machine_enter(machine, item);
   run->ledger.masked = NULL;
+  run->ledger.label = (Str){0};
+  run->ledger.measured_node = NULL;
   run->ledger.focus = 0;
   run->ledger.focus_size = item->text.size;
   if (item->kind != ITEM_FRAME)
