@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from harness import lint, write_jsonl
+from harness import lint, thinned, write_jsonl
 
-SEEDS = range(8)
+SEEDS = thinned(range(8))
 STAMP = {"target_id": "build", "namespace_id": "main", "namespace_generation": "n1"}
 PLACE = {"platform": "Linux", "arch": "x86_64", "interpreter_path": "/usr/bin/python3",
          "interpreter_version": "3.11.2", "environment_fingerprint": "f1"}

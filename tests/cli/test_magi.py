@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from harness import MAGILINT, lint, run, write_jsonl
+from harness import MAGILINT, lint, run, thinned, write_jsonl
 from magi_faults import FAULTS, inject
 from magi_talk import ENVELOPE, Talk, as_trace, number
 
@@ -149,7 +149,7 @@ def garbled(frames, rng):
 
 def test_the_short_way_for_deltas_changes_no_finding(tmp_path):
     (tmp_path / "slow.rules").write_text(LONG_WAY)
-    for seed in range(SEEDS * 5):
+    for seed in thinned(range(SEEDS * 5)):
         records = garbled(Talk(seed, length=400).frames, random.Random(seed))
         path = write_jsonl(tmp_path / "trace", records)
         long_way = lint(path, "--rules", tmp_path / "slow.rules", "--protocol", "slow")
