@@ -120,3 +120,12 @@ void html_add_text(Buf *out, Str text) {
     text = str_after(text, size);
   }
 }
+
+void html_add_plain_text(Buf *out, Str text) {
+  for (const char *slash; (slash = str_find(text, STR("\\")));) {
+    html_add_text(out, str_between(text.data, slash));
+    buf_add(out, STR("\\\\"));
+    text = str_after(text, (size_t)(slash + 1 - text.data));
+  }
+  html_add_text(out, text);
+}

@@ -13,3 +13,7 @@ void html_close_data(Buf *out);
 
 /* Appends text_add_safe's form of `text`, as HTML. JSON keeps its meaning, and gets no tab. */
 void html_add_text(Buf *out, Str text);
+
+/* The same for text that is not JSON. Its backslashes are doubled, so that the page can tell the
+ * two characters in C:\new from an escaped line break. */
+void html_add_plain_text(Buf *out, Str text);

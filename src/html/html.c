@@ -11,13 +11,14 @@ typedef struct {
   bool has_opened;
   size_t text_bytes; /* of the rows of all files so far */
   json_t *rules;     /* that have a finding, by id */
+  json_t *skipped;   /* paths */
 } HtmlState;
 
 static HtmlState *open_page(Report *report) {
   HtmlState *state = report->state;
   if (!state->has_opened) {
     html_add_opening(&report->page.text);
-    *state = (HtmlState){.has_opened = true, .rules = json_object()};
+    *state = (HtmlState){.has_opened = true, .rules = json_object(), .skipped = json_array()};
   }
   return state;
 }
@@ -76,15 +77,20 @@ static json_t *findings_of(HtmlState *state, const CheckResult *result, const An
   return list;
 }
 
-static json_t *omitted_of(const CheckedFile *file) {
-  json_t *counts = json_object();
-  uint64_t more_severe = 0;
-  for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
-    uint64_t count = result_omitted(&file->result, severity) - more_severe;
-    json_set_count(counts, severity_name(severity), count);
-    more_severe += count;
+/* How many findings of each rule were only counted, by severity. */
+static json_t *omitted_of(HtmlState *state, const CheckResult *result) {
+  json_t *by_rule = json_object();
+  VEC_EACH (entry, &result->tallies) {
+    const RuleTally *tally = *entry;
+    if (!tally_omitted(tally, SEVERITY_NOTE))
+      continue;
+    json_t *counts = json_object();
+    for (Severity severity = SEVERITY_NOTE; severity <= SEVERITY_ERROR; severity++)
+      json_set_count(counts, severity_name(severity), tally->omitted[severity]);
+    json_object_set_new(by_rule, tally->rule->id, counts);
+    note_rule(state, tally->rule);
   }
-  return counts;
+  return by_rule;
 }
 
 static json_t *facts_of(const CheckedFile *file, RowsWritten written, const Spool *spool) {
@@ -99,7 +105,6 @@ static json_t *facts_of(const CheckedFile *file, RowsWritten written, const Spoo
   json_object_set_new(facts, "end", json_string(ending_name(result->facts.ending)));
   json_object_set_new(facts, "error", json_of_text(result->failure.message));
   json_object_set_new(facts, "loss", json_of_text(spool->failure.message));
-  json_object_set_new(facts, "omitted", omitted_of(file));
   json_set_count(facts, "expected", result->expected);
   json_set_count(facts, "framesLeftOut", written.frames);
   json_set_count(facts, "othersLeftOut", written.others);
@@ -129,15 +134,20 @@ static void add_file(Report *report, const CheckedFile *file) {
   buf_add(out, STR("<div class=\"file\">\n"));
   json_t *facts = facts_of(file, add_diagram(report, &file->result, spool, &anchors), spool);
   json_object_set_new(facts, "findings", findings_of(state, &file->result, &anchors));
+  json_object_set_new(facts, "omitted", omitted_of(state, &file->result));
   add_json(out, "facts", facts);
   buf_add(out, STR("</div>\n"));
   VEC_FREE(&anchors);
 }
 
+static void add_skipped(Report *report, const char *path) {
+  json_array_append_new(open_page(report)->skipped, json_of_text(path));
+}
+
 static void finish(Report *report) {
   HtmlState *state = open_page(report);
-  json_t *facts = json_pack("{s:s, s:o}", "version", PACKAGE_VERSION, "rules", state->rules);
-  json_set_count(facts, "skipped", report->summary.skipped);
+  json_t *facts = json_pack("{s:s, s:o, s:o}", "version", PACKAGE_VERSION, "rules", state->rules,
+                            "skipped", state->skipped);
   add_json(&report->page.text, "run", facts);
   html_add_closing(&report->page.text);
 }
@@ -147,4 +157,5 @@ const ReportFormat report_html = {.name = "html",
                                   .observer_new = html_observer_new,
                                   .observer_free = html_observer_free,
                                   .add_file = add_file,
+                                  .add_skipped = add_skipped,
                                   .finish = finish};

@@ -33,13 +33,13 @@ typedef struct {
   Buf masked, label;
 
   Buf rows, exchanges;           /* the elements of JSON arrays */
-  Map labels, streams, id_names; /* each with its number, from 1 */
+  Map labels, streams, id_names; /* each with its number, from 1; `labels` has the abouts too */
   Anchors kept_frames;
 } RowWriter;
 
 /* What the pack says of a frame. Each is 0 when it says nothing. */
 typedef struct {
-  uint32_t label, stream;
+  uint32_t label, about, stream;
   ptrdiff_t words; /* which of the frame's values, in the order written, continues the stream */
 } Tags;
 
@@ -62,7 +62,7 @@ static void add_time(Buf *out, int64_t time) {
 }
 
 /* False when the text had to be clipped. */
-static bool add_text(RowWriter *writer, Str text) {
+static bool add_text(RowWriter *writer, Str text, bool is_json) {
   Buf *out = writer->out;
   if (writer->texts % TEXTS_PER_BLOCK)
     buf_add_char(out, '\t');
@@ -74,7 +74,7 @@ static bool add_text(RowWriter *writer, Str text) {
   size_t size = MIN_OF(text.size, has_room ? selection->row_bytes : LAST_RESORT_BYTES);
   while (size && size < text.size && utf8_is_continuation(text.data[size]))
     size--;
-  html_add_text(out, (Str){text.data, size});
+  (is_json ? html_add_text : html_add_plain_text)(out, (Str){text.data, size});
 
   if (++writer->texts % TEXTS_PER_BLOCK == 0)
     html_close_data(out);
@@ -86,7 +86,7 @@ static bool add_text(RowWriter *writer, Str text) {
 static void close_gap(RowWriter *writer) {
   if (!writer->gap_rows)
     return;
-  add_text(writer, STR(""));
+  add_text(writer, STR(""), false);
   open_element(&writer->rows);
   buf_printf(&writer->rows, "%d,%" PRIu64 ",%" PRIu64 "]", KIND_GAP, writer->gap_rows,
              writer->gap_frames);
@@ -97,19 +97,25 @@ static void close_gap(RowWriter *writer) {
 
 static void add_row(RowWriter *writer, const PageRow *row, Str text, Tags tags) {
   close_gap(writer);
-  bool is_whole = add_text(writer, text);
+  bool is_whole = add_text(writer, text, row->kind == ITEM_FRAME || row->kind == ITEM_EVENT);
   Buf *rows = &writer->rows;
   open_element(rows);
   buf_printf(rows, "%d,%d,%" PRIu64 ",", (int)row->kind, (int)row->side, row->frame);
   add_time(rows, row->time);
-  buf_printf(rows, ",%" PRIu64 ",%zu,%" PRIu32 ",%" PRIu32 ",%td,%d]", row->start.line, row->size,
-             tags.label, tags.stream, tags.words, !is_whole);
+  buf_printf(rows, ",%" PRIu64 ",%zu,%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%td,%d]", row->start.line,
+             row->size, tags.label, tags.about, tags.stream, tags.words, !is_whole);
 }
 
 static void note_id_name(RowWriter *writer, const JsonNode *value) {
   if (value->key_size && value->key_size <= LABEL_CHARACTERS &&
       writer->id_names.count < MOST_ID_NAMES)
     number_of(&writer->id_names, json_raw_key(value));
+}
+
+static uint32_t number_of_label(RowWriter *writer, Str label) {
+  writer->label.size = 0;
+  text_add_clipped(&writer->label, label, LABEL_CHARACTERS);
+  return label.size ? number_of(&writer->labels, buf_str(&writer->label)) : 0;
 }
 
 static Tags tags_of(RowWriter *writer, const JsonNode *frame, Side side) {
@@ -124,14 +130,12 @@ static Tags tags_of(RowWriter *writer, const JsonNode *frame, Side side) {
       note_id_name(writer, mark->node);
     }
   }
-  writer->label.size = 0;
-  text_add_clipped(&writer->label, description.label, LABEL_CHARACTERS);
-  if (writer->label.size)
-    tags.label = number_of(&writer->labels, buf_str(&writer->label));
+  tags.label = number_of_label(writer, description.label);
+  tags.about = number_of_label(writer, description.about);
   return tags;
 }
 
-/* The label, too, comes from the masked frame. */
+/* The pack describes the masked frame, so that a secret cannot come out in a label. */
 static void add_frame(RowWriter *writer, const PageRow *row, const JsonNode *frame) {
   Buf *masked = &writer->masked;
   masked->size = 0;
@@ -206,7 +210,7 @@ static void add_names(Buf *out, const char *name, const Map *names) {
   html_open_data(out, name);
   for (MapEntry *entry = names->oldest; entry; entry = entry->newer) {
     buf_add_char(out, '\t');
-    html_add_text(out, map_key(entry));
+    html_add_plain_text(out, map_key(entry));
   }
   html_close_data(out);
 }

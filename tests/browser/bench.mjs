@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 
-import { SOURCE, launch, report, visit, writeScratch } from "./harness.mjs";
+import { BROWSER, SOURCE, launch, report, visit, writeScratch } from "./harness.mjs";
 
 const FRAMES = 100_000;
 const RUNS = 5;
@@ -39,8 +39,24 @@ async function measure() {
   gaps.sort((a, b) => a - b);
 
   const field = Object.assign(document.getElementById("search"), { value: "found nowhere" });
+  const first = await timeKey(field, "Enter");
+  field.value = "nor this";
   const search = await timeKey(field, "Enter");
-  return { open, unfold, search, "scroll median": gaps[150], "scroll 99%": gaps[296] };
+  return {
+    open,
+    unfold,
+    "first search": first,
+    search,
+    "scroll median": gaps[150],
+    "scroll 99%": gaps[296],
+  };
+}
+
+async function measureInNewTab(browser, address) {
+  const tab = await browser.newPage();
+  const figures = await visit(tab, address, (page) => page.evaluate(measure));
+  await tab.close();
+  return figures;
 }
 
 async function measureConversation(browser, generator) {
@@ -51,8 +67,7 @@ async function measureConversation(browser, generator) {
   const figures = { write: performance.now() - start, MB: statSync(new URL(address)).size / 1e6 };
 
   const runs = [];
-  while (runs.length < RUNS)
-    runs.push(await visit(browser, address, (page) => page.evaluate(measure)));
+  while (runs.length < RUNS) runs.push(await measureInNewTab(browser, address));
   for (const name of Object.keys(runs[0])) {
     figures[name] = runs.map((run) => run[name]).sort((a, b) => a - b)[RUNS >> 1];
   }
@@ -62,7 +77,7 @@ async function measureConversation(browser, generator) {
 }
 
 const browser = await launch();
-console.log(`Chromium ${browser.version()}, ${FRAMES} frames, milliseconds, median of ${RUNS}`);
+console.log(`${BROWSER} ${browser.version()}, ${FRAMES} frames, milliseconds, median of ${RUNS}`);
 console.table({
   magi: await measureConversation(browser, "magi_trace"),
   mcp: await measureConversation(browser, "mcp_trace"),

@@ -1,4 +1,4 @@
-// Makes reports with the real magilint, and opens them in Chromium. make sets the environment.
+// Makes reports with the real magilint, and opens them in a browser. make sets the environment.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -6,7 +6,6 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 export const SOURCE = process.env.MAGI_SOURCE ?? fileURLToPath(new URL("../..", import.meta.url));
@@ -19,18 +18,29 @@ const scratch = mkdtempSync(join(tmpdir(), "magilint-browser-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 let filesMade = 0;
 
-function findChromium() {
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
-  );
-  const path = process.env.CHROMIUM ?? candidates.find(existsSync);
-  assert(path, "no chromium on PATH: install it, or set CHROMIUM to the browser's path");
-  return path;
-}
+/** "chromium" or "firefox". */
+export const BROWSER = process.env.MAGI_BROWSER ?? "chromium";
+
+// Playwright drives the system's own Firefox through WebDriver BiDi, as the channel "moz-firefox".
+// From 1.65 on it sends a command that Firefox ESR 153 lacks, which is why package.json stays below.
+const BROWSERS = {
+  chromium: {
+    programs: ["chromium", "chromium-browser", "google-chrome"],
+    options: { args: ["--disable-quic"] },
+  },
+  firefox: { programs: ["firefox", "firefox-esr"], options: { channel: "moz-firefox" } },
+};
 
 export function launch() {
-  const { chromium } = createRequire(join(BUILD, "browser-packages/"))("playwright-core");
-  return chromium.launch({ executablePath: findChromium(), args: ["--disable-quic"] });
+  const { programs, options } = BROWSERS[BROWSER];
+  const candidates = programs.flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  );
+  const variable = BROWSER.toUpperCase();
+  const executablePath = process.env[variable] ?? candidates.find(existsSync);
+  assert(executablePath, `no ${BROWSER} on PATH: install it, or set ${variable} to its path`);
+  const playwright = createRequire(join(BUILD, "browser-packages/"))("playwright-core");
+  return playwright[BROWSER].launch({ executablePath, ...options });
 }
 
 /** Writes a scratch file, and gives its path. */
@@ -53,11 +63,13 @@ export function report(...words) {
   return pathToFileURL(path).href;
 }
 
-/** Gives `use` the open page. Fails on any error in it, and on any request for something else. */
-export async function visit(browser, address, use, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, ...options });
+/**
+ * Opens an address afresh, and gives `use` the page. Fails on any error in it, and on any request
+ * for something else.
+ */
+export async function visit(page, address, use, viewport = { width: 1360, height: 860 }) {
   const problems = [];
-  page.on("pageerror", (error) => problems.push(error.stack));
+  page.on("pageerror", (error) => problems.push(String(error)));
   page.on("console", (message) => problems.push(message.text()));
   page.on(
     "request",
@@ -65,19 +77,64 @@ export async function visit(browser, address, use, options = {}) {
       request.url().split("#")[0] === address.split("#")[0] || problems.push(request.url()),
   );
   try {
+    await page.setViewportSize(viewport);
+    // The same file at another "#" would not be loaded again.
+    if (page.url().split("#")[0] === address.split("#")[0]) await page.goto("about:blank");
     await page.goto(address);
     return await use(page);
   } finally {
-    await page.close();
+    for (const event of ["pageerror", "console", "request"]) page.removeAllListeners(event);
     assert.deepEqual(problems, []);
   }
 }
 
-/** `visit`, with one browser for all tests of a file. */
-export function pageTester() {
-  const browser = launch();
-  after(async () => (await browser).close());
-  return async (...args) => visit(await browser, ...args);
+let sharedPage;
+
+/** `visit`, in the one tab that all tests share. A new one takes longer than most tests do. */
+export async function withPage(...args) {
+  sharedPage ??= launch().then((browser) => browser.newPage());
+  return visit(await sharedPage, ...args);
+}
+
+export async function closeBrowser() {
+  await (await sharedPage)?.context().browser().close();
+}
+
+/** A protocol that only a user's pack knows. */
+export const JOBS = writeScratch(
+  "jobs.rules",
+  `pack jobs "A job queue"
+  detect has .op
+  rule bad error "No job is bad" why "It would not run."
+  rule odd warning "No job is odd" why "It might not run."
+  on frame {
+    expect not has .bad else bad "{.bad} is bad" at .bad
+    expect not has .odd else odd "{.odd} is odd" at .odd
+  }
+  on describe {
+    mark label(.op)
+    mark about(.tool)
+    mark request(.ask)
+    mark reply(.answer)
+    mark stream(.part_of, .body.words)
+  }`,
+);
+
+export const job = (members) => ({ direction: "client", frame: { op: "job", ...members } });
+
+export function withJobs(records, ...rest) {
+  return withPage(report("--rules", JOBS, writeTrace(records)), ...rest);
+}
+
+/** Enters text in the search field. */
+export async function search(page, text) {
+  await page.fill("#search", text);
+  await press(page, "Enter");
+}
+
+/** The frame numbers of the diagram's lines, as "1,3". */
+export async function numbersOf(page) {
+  return (await linesOf(page, ".line .number")).filter(Boolean).join();
 }
 
 export async function press(page, ...keys) {

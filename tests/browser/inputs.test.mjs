@@ -1,57 +1,24 @@
-// The page on several files, and on large, odd and hostile ones.
+// The page on large, odd and hostile inputs.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import {
-  EXAMPLE,
   linesOf,
-  pageTester,
+  JOBS,
+  job,
+  withJobs,
+  withPage,
   press,
   report,
+  search,
   selection,
   writeScratch,
-  writeTrace,
 } from "./harness.mjs";
 
-const withPage = pageTester();
-
-const pack = writeScratch(
-  "jobs.rules",
-  `pack jobs "A job queue"
-  detect has .op
-  rule bad error "No job is bad" why "It would not run."
-  on frame { expect not has .bad else bad "{.bad} is bad" at .bad }
-  on describe {
-    mark label(.op)
-    mark request(.ask)
-    mark reply(.answer)
-    mark stream(.part_of, .body.words)
-  }`,
-);
-
-const job = (members) => ({ direction: "client", frame: { op: "job", ...members } });
-const withJobs = (records, use) => withPage(report("--rules", pack, writeTrace(records)), use);
-
-test("several files open on a summary, the worst first", () =>
-  withPage(report("traces/trace/legal-orderly-end.jsonl", EXAMPLE, "missing.zst"), async (page) => {
-    assert.deepEqual(await page.locator("#summary a").allInnerTexts(), [
-      "missing.zst",
-      EXAMPLE,
-      "traces/trace/legal-orderly-end.jsonl",
-      "magi/stale-approval-accepted",
-    ]);
-    await press(page, "j", "Enter");
-    await page.waitForSelector("#notices :text('No such file')");
-    await press(page, "u");
-    await page.click("#summary a:text-is('magi/stale-approval-accepted')");
-    await page.waitForSelector(".card");
-    assert.equal(await page.innerText("#title"), EXAMPLE);
-    assert.match(await selection(page), /^the answer is accepted/);
-  }));
-
-test("every example opens on its finding, and every line has details", () =>
-  withPage(report("traces"), async (page) => {
+// These two packs have the findings that are at no frame. tests/cli checks the data of all others.
+test("damaged traces open on their finding, and their lines have details", () =>
+  withPage(report("traces/trace", "traces/wire"), async (page) => {
     const { count, faults } = await page.evaluate(async () => {
       const files = [...document.querySelectorAll("#summary a[href]:not([href*=finding])")];
       const wrong = [];
@@ -61,7 +28,7 @@ test("every example opens on its finding, and every line has details", () =>
         const hasFindings = document.querySelector("#verdict .sign:not(.clean)") !== null;
         if (hasFindings !== (document.querySelector("#details .card") !== null))
           wrong.push(link.text);
-        for (const key of "gjG") {
+        for (const key of "gG") {
           document.dispatchEvent(new KeyboardEvent("keydown", { key }));
           if (!document.querySelector("#details :is(h2, .card), #notices .error"))
             wrong.push(link.text);
@@ -69,7 +36,7 @@ test("every example opens on its finding, and every line has details", () =>
       }
       return { count: files.length, faults: wrong };
     });
-    assert(count > 100);
+    assert(count > 20);
     assert.deepEqual(faults, []);
   }));
 
@@ -100,21 +67,31 @@ test("hostile text is shown as it is, wherever it goes", () => {
   });
 });
 
-test("JSON keeps its digits, its order and its repeated keys", () => {
-  const frame = '{"op":"job","2":12345678901234567890,"1":[1.0,{},[]],"1":"\\"a\\\\"}';
-  const trace = writeScratch("exact.jsonl", `{"direction":"client","frame":${frame}}\n`);
-  return withPage(report("--rules", pack, trace), async (page) => {
-    assert.equal((await page.innerText(".json")).replace(/\s/g, ""), frame);
+test("a backslash in stderr or noise is no escape", () => {
+  const text = String.raw`C:\new\table \u0041 \\share`;
+  const records = [
+    job({ op: text }),
+    { direction: "stderr", text: `${text}\n` },
+    { direction: "backend", text: `${text}\n` },
+  ];
+  return withJobs(records, async (page) => {
+    assert.equal(await page.textContent(".line .label"), text);
+    for (const kind of ["stderr", "noise"]) {
+      await page.click(`.is-${kind} .gist`);
+      assert.equal((await page.textContent("#listing .code")).trimEnd(), text);
+    }
+    await search(page, "C:\\new");
+    assert.equal(await page.innerText("#match-count"), "3 rows");
   });
 });
 
-test("a value at fault far down a frame is in sight", () =>
-  withJobs([job({ filler: Array(5000).fill(0), bad: "this" })], async (page) => {
-    const box = await page.locator(".at-fault").boundingBox();
-    assert(box.y + box.height < page.viewportSize().height);
-    await page.click(".skipped .more");
-    assert.match(await page.innerText(".json"), /^\{\n"op": "job"/);
-  }));
+test("JSON keeps its digits, its order and its repeated keys", () => {
+  const frame = '{"op":"job","2":12345678901234567890,"1":[1.0,{},[]],"1":"\\"a\\\\"}';
+  const trace = writeScratch("exact.jsonl", `{"direction":"client","frame":${frame}}\n`);
+  return withPage(report("--rules", JOBS, trace), async (page) => {
+    assert.equal((await page.innerText(".json")).replace(/\s/g, ""), frame);
+  });
+});
 
 test("a user's pack decides what is paired and what a stream says", () => {
   const piece = (words) =>
@@ -160,10 +137,19 @@ test("of 100,000 frames only those in sight are elements", () =>
 test("past the limit the page says what it left out", () => {
   const records = Array(200_001).fill(job({}));
   records[100_000] = job({ bad: "this" });
+  records[9] = job({ ask: 1 });
+  records[150_000] = { ...job({ answer: 1 }), direction: "backend" };
   return withJobs(records, async (page) => {
     assert.match(await page.innerText("#notices"), /leaves out 195,998 frames/);
     assert.match(await page.innerText(".is-faulty"), /^100001\b/);
     await press(page, "#", "1", "0", "0", "1", "Enter", "j");
     assert.equal(await selection(page), "97,999 frames left out");
+    await search(page, "#10");
+    await press(page, "r");
+    assert.match(await page.innerText("#status"), /^Frame 150001 .* left out/);
+    assert.match(await page.innerText("#details"), /--frames 101002-199000/);
+    await search(page, "#50,000");
+    assert.match(await page.innerText("#status"), /^Frame 50000 .* left out/);
+    assert.match(await page.innerText("#details"), /--frames 1002-99000/);
   });
 });

@@ -1,5 +1,5 @@
-# These targets open the HTML report in headless Chromium, found on PATH or named by CHROMIUM. They
-# need Node, and the npm registry the first time.
+# These targets open the HTML report in headless Chromium and Firefox, found on PATH or named by
+# CHROMIUM and FIREFOX. They need Node, and the npm registry the first time.
 
 EXTRA_DIST += tests/browser
 
@@ -11,11 +11,16 @@ browser-packages/installed: $(browser_manifests)
 	$(AM_V_GEN)cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 	$(AM_V_at)touch $@
 
-.PHONY: check-browser bench-browser screenshot clean-browser
-check-browser bench-browser screenshot: $(bin_PROGRAMS) browser-packages/installed
+browser_checks = check-chromium check-firefox
 
-check-browser:
-	$(test_environment) node --test --test-reporter=spec $(srcdir)/tests/browser/*.test.mjs
+.PHONY: check-browser $(browser_checks) bench-browser screenshot clean-browser
+$(browser_checks) bench-browser screenshot: $(bin_PROGRAMS) browser-packages/installed
+
+check-browser: $(browser_checks)
+
+$(browser_checks):
+	$(test_environment) MAGI_BROWSER=$(@:check-%=%) \
+	  node --test-reporter=spec $(NODE_TEST_FLAGS) $(srcdir)/tests/browser/all.mjs
 
 bench-browser:
 	$(test_environment) node $(srcdir)/tests/browser/bench.mjs

@@ -3,6 +3,7 @@
 import { EXAMPLE, launch, report, visit } from "./harness.mjs";
 
 const browser = await launch();
-const screen = { viewport: { width: 1380, height: 820 } };
-process.stdout.write(await visit(browser, report(EXAMPLE), (page) => page.screenshot(), screen));
+const screen = { width: 1380, height: 820 };
+const tab = await browser.newPage();
+process.stdout.write(await visit(tab, report(EXAMPLE), (page) => page.screenshot(), screen));
 await browser.close();

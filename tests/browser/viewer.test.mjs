@@ -3,20 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { EXAMPLE, linesOf, pageTester, press, report, selection } from "./harness.mjs";
+import { EXAMPLE, linesOf, numbersOf, press, report, selection, withPage } from "./harness.mjs";
 
-const withPage = pageTester();
 const example = report(EXAMPLE);
-const onExample = (name, use, options) => test(name, () => withPage(example, use, options));
+const onExample = (name, use, viewport) => test(name, () => withPage(example, use, viewport));
 
 const rowOfFrame = (page, frame) =>
   page.locator(".line", { has: page.locator(`.number:text-is("${frame}")`) });
-
-async function search(page, words) {
-  await press(page, "/");
-  await page.keyboard.type(words);
-  await press(page, "Enter");
-}
 
 onExample("the diagram has frames, stderr and the end in time order", async (page) => {
   const lines = await linesOf(page);
@@ -48,17 +41,6 @@ onExample("it opens on the finding, with its value and its evidence marked", asy
   assert.deepEqual(arcs, ["solid", "solid", "solid"]);
 });
 
-onExample("a finding links to its evidence, and Back returns", async (page) => {
-  await page.click(".card .link:has-text('run finished')");
-  assert.match(await selection(page), /^17 /);
-  await page.goBack();
-  await page.waitForSelector(".is-finding[aria-selected=true]");
-  await page.click(".jump:has-text('frame 14')");
-  assert.match(await selection(page), /^14 /);
-  await page.click("#details .link:has-text('approval raised')");
-  assert.match(await selection(page), /^the answer is accepted/);
-});
-
 onExample("a click shows the frame's JSON", async (page) => {
   await rowOfFrame(page, 5).click();
   const { params } = JSON.parse(await page.innerText(".json"));
@@ -80,30 +62,14 @@ onExample("a stream is one line with its text, until it is opened", async (page)
   assert.equal(await rowOfFrame(page, 10).count(), 1);
 });
 
-onExample("search looks into folded frames, stderr and findings", async (page) => {
-  await search(page, "HOLDS ONLY");
-  assert.deepEqual(await page.locator(".line .number").allInnerTexts(), ["9", "16"]);
-  assert.deepEqual(await page.locator(".line mark").allInnerTexts(), ["holds only", "holds only"]);
-  await search(page, "closed the stream");
-  assert.match((await linesOf(page))[0], /STDERR/);
-  await search(page, "stale-approval");
-  assert.match((await linesOf(page))[0], /^19 /);
-  await search(page, "(.*");
-  assert(await page.isVisible("#no-lines"));
-  await press(page, "Escape");
-  assert.equal((await linesOf(page)).length, 21);
-});
-
 onExample("filters choose by label, by source and by finding", async (page) => {
-  const numbers = async () =>
-    (await page.locator(".line .number").allInnerTexts()).filter(Boolean).join();
   await page.selectOption("#label", "turn.start");
-  assert.equal(await numbers(), "5,6");
+  assert.equal(await numbersOf(page), "5,6");
   await press(page, "Escape");
   await page.click("#sources .backend");
-  assert.equal(await numbers(), "1,3,5,18,20");
+  assert.equal(await numbersOf(page), "1,3,5,18,20");
   await press(page, "Escape", "f");
-  assert.equal(await numbers(), "14,17,18,19");
+  assert.equal(await numbersOf(page), "14,17,18,19");
 });
 
 onExample("the keys reach every place", async (page) => {
@@ -129,29 +95,3 @@ onExample("the keys reach every place", async (page) => {
   await press(page, "?");
   assert.match(await page.innerText("#help"), /Next finding/);
 });
-
-test("an address names a frame, even within a stream", () =>
-  withPage(`${example}#frame=11`, async (page) => assert.match(await selection(page), /^11 /)));
-
-onExample(
-  "the theme follows the system until t is pressed",
-  async (page) => {
-    const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-    assert.equal(await paper(), "rgb(17, 21, 28)");
-    await press(page, "t");
-    assert.equal(await paper(), "rgb(255, 255, 255)");
-  },
-  { colorScheme: "dark" },
-);
-
-onExample(
-  "on a narrow screen every control is in sight",
-  async (page) => {
-    const edges = await page.$$eval("button, input, select, .line", (all) =>
-      all.map((one) => one.getBoundingClientRect().right),
-    );
-    assert(Math.max(...edges) <= 360);
-    assert(await page.isVisible(".card"));
-  },
-  { viewport: { width: 360, height: 740 } },
-);

@@ -8,7 +8,7 @@ from harness import MAGILINT, run
 KINDS = ["frame", "noise", "stderr", "event", "gap"]
 SIDES = [None, "client", "backend", "stderr"]
 
-Row = namedtuple("Row", "kind side frame time line size label stream words is_clipped text")
+Row = namedtuple("Row", "kind side frame time line size label about stream words is_clipped text")
 Gap = namedtuple("Gap", "kind rows frames")
 
 
@@ -26,7 +26,8 @@ class File:
                 ordinal += fields[1]
                 continue
             row = Row(*fields, text)
-            row = row._replace(kind=KINDS[row.kind], side=SIDES[row.side], label=labels[row.label])
+            row = row._replace(kind=KINDS[row.kind], side=SIDES[row.side], label=labels[row.label],
+                               about=labels[row.about])
             self.rows.append(row)
             self.row_at[ordinal] = row
             ordinal += 1

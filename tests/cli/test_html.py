@@ -32,6 +32,7 @@ on frame {
 
 on describe {
   mark label(.op)
+  mark about(.tool)
   mark request(.ask)
   mark reply(.answer)
   mark stream(.part_of, .body.words)
@@ -91,7 +92,7 @@ def test_each_finding_of_each_example_is_on_its_row():
 
 def test_a_users_pack_gives_labels_pairs_and_streams(report_of):
     file, = report_of([
-        frame(t=100, op="submit", ask=1), frame(t=200, op="submit", ask=2),
+        frame(t=100, op="submit", tool="cc", ask=1), frame(t=200, op="submit", ask=2),
         frame("backend", t=300, op="output", part_of="a", body={"n": [1], "words": "hi"}),
         frame("backend", t=400, op="output", part_of="b"),
         frame("backend", t=500, op="output", part_of="a"),
@@ -99,6 +100,7 @@ def test_a_users_pack_gives_labels_pairs_and_streams(report_of):
     ]).files
     assert [row.label for row in file.rows] == ["submit"] * 2 + ["output"] * 3 + ["done"]
     assert [(row.stream, row.words) for row in file.rows[1:5]] == [(0, 0), (1, 6), (2, 0), (1, 0)]
+    assert [row.about for row in file.rows[:2]] == ["cc", ""]
     assert file.exchanges == [[2, 6, 750], [1, 0, None]]
     assert file.facts["duration"] == 850
 
@@ -108,6 +110,18 @@ def test_stderr_is_whole_lines_where_they_end(report_of):
         return {"direction": "stderr", "text": text}
     file, = report_of([stderr("one\r\ntw"), frame(), stderr("o\n\nlast")]).files
     assert [row.text for row in file.rows] == ["one", '{"op":"job"}', "two", "", "last"]
+
+
+def test_a_backslash_is_doubled_in_all_but_json(report_of):
+    file, = report_of([frame(op="a\\n\n"), {"direction": "stderr", "text": "C:\\new\t\n"}]).files
+    assert [row.text for row in file.rows] == [r'{"op":"a\\n\n"}', r"C:\\new\t"]
+    assert file.rows[0].label == r"a\\n\n"
+
+
+def test_omitted_findings_are_counted_by_rule(report_of):
+    facts = report_of([frame(bad=1)] * 1500).files[0].facts
+    assert len(facts["findings"]) == 1000
+    assert facts["omitted"] == {"jobs/bad": {"error": 500, "warning": 0, "note": 0}}
 
 
 def test_findings_in_one_record_get_their_own_lines(report_of):
@@ -148,6 +162,7 @@ def test_hostile_text_adds_no_markup_and_no_controls(report_of):
 @pytest.mark.parametrize("records", [
     [frame(note=f"use {TOKEN} here")],
     [frame(op=TOKEN)],
+    [frame(tool=TOKEN)],
     [frame(bad=TOKEN)],
     [frame(**{TOKEN: 1})],
     [frame(password=TOKEN[4:], bad=1)],
@@ -155,7 +170,7 @@ def test_hostile_text_adds_no_markup_and_no_controls(report_of):
     [{"event": "eof", "direction": "client", "detail": TOKEN}],
     [{"direction": "stderr", "text": TOKEN[:15]}, frame(),
      {"direction": "stderr", "text": TOKEN[15:] + "\n"}],
-], ids=["value", "label", "finding", "key", "named", "noise", "event", "split-stderr"])
+], ids=["value", "label", "about", "finding", "key", "named", "noise", "event", "split-stderr"])
 def test_secrets_are_masked(report_of, records, flags):
     html = report_of([frame(), *records], *flags).html
     assert "REDACTED" in html

@@ -1,16 +1,17 @@
 // What the panel says about the selected line, and its list of findings.
 
-import { appendInBatches, make, makeButton } from "./dom.js";
+import { appendInBatches, byId, fill, make, makeButton } from "./dom.js";
 import { eventText } from "./gist.js";
+import { highlighted } from "./highlight.js";
 import { drawJson, drawLongText } from "./json-view.js";
-import { nameOf } from "./line-view.js";
+import { totalOf } from "./report.js";
 import { byStream, joinedText } from "./streams.js";
 import { counted, formatDuration, formatPlace, formatRowCounts, formatSize } from "./wording.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { FoldLine, Line } from "./layout.js" */
 /** @import { Scene } from "./line-view.js" */
-/** @import { Finding, Rule } from "./report.js" */
+/** @import { CheckedFile, Finding, Rule } from "./report.js" */
 /** @import { Exchange, Row } from "./trace.js" */
 
 /**
@@ -50,7 +51,7 @@ function drawRowLink({ actions }, row, text, place) {
 }
 
 /**
- * @param {string} title
+ * @param {string[]} title
  * @param {Row} row
  * @param {Child[]} facts
  */
@@ -59,7 +60,12 @@ function drawHeading(title, row, facts) {
   return make(
     "header",
     "",
-    make("h2", "", title, direction && make("span", `pill ${row.side}`, direction)),
+    make(
+      "h2",
+      "",
+      make("span", "", ...title),
+      direction && make("span", `pill ${row.side}`, direction),
+    ),
     make("p", "facts", ...facts.map((fact) => fact && make("span", "", fact))),
   );
 }
@@ -70,14 +76,14 @@ function drawHeading(title, row, facts) {
  */
 function drawFindingCard(context, finding) {
   const { title, why, source } = context.rules[finding.rule];
-  const links = finding.related.map((remark) =>
-    remark.row === finding.row
-      ? drawLink(undefined, [remark.message], formatPlace({ frame: null, line: remark.line }))
+  const links = finding.related.map((mention) =>
+    mention.row === finding.row
+      ? drawLink(undefined, [mention.message], formatPlace({ frame: null, line: mention.line }))
       : drawRowLink(
           context,
-          context.trace.rowAt(remark.row),
-          [remark.message],
-          formatPlace(remark),
+          context.trace.rowAt(mention.row),
+          [mention.message],
+          formatPlace(mention),
         ),
   );
   return make(
@@ -109,7 +115,7 @@ function drawExchangeLink(context, row, { request, reply, latency }) {
   const other = context.trace.rowOfFrame(frame);
   const text = [
     isReply ? "Answers " : "Answered by ",
-    other ? make("b", "", nameOf(other)) : "a frame",
+    other ? make("b", "", ...other.titleParts) : "a frame",
     latency !== null && ` after ${formatDuration(latency)}`,
   ];
   return drawRowLink(context, other, text, `frame ${frame}`);
@@ -134,18 +140,11 @@ function drawCopyButton(text) {
  */
 function drawText({ trace, search }, row, findings) {
   const text = trace.textOf(row);
-  const isJson = row.kind === "frame" || row.kind === "event";
-  const block = isJson
+  const block = row.isJson
     ? drawJson(text, findings, search)
-    : make("div", "code", drawLongText("", text.replaceAll("\\n", "\\n\n"), search));
+    : highlighted(make("div", "code", drawLongText("", text, search)), search);
   const clipped = `This is only the start of its ${formatSize(row.size)}. The page has no room for the rest.`;
-  return make(
-    "div",
-    "listing",
-    row.isClipped && make("p", "notice", clipped),
-    drawCopyButton(text),
-    block,
-  );
+  return [row.isClipped && make("p", "notice", clipped), drawCopyButton(text), block];
 }
 
 /**
@@ -158,25 +157,29 @@ function drawRowDetails(context, row, findings) {
   const { trace, actions } = context;
   if (row.kind === "gap") {
     const counts = formatRowCounts(row.frameCount, row.count - row.frameCount);
-    const advice =
-      "They were checked, but the page has no room for them. magitrace show prints any range of frames.";
-    return [drawHeading(`${counts} left out`, row, []), make("p", "why", advice)];
+    const range = `${row.lastFrame - row.frameCount + 1}-${row.lastFrame}`;
+    const command = `magitrace show --frames ${range} TRACE`;
+    return [
+      drawHeading([`${counts} left out`], row, []),
+      make("p", "why", "They were checked, but the page has no room for them."),
+      row.frameCount > 0 && make("p", "why", "To see the frames: ", make("code", "", command)),
+    ];
   }
   const evidence = row.evidence
     .slice(0, MOST_LINKS)
-    .map(({ finding, remark }) =>
+    .map(({ finding, mention }) =>
       drawLink(
         () => actions.goToFinding(finding),
         [
           make("span", `sign ${finding.severity}`),
-          make("b", "", remark.message),
+          make("b", "", mention.message),
           ` · ${finding.message}`,
         ],
         formatPlace(finding),
       ),
     );
   return [
-    drawHeading(row.kind === "event" ? eventText(trace, row) : nameOf(row), row, [
+    drawHeading(row.kind === "event" ? [eventText(trace, row)] : row.titleParts, row, [
       row.frame > 0 && `frame ${row.frame}`,
       `line ${row.line}`,
       row.time !== null && `at ${(row.time / 1e6).toFixed(6)} s`,
@@ -187,7 +190,6 @@ function drawRowDetails(context, row, findings) {
     ...row.exchanges
       .slice(0, MOST_LINKS)
       .map((exchange) => drawExchangeLink(context, row, exchange)),
-    drawText(context, row, findings),
   ];
 }
 
@@ -196,18 +198,29 @@ function drawRowDetails(context, row, findings) {
  * @param {FoldLine} line
  * @returns {Child[]}
  */
-function drawFoldDetails({ trace, actions }, { row, pieces, isOpen }) {
-  const last = pieces[pieces.length - 1];
-  const texts = byStream(pieces)
+function drawFoldText({ trace, search }, { pieces }) {
+  return byStream(pieces)
     .slice(0, MOST_LINKS)
     .flatMap((stream) => {
       const joined = joinedText(trace, stream, MOST_JOINED_CHARACTERS);
       if (!joined) return [];
       const caption = `The text of ${counted(stream.length, "frame")}, joined`;
-      return [make("p", "caption", caption), make("div", "code prose", joined)];
+      return [
+        make("p", "caption", caption),
+        highlighted(make("div", "code prose", joined), search),
+      ];
     });
+}
+
+/**
+ * @param {Context} context
+ * @param {FoldLine} line
+ * @returns {Child[]}
+ */
+function drawFoldDetails({ actions }, { row, pieces, isOpen }) {
+  const last = pieces[pieces.length - 1];
   return [
-    drawHeading(nameOf(row), row, [
+    drawHeading(row.titleParts, row, [
       `frames ${row.frame} to ${last.frame}`,
       row.time !== null && last.time !== null && `over ${formatDuration(last.time - row.time)}`,
       formatSize(pieces.reduce((size, piece) => size + piece.size, 0)),
@@ -217,29 +230,57 @@ function drawFoldDetails({ trace, actions }, { row, pieces, isOpen }) {
       [`${isOpen ? "Fold" : "Show"} the ${counted(pieces.length, "frame")}`],
       "Enter",
     ),
-    ...texts,
   ];
 }
 
 /**
+ * What the panel says about a line, and the line's own text.
  * @param {Context} context
  * @param {Line | undefined} line
- * @returns {Child[]}
+ * @returns {[Child[], Child[]]}
  */
-export function drawDetails(context, line) {
-  if (!line) return [make("p", "empty", "Select a frame to see its JSON.")];
-  if (line.kind === "fold") return drawFoldDetails(context, line);
-  if (line.kind === "row") return drawRowDetails(context, line.row, line.row.findings);
-  return line.row
-    ? drawRowDetails(context, line.row, [line.finding])
-    : [drawFindingCard(context, line.finding)];
+function drawDetails(context, line) {
+  if (!line) return [[make("p", "empty", "Select a frame to see its JSON.")], []];
+  if (line.kind === "fold") return [drawFoldDetails(context, line), drawFoldText(context, line)];
+  const findings = line.kind === "row" ? line.row.findings : [line.finding];
+  if (!line.row) return [[drawFindingCard(context, findings[0])], []];
+  return [
+    drawRowDetails(context, line.row, findings),
+    line.row.kind === "gap" ? [] : drawText(context, line.row, findings),
+  ];
 }
 
 /**
- * @param {Finding[]} findings
+ * The two parts scroll apart, so that a finding and its value are both in sight on a low screen.
+ * @param {Context} context
+ * @param {Line | undefined} line
+ */
+export function showDetails(context, line) {
+  const [explanation, listing] = drawDetails(context, line);
+  fill(byId("explanation"), explanation);
+  fill(byId("listing"), listing);
+  byId("explanation").scrollTop = 0;
+  revealWanted();
+}
+
+/** Scrolls the listing to the value at fault or the search's match, unless that is in sight. */
+export function revealWanted() {
+  const listing = byId("listing");
+  listing.scrollTop = 0;
+  const wanted = [".wanted.at-fault", ".wanted mark", ".wanted", "mark"]
+    .map((selector) => listing.querySelector(selector))
+    .find(Boolean);
+  if (!wanted) return;
+  const box = listing.getBoundingClientRect();
+  const { top, bottom } = wanted.getBoundingClientRect();
+  if (bottom > box.bottom - box.height / 5) listing.scrollTop = top - box.top - box.height / 3;
+}
+
+/**
+ * @param {CheckedFile} file
  * @param {Actions} actions
  */
-export function drawFindingList(findings, actions) {
+export function drawFindingList({ findings, omitted }, actions) {
   function* drawItems() {
     for (const finding of findings) {
       const text = [
@@ -250,7 +291,14 @@ export function drawFindingList(findings, actions) {
       yield drawLink(() => actions.goToFinding(finding), text, formatPlace(finding));
     }
   }
-  const list = make("div", "", findings.length === 0 && make("p", "empty", "No findings."));
+  const list = make(
+    "div",
+    "",
+    findings.length === 0 && make("p", "empty", "No findings."),
+    ...Object.entries(omitted).map(([rule, tally]) =>
+      make("p", "notice", `${rule} has ${counted(totalOf(tally), "more finding")}, not listed.`),
+    ),
+  );
   appendInBatches(list, drawItems(), FINDINGS_AT_A_TIME);
   return list;
 }

@@ -1,6 +1,6 @@
 // The scrolling diagram. Only the lines in sight exist as elements.
 
-import { byId, fill, make } from "./dom.js";
+import { byId, fill, make, visible } from "./dom.js";
 import { LANES } from "./layout.js";
 import { drawLine } from "./line-view.js";
 import { SEVERITIES } from "./report.js";
@@ -140,8 +140,10 @@ export class Diagram {
       );
     });
 
-    for (const remark of finding?.related ?? []) {
-      const ends = [finding?.row ?? null, remark.row].map((row) => layout.lineOf(trace.rowAt(row)));
+    for (const mention of finding?.related ?? []) {
+      const ends = [finding?.row ?? null, mention.row].map((row) =>
+        layout.lineOf(trace.rowAt(row)),
+      );
       if (ends.includes(-1)) continue;
       const arc = {
         top: Math.min(...ends),
@@ -155,7 +157,7 @@ export class Diagram {
   }
 
   /**
-   * One tick for the gravest finding of each stretch of lines.
+   * One tick for the most severe finding of each stretch of lines.
    * @param {Layout} layout
    */
   #drawMinimap(layout) {
@@ -166,7 +168,7 @@ export class Diagram {
         const step = Math.floor(((line + 0.5) / layout.lines.length) * MINIMAP_STEPS);
         if (finding.severity !== severity || ticks.has(step)) continue;
         const tick = make("div", `tick ${severity}`);
-        tick.title = finding.message;
+        tick.title = visible(finding.message);
         tick.dataset.line = String(line);
         tick.style.top = `min(${(step / MINIMAP_STEPS) * 100}%, ${(line + 0.5) * LINE_HEIGHT}px)`;
         ticks.set(step, tick);

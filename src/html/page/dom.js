@@ -1,15 +1,36 @@
 // Builds elements. All text goes in as text nodes, so nothing from a trace can become markup.
 
+import { formatCount } from "./wording.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 
 // Controls, and marks that would reorder or hide their neighbours.
 const UNSEEN = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029\ufeff]/gu;
 
-const MOST_HIGHLIGHTS = 500; // in one text
+// A run of right-to-left text: its letters, with the spaces, digits and punctuation of prose between
+// them. Quotes, colons and brackets end a run, since they may be the syntax around it.
+const RTL_LETTER = String.raw`[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]`;
+const RTL_RUN = new RegExp(`(${RTL_LETTER}(?:[ \\d.,!?'-]*${RTL_LETTER})*)`, "u");
 
 /** @param {string} text */
 export function visible(text) {
   return text.replace(UNSEEN, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/**
+ * Left to itself, a browser lays out "א": "ב", 1 from right to left as a whole, so that names and
+ * values swap places. Isolating each run keeps all that is around it in the order written.
+ * @param {Element} parent
+ * @param {string} text
+ */
+function appendText(parent, text) {
+  visible(text)
+    .split(RTL_RUN)
+    .forEach((part, index) => {
+      const isRun = index % 2 === 1;
+      if (isRun) parent.appendChild(document.createElement("bdi")).append(part);
+      else if (part) parent.append(part);
+    });
 }
 
 /**
@@ -20,7 +41,8 @@ export function visible(text) {
 export function fill(parent, children) {
   parent.replaceChildren();
   for (const child of children) {
-    if (child) parent.append(typeof child === "string" ? visible(child) : child);
+    if (typeof child === "string") appendText(parent, child);
+    else if (child) parent.append(child);
   }
 }
 
@@ -55,16 +77,14 @@ export function byId(id) {
 }
 
 /**
- * `text`, with the matches of a search marked.
- * @param {string} text
- * @param {RegExp | null} search which has one group, around the whole of it
- * @returns {Child[]}
+ * An option cannot hold elements, so its runs are isolated by Unicode's own marks.
+ * @param {string} name
+ * @param {string} value
+ * @param {number} count
  */
-export function highlighted(text, search) {
-  if (!search) return [text];
-  const parts = text.split(search, MOST_HIGHLIGHTS * 2);
-  const rest = text.slice(parts.join("").length);
-  return [...parts.map((part, index) => (index % 2 ? make("mark", "", part) : part)), rest];
+export function makeOption(name, value, count) {
+  const text = visible(name).replace(new RegExp(RTL_RUN, "gu"), "\u2068$1\u2069");
+  return new Option(`${text} (${formatCount(count)})`, value);
 }
 
 /**

@@ -1,65 +1,79 @@
-// Which rows the reader wants to see.
+// Which rows of a trace the reader wants to see.
 
-import { unescaped } from "./json-entries.js";
+import { Search } from "./search.js";
 
 /** @import { Finding } from "./report.js" */
 /** @import { Row, Trace } from "./trace.js" */
 
+/**
+ * What the toolbar's controls are set to.
+ * @typedef {object} Choices
+ * @property {string} search
+ * @property {string} label a row's label or its title, or ""
+ * @property {Set<string>} hiddenSources
+ * @property {boolean} isFindingsOnly
+ */
+
 export class Filter {
-  /** @type {RegExp | null} */
-  search = null;
-  label = "";
-  /** @type {Set<string>} */
-  hiddenSources = new Set();
-  isFindingsOnly = false;
-
-  /** @param {string} words to be found as they are, in any case */
-  searchFor(words) {
-    this.search = words
-      ? new RegExp(`(${words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i")
-      : null;
-  }
-
-  /** Whether it looks for some rows, as opposed to hiding some. */
-  get isLooking() {
-    return this.search !== null || this.label !== "" || this.isFindingsOnly;
-  }
-
-  get isActive() {
-    return this.isLooking || this.hiddenSources.size > 0;
-  }
-
-  /** @param {Finding} finding */
-  matchesFinding(finding) {
-    return !this.search || this.search.test(finding.message) || this.search.test(finding.rule);
-  }
+  #trace;
+  #choices;
+  #streamMatches;
 
   /**
    * @param {Trace} trace
-   * @param {Row} row
+   * @param {Choices} choices
    */
-  admits(trace, row) {
-    if (row.kind === "gap") return !this.isLooking;
-    if (this.hiddenSources.has(row.source) || (this.isFindingsOnly && !row.isMarked)) return false;
-    if (this.label && !this.#hasLabel(trace, row)) return false;
-    if (!this.search || this.search.test(row.label)) return true;
-    const text = trace.textOf(row);
-    return (
-      this.search.test(text) ||
-      (text.includes("\\") && this.search.test(unescaped(text))) ||
-      row.findings.some((finding) => this.matchesFinding(finding))
-    );
+  constructor(trace, choices) {
+    this.#trace = trace;
+    this.#choices = choices;
+    this.search = choices.search.trim() ? new Search(choices.search) : null;
+    this.#streamMatches = this.search?.findInStreams(trace);
+  }
+
+  /** Whether it looks for some rows, as opposed to hiding some. */
+  get #isLooking() {
+    return this.search !== null || this.#choices.label !== "" || this.#choices.isFindingsOnly;
+  }
+
+  get isActive() {
+    return this.#isLooking || this.#choices.hiddenSources.size > 0;
+  }
+
+  /** @param {Finding} finding one that is at no row */
+  admitsFinding(finding) {
+    return !this.search || this.search.findsFinding(finding);
+  }
+
+  /** @param {Row} row */
+  admits(row) {
+    const { hiddenSources, isFindingsOnly, label } = this.#choices;
+    if (row.kind === "gap") return !this.#isLooking;
+    if (hiddenSources.has(row.source) || (isFindingsOnly && !row.isMarked)) return false;
+    if (label && !this.#hasLabel(row)) return false;
+    return !this.search || this.#streamMatches?.has(row) || this.search.findsRow(this.#trace, row);
+  }
+
+  /**
+   * A search leaves holes in a stream, so it folds only the pieces of one match.
+   * @param {Row} first
+   * @param {Row} next
+   */
+  mayFoldTogether(first, next) {
+    const head = this.#streamMatches?.get(first);
+    return !this.search || (head !== undefined && head === this.#streamMatches?.get(next));
   }
 
   /**
    * A request brings its reply along.
-   * @param {Trace} trace
    * @param {Row} row
    */
-  #hasLabel(trace, row) {
+  #hasLabel(row) {
+    const { label } = this.#choices;
+    const isChosen = (/** @type {Row | undefined} */ one) =>
+      one?.label === label || (Boolean(one?.about) && one?.title === label);
     return (
-      row.label === this.label ||
-      row.exchanges.some((exchange) => trace.rowOfFrame(exchange.request)?.label === this.label)
+      isChosen(row) ||
+      row.exchanges.some(({ request }) => isChosen(this.#trace.rowOfFrame(request)))
     );
   }
 }

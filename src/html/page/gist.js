@@ -41,7 +41,7 @@ function findEnvelope(trace) {
  * @param {Row} row
  */
 export function gistOf(trace, row) {
-  const labelWords = row.label.split(" ");
+  const labelWords = [...row.label.split(" "), row.about];
   const scalars = skim(trace, row);
   const hasBody = scalars.some((entry) => entry.depth > 1 || entry.text === "{}");
   const envelope = envelopes.get(trace) ?? findEnvelope(trace);

@@ -26,6 +26,15 @@ function isFoldable(row) {
   return row.stream !== 0 && !row.isMarked && row.exchanges.length === 0;
 }
 
+/**
+ * @param {Row} first
+ * @param {Row} next
+ * @param {Filter} filter
+ */
+function continuesFold(first, next, filter) {
+  return isFoldable(next) && next.side === first.side && filter.mayFoldTogether(first, next);
+}
+
 export class Layout {
   /** @type {Line[]} */
   lines = [];
@@ -47,16 +56,16 @@ export class Layout {
     this.#trace = trace;
     this.#lineOfRow = new Int32Array(trace.rows.length).fill(-1);
     for (const finding of trace.file.findings) {
-      if (!trace.rowAt(finding.row) && filter.matchesFinding(finding))
+      if (!trace.rowAt(finding.row) && filter.admitsFinding(finding))
         this.#addFinding(finding, undefined);
     }
-    const rows = trace.rows.filter((row) => filter.admits(trace, row));
+    const rows = trace.rows.filter((row) => filter.admits(row));
     // Half a message is read late, once it is known that no more of it comes.
     rows.sort((a, b) => a.line - b.line);
     for (let start = 0, end = 1; start < rows.length; start = end++) {
       const first = rows[start];
       if (openFolds && isFoldable(first)) {
-        while (end < rows.length && isFoldable(rows[end]) && rows[end].side === first.side) end++;
+        while (end < rows.length && continuesFold(first, rows[end], filter)) end++;
       }
       if (openFolds && end - start > 1) this.#addFold(rows.slice(start, end), openFolds.has(first));
       else this.#addRow(first, false);

@@ -1,20 +1,23 @@
 // Draws one line of the diagram.
 
-import { highlighted, make } from "./dom.js";
+import { make, visible } from "./dom.js";
 import { GIST_CHARACTERS, eventText, gistOf } from "./gist.js";
-import { gravest } from "./report.js";
+import { highlighted } from "./highlight.js";
+import { unescaped } from "./json-entries.js";
+import { mostSevere } from "./report.js";
 import { byStream, joinedText } from "./streams.js";
-import { counted, formatDuration, formatPlace, formatRowCounts } from "./wording.js";
+import { NO_REPLY, counted, formatDuration, formatPlace, formatRowCounts } from "./wording.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { FindingLine, FoldLine, Line, RowLine } from "./layout.js" */
 /** @import { Finding } from "./report.js" */
+/** @import { Search } from "./search.js" */
 /** @import { Row, Trace } from "./trace.js" */
 
 /**
  * @typedef {object} Scene
  * @property {Trace} trace
- * @property {RegExp | null} search
+ * @property {Search | null} search
  * @property {Finding | undefined} finding the one that is being looked into
  */
 
@@ -22,30 +25,27 @@ import { counted, formatDuration, formatPlace, formatRowCounts } from "./wording
 
 const LEAD_CHARACTERS = 30; // before a match that would otherwise be out of sight
 
-/** @param {Row} row */
-export function nameOf(row) {
-  return row.label || (row.kind === "event" ? "recorder" : row.kind);
+/**
+ * One line's worth of a text, from near its match if the search has one there.
+ * @param {string} text
+ * @param {Search | null} search
+ */
+function drawSnippet(text, search) {
+  const start = Math.max((search?.indexIn(text) ?? 0) - LEAD_CHARACTERS, 0);
+  const snippet = text.slice(start, start + GIST_CHARACTERS).replaceAll("\n", "↵");
+  return make("span", "gist", start > 0 && "…", snippet);
 }
 
 /**
+ * A few members of the frame, or its text around a match that its title does not explain.
  * @param {Scene} scene
  * @param {Row} row
  */
-function drawSnippet({ trace, search }, row) {
-  const text = trace.textOf(row);
-  const start = search ? Math.max(text.search(search) - LEAD_CHARACTERS, 0) : 0;
-  const snippet = text.slice(start, start + GIST_CHARACTERS);
-  return make("span", "gist", start > 0 && "…", ...highlighted(snippet, search));
-}
-
-/**
- * @param {Scene} scene
- * @param {Row} row
- */
-function drawGist(scene, row) {
-  const { trace, search } = scene;
-  if (search && !search.test(row.label) && search.test(trace.textOf(row))) {
-    return drawSnippet(scene, row);
+function drawGist({ trace, search }, row) {
+  if (search && !search.isAllIn(row.title)) {
+    const json = trace.textOf(row);
+    const text = search.isAllIn(json) ? json : unescaped(json);
+    if (search.indexIn(text) >= 0) return drawSnippet(text, search);
   }
   const members = gistOf(trace, row).flatMap(({ name, text }) => [
     name && make("i", "", `${name} `),
@@ -64,16 +64,16 @@ function drawExchanges(trace, row) {
   const answered = row.exchanges.filter((exchange) => exchange.reply === row.frame);
   if (answered.length === 0) {
     return [
-      row.exchanges.some((exchange) => !exchange.reply) && make("span", "pill open", "no reply"),
+      row.exchanges.some((exchange) => !exchange.reply) && make("span", "pill open", NO_REPLY),
     ];
   }
   const { request, latency } = answered[0];
   const asked =
     answered.length > 1
-      ? counted(answered.length, "request")
-      : trace.rowOfFrame(request)?.label || `frame ${request}`;
+      ? [counted(answered.length, "request")]
+      : (trace.rowOfFrame(request)?.titleParts ?? [`frame ${request}`]);
   return [
-    make("span", "asked", `to ${asked}`),
+    make("span", "asked", "to ", ...asked),
     latency !== null && make("span", "pill latency", formatDuration(latency)),
   ];
 }
@@ -87,7 +87,8 @@ function drawContent(scene, row) {
   switch (row.kind) {
     case "frame":
       return [
-        make("span", "label", ...highlighted(nameOf(row), scene.search)),
+        make("span", "label", row.name),
+        row.about && make("span", "about", row.about),
         ...drawExchanges(scene.trace, row),
         drawGist(scene, row),
       ];
@@ -102,7 +103,7 @@ function drawContent(scene, row) {
         ),
       ];
     default:
-      return [make("span", "tag", row.kind), drawSnippet(scene, row)];
+      return [make("span", "tag", row.kind), drawSnippet(scene.trace.textOf(row), scene.search)];
   }
 }
 
@@ -118,11 +119,11 @@ function drawRow(scene, { row, isPiece }) {
     (row.kind === "frame" || row.kind === "noise") && row.side,
     isPiece && "is-piece",
     row.exchanges.some((exchange) => exchange.reply === row.frame) && "is-reply",
-    row.findings.length > 0 && `is-faulty ${gravest(row.findings)?.severity}`,
+    row.findings.length > 0 && `is-faulty ${mostSevere(row.findings)?.severity}`,
     row.evidence.length > 0 && "is-evidence",
   ];
   const cited =
-    evidence && make("span", `pill cited ${evidence.finding.severity}`, evidence.remark.message);
+    evidence && make("span", `pill cited ${evidence.finding.severity}`, evidence.mention.message);
   return {
     classes: classes.filter(Boolean).join(" "),
     children: [...drawContent(scene, row), cited],
@@ -140,7 +141,7 @@ function drawFold(scene, { row, pieces, isOpen }) {
   return {
     classes: `is-fold ${row.side}`,
     children: [
-      make("span", "label", nameOf(row)),
+      make("span", "label", row.name),
       make(
         "span",
         `pill toggle${isOpen ? " is-open" : ""}`,
@@ -155,24 +156,23 @@ function drawFold(scene, { row, pieces, isOpen }) {
 }
 
 /**
- * @param {Scene} scene
  * @param {FindingLine} line
  * @returns {Drawing}
  */
-function drawFinding({ search }, { finding }) {
+function drawFinding({ finding }) {
   const elsewhere = finding.related.filter(({ row }) => row !== null && row !== finding.row);
-  const links = elsewhere.map((remark) => {
-    const link = make("span", "pill jump", formatPlace(remark));
-    link.title = remark.message;
-    link.dataset.row = String(remark.row);
+  const links = elsewhere.map((mention) => {
+    const link = make("span", "pill jump", formatPlace(mention));
+    link.title = visible(mention.message);
+    link.dataset.row = String(mention.row);
     return link;
   });
   return {
     classes: `is-finding ${finding.severity}`,
     children: [
       make("span", `sign ${finding.severity}`),
-      make("span", "message", ...highlighted(finding.message, search)),
-      make("span", "extras", ...links, make("code", "", ...highlighted(finding.rule, search))),
+      make("span", "message", finding.message),
+      make("span", "extras", ...links, make("code", "", finding.rule)),
     ],
   };
 }
@@ -187,13 +187,17 @@ export function drawLine(scene, line) {
       ? drawRow(scene, line)
       : line.kind === "fold"
         ? drawFold(scene, line)
-        : drawFinding(scene, line);
+        : drawFinding(line);
   const { frame = 0, time = null } = line.kind === "finding" ? {} : line.row;
   return make(
     "div",
     `line ${classes}`,
     make("span", "number", frame > 0 && String(frame)),
     make("span", "time", time !== null && (time / 1e6).toFixed(3)),
-    make("span", "span", ...children),
+    make(
+      "span",
+      "span",
+      ...children.map((child) => child instanceof Element && highlighted(child, scene.search)),
+    ),
   );
 }

@@ -3,14 +3,18 @@
 // magilint joins all modules into one, in the order of their names and without their imports. So
 // top-level names must be unique, and top-level code must not use another module.
 
+import { Address } from "./address.js";
 import { byId, fill } from "./dom.js";
 import { bindKeys } from "./keys.js";
+import { showStatus } from "./masthead.js";
 import { loadReport } from "./report.js";
 import { moveSummaryFocus, showSummary } from "./summary.js";
 import { Viewer } from "./viewer.js";
+import { counted } from "./wording.js";
 
 class Page {
   #report = loadReport(byId("data"));
+  #address = new Address((query) => this.#route(query));
   /** @type {Viewer | undefined} */
   #viewer;
   #help = /** @type {HTMLDialogElement} */ (byId("help"));
@@ -20,27 +24,38 @@ class Page {
     byId("theme").addEventListener("click", () => this.toggleTheme());
     byId("show-help").addEventListener("click", () => this.showHelp());
     this.#help.addEventListener("click", () => this.#help.close());
-    addEventListener("hashchange", () => this.#route());
     bindKeys(this);
-    this.#route();
+    this.#route(this.#address.query);
   }
 
-  #route() {
-    const { files, rules } = this.#report;
-    const address = new URLSearchParams(location.hash.slice(1));
-    const file = files.length === 1 ? files[0] : files[Number(address.get("file")) - 1];
+  get #hasSummary() {
+    return this.#report.files.length !== 1 || this.#report.skipped.length > 0;
+  }
+
+  /** @param {URLSearchParams} query */
+  #route(query) {
+    const { files, rules, skipped } = this.#report;
+    const named = files.find(({ number }) => String(number) === query.get("file"));
+    const wantsSummary = query.has("files") && this.#hasSummary;
+    const file = named ?? (files.length === 1 && !wantsSummary ? files[0] : undefined);
+    showStatus("");
     byId("summary").hidden = Boolean(file);
     byId("viewer").hidden = !file;
-    byId("all-files").hidden = !file || files.length === 1;
+    byId("all-files").hidden = !file || !this.#hasSummary;
+    fill(byId("all-files"), ["All files", skipped.length > 0 && ` (${skipped.length} skipped)`]);
     if (file) {
-      this.#viewer ??= new Viewer(rules, file);
-      this.#viewer.open(file, address);
+      this.#viewer ??= new Viewer(rules, file, this.#address);
+      this.#viewer.open(file, query);
     } else {
       showSummary(this.#report);
       const left = this.#viewer?.trace.file.number;
       /** @type {HTMLElement | null} */ (
         document.querySelector(`a[href="#file=${left}"]`)
       )?.focus();
+    }
+    if (query.has("file") && !named) {
+      const count = counted(files.length, "file");
+      showStatus(`There is no file ${query.get("file")}. The report has ${count}.`);
     }
   }
 
@@ -55,14 +70,23 @@ class Page {
     else moveSummaryFocus(lines);
   }
 
-  /** @param {number} step */
+  /** @param {number} step through the files, in the summary's order */
   stepFile(step) {
-    const number = (this.viewer()?.trace.file.number ?? 0) + step;
-    if (this.#report.files[number - 1]) location.hash = `file=${number}`;
+    const { files } = this.#report;
+    const shown = this.viewer()?.trace.file;
+    const next = files[(shown ? files.indexOf(shown) : -1) + step];
+    if (next) this.#open(`file=${next.number}`);
+    else if (shown) showStatus(`This is the ${step > 0 ? "last" : "first"} file.`);
   }
 
   showAllFiles() {
-    if (this.#report.files.length > 1) location.hash = "";
+    if (this.#hasSummary && this.viewer()) this.#open("files");
+  }
+
+  /** @param {string} query */
+  #open(query) {
+    this.#address.push(query);
+    this.#route(this.#address.query);
   }
 
   toggleTheme() {

@@ -1,7 +1,7 @@
 // The head of the page: which file this is, its verdict, and what the reader must know about it.
 
 import { byId, fill, make, visible } from "./dom.js";
-import { SEVERITIES } from "./report.js";
+import { SEVERITIES, sumOf, totalOf } from "./report.js";
 import { counted, formatDuration, formatRowCounts } from "./wording.js";
 
 /** @import { Child } from "./dom.js" */
@@ -34,12 +34,20 @@ export function drawVerdict(tally, isChecked) {
  */
 export function showMasthead(title, facts, verdict) {
   document.title = `${visible(title)} – magilint`;
-  fill(byId("title"), [make("bdi", "", title)]);
+  fill(byId("title"), [Object.assign(make("span", "", title), { dir: "ltr" })]);
   fill(
     byId("facts"),
     facts.map((fact) => fact && make("span", "", fact)),
   );
   fill(byId("verdict"), verdict);
+}
+
+/**
+ * Says why a key or an address did not lead where the reader wanted; "" takes that back.
+ * @param {string} message
+ */
+export function showStatus(message) {
+  fill(byId("status"), [message]);
 }
 
 /** @param {CheckedFile} file */
@@ -63,7 +71,7 @@ export function showFileHead(file) {
   ];
   showMasthead(file.path, facts, drawVerdict(file.tally, !file.error));
 
-  const omitted = SEVERITIES.reduce((sum, severity) => sum + file.omitted[severity], 0);
+  const omitted = totalOf(sumOf(Object.values(file.omitted)));
   const notices = [
     describeLeftOut(file),
     file.clipped > 0 &&

@@ -4,7 +4,8 @@
 /** @typedef {Record<Severity, number>} Tally */
 
 /**
- * @typedef {object} Remark
+ * A message about a place in the input: a finding's own, or one that explains it.
+ * @typedef {object} Mention
  * @property {string} message
  * @property {number | null} frame
  * @property {number | null} line
@@ -12,15 +13,15 @@
  */
 
 /**
- * @typedef {object} Judgement
+ * @typedef {object} FindingDetails
  * @property {string} rule
  * @property {Severity} severity
  * @property {string | null} side the one at fault
  * @property {string | null} pointer to the value at fault
- * @property {Remark[]} related
+ * @property {Mention[]} related
  */
 
-/** @typedef {Remark & Judgement} Finding */
+/** @typedef {Mention & FindingDetails} Finding */
 
 /**
  * @typedef {object} Facts
@@ -32,7 +33,7 @@
  * @property {string | null} error why it could not be checked to its end
  * @property {string | null} loss why its later rows are missing
  * @property {Finding[]} findings
- * @property {Tally} omitted findings that were only counted
+ * @property {Record<string, Tally>} omitted the findings that were only counted, by rule
  * @property {number} expected findings that the config expects
  * @property {number} framesLeftOut
  * @property {number} othersLeftOut
@@ -41,11 +42,42 @@
 
 /** @typedef {Facts & {number: number, tally: Tally, data: Element}} CheckedFile */
 /** @typedef {{title: string, why: string | null, source: string | null}} Rule */
-/** @typedef {{version: string, skipped: number, rules: Record<string, Rule>}} Run */
-/** @typedef {Run & {files: CheckedFile[]}} Report */
+/** @typedef {{version: string, skipped: string[], rules: Record<string, Rule>}} Run */
 
-/** @type {Severity[]} The gravest first. */
+/**
+ * The files are worst first, after those that could not be checked. A file's number is its place
+ * on magilint's command line, and names it in an address.
+ * @typedef {Run & {files: CheckedFile[]}} Report
+ */
+
+/** @type {Severity[]} The most severe first. */
 export const SEVERITIES = ["error", "warning", "note"];
+
+/**
+ * @param {Tally[]} tallies
+ * @returns {Tally}
+ */
+export function sumOf(tallies) {
+  const sum = { error: 0, warning: 0, note: 0 };
+  for (const tally of tallies) {
+    for (const severity of SEVERITIES) sum[severity] += tally[severity];
+  }
+  return sum;
+}
+
+/** @param {Tally} tally */
+export function totalOf({ error, warning, note }) {
+  return error + warning + note;
+}
+
+/**
+ * For sorting: more errors come first, then more warnings, then more notes.
+ * @param {Tally} a
+ * @param {Tally} b
+ */
+export function worstFirst(a, b) {
+  return b.error - a.error || b.warning - a.warning || b.note - a.note;
+}
 
 /** @param {Element | null} template */
 export function dataIn(template) {
@@ -60,7 +92,7 @@ export function dataIn(template) {
 function loadFile(data, index) {
   /** @type {Facts} */
   const facts = JSON.parse(dataIn(data.querySelector(".facts")));
-  const tally = { ...facts.omitted };
+  const tally = sumOf(Object.values(facts.omitted));
   for (const finding of facts.findings) tally[finding.severity]++;
   return { ...facts, number: index + 1, tally, data };
 }
@@ -71,14 +103,15 @@ function loadFile(data, index) {
  */
 export function loadReport(data) {
   const files = [...data.querySelectorAll(".file")].map(loadFile);
+  files.sort((a, b) => Number(!a.error) - Number(!b.error) || worstFirst(a.tally, b.tally));
   return { ...JSON.parse(dataIn(data.querySelector(".run"))), files };
 }
 
 /**
- * The first of the gravest.
+ * The first of the most severe.
  * @param {Finding[]} findings
  */
-export function gravest(findings) {
+export function mostSevere(findings) {
   return SEVERITIES.map((severity) => findings.find((one) => one.severity === severity)).find(
     Boolean,
   );

@@ -2,11 +2,11 @@
 
 import { byId, fill, make } from "./dom.js";
 import { drawVerdict, showMasthead } from "./masthead.js";
-import { SEVERITIES, gravest } from "./report.js";
+import { SEVERITIES, mostSevere, sumOf, totalOf, worstFirst } from "./report.js";
 import { counted, formatCount, formatDuration } from "./wording.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { CheckedFile, Finding, Report } from "./report.js" */
+/** @import { CheckedFile, Report, Tally } from "./report.js" */
 
 const STANDINGS = /** @type {const} */ (["unchecked", "error", "warning", "note", "clean"]);
 const STANDING_NAMES = {
@@ -17,11 +17,14 @@ const STANDING_NAMES = {
   clean: "with no findings",
 };
 
+/** @param {Tally} tally */
+function worstIn(tally) {
+  return SEVERITIES.find((severity) => tally[severity]) ?? "clean";
+}
+
 /** @param {CheckedFile} file */
 function standingOf(file) {
-  return file.error
-    ? "unchecked"
-    : (SEVERITIES.find((severity) => file.tally[severity]) ?? "clean");
+  return file.error ? "unchecked" : worstIn(file.tally);
 }
 
 /**
@@ -77,19 +80,16 @@ function drawOverview(files) {
 
 /** @param {CheckedFile[]} files */
 function drawFileTable(files) {
-  const rank = (/** @type {CheckedFile} */ file) => STANDINGS.indexOf(standingOf(file));
-  const rows = [...files]
-    .sort((a, b) => rank(a) - rank(b))
-    .map((file) => [
-      [
-        drawAnchor(`#file=${file.number}`, file.path),
-        make("p", "", file.error ?? gravest(file.findings)?.message),
-      ],
-      [file.protocol],
-      [formatCount(file.frames)],
-      [file.duration !== null && formatDuration(file.duration)],
-      drawVerdict(file.tally, !file.error),
-    ]);
+  const rows = files.map((file) => [
+    [
+      drawAnchor(`#file=${file.number}`, file.path),
+      make("p", "", file.error ?? mostSevere(file.findings)?.message),
+    ],
+    [file.protocol],
+    [formatCount(file.frames)],
+    [file.duration !== null && formatDuration(file.duration)],
+    drawVerdict(file.tally, !file.error),
+  ]);
   /** @type {[string, string][]} */
   const columns = [
     ["File", ""],
@@ -101,28 +101,48 @@ function drawFileTable(files) {
   return drawTable("Files", columns, rows);
 }
 
+/**
+ * Each rule's findings in all files, with those that were only counted.
+ * @param {CheckedFile[]} files
+ */
+function tallyRules(files) {
+  /** @type {Map<string, {address: string, tally: Tally, files: Set<CheckedFile>}>} */
+  const broken = new Map();
+  /**
+   * @param {string} rule
+   * @param {CheckedFile} file
+   * @param {string} place within the file, for the rule's link if it has none yet
+   */
+  function entryOf(rule, file, place) {
+    const address = `#file=${file.number}${place}`;
+    const entry = broken.get(rule) ?? { address, tally: sumOf([]), files: new Set() };
+    broken.set(rule, entry);
+    entry.files.add(file);
+    return entry;
+  }
+  for (const file of files) {
+    file.findings.forEach(({ rule, severity }, index) => {
+      entryOf(rule, file, `&finding=${index + 1}`).tally[severity]++;
+    });
+    for (const [rule, omitted] of Object.entries(file.omitted)) {
+      const entry = entryOf(rule, file, "");
+      entry.tally = sumOf([entry.tally, omitted]);
+    }
+  }
+  return [...broken];
+}
+
 /** @param {Report} report */
 function drawRuleTable({ files, rules }) {
-  /** @type {Map<string, {address: string, findings: Finding[], files: Set<CheckedFile>}>} */
-  const broken = new Map();
-  for (const file of files) {
-    file.findings.forEach((finding, index) => {
-      const address = `#file=${file.number}&finding=${index + 1}`;
-      const entry = broken.get(finding.rule) ?? { address, findings: [], files: new Set() };
-      broken.set(finding.rule, entry);
-      entry.findings.push(finding);
-      entry.files.add(file);
-    });
-  }
-  const rows = [...broken]
-    .sort(([, a], [, b]) => b.findings.length - a.findings.length)
+  const rows = tallyRules(files)
+    .sort(([, a], [, b]) => worstFirst(a.tally, b.tally))
     .map(([rule, entry]) => [
       [
-        make("span", `sign ${gravest(entry.findings)?.severity}`),
+        make("span", `sign ${worstIn(entry.tally)}`),
         drawAnchor(entry.address, rule),
         make("p", "", rules[rule].title),
       ],
-      [formatCount(entry.findings.length)],
+      [formatCount(totalOf(entry.tally))],
       [formatCount(entry.files.size)],
     ]);
   /** @type {[string, string][]} */
@@ -134,27 +154,32 @@ function drawRuleTable({ files, rules }) {
   return rows.length > 0 && drawTable("Rules with findings", columns, rows);
 }
 
+/** @param {string[]} paths */
+function drawSkippedTable(paths) {
+  const rows = paths.map((path) => [[path]]);
+  return rows.length > 0 && drawTable("Skipped, since they are not traces", [["File", ""]], rows);
+}
+
 /** @param {Report} report */
 export function showSummary(report) {
   const { files, skipped } = report;
-  const tally = { error: 0, warning: 0, note: 0 };
-  for (const file of files) {
-    for (const severity of SEVERITIES) tally[severity] += file.tally[severity];
-  }
+  const tally = sumOf(files.map((file) => file.tally));
   const facts = [
     counted(
       files.reduce((sum, file) => sum + file.frames, 0),
       "frame",
     ),
-    skipped > 0 && `${counted(skipped, "file")} skipped`,
+    skipped.length > 0 && `${counted(skipped.length, "file")} skipped`,
   ];
   const verdict = files.length ? drawVerdict(tally, !files.some((file) => file.error)) : [];
   showMasthead(counted(files.length, "file"), facts, verdict);
 
   const page = byId("summary");
   if (page.hasChildNodes()) return;
-  if (files.length) fill(page, [drawOverview(files), drawFileTable(files), drawRuleTable(report)]);
-  else fill(page, [make("p", "empty", "Nothing was checked.")]);
+  const checked = files.length
+    ? [drawOverview(files), drawFileTable(files), drawRuleTable(report)]
+    : [make("p", "empty", "Nothing was checked.")];
+  fill(page, [...checked, drawSkippedTable(skipped)]);
 }
 
 /** @param {number} step */

@@ -1,18 +1,61 @@
-// The controls above the diagram, which edit a filter.
+// The controls above the diagram, and the filter that they stand for.
 
-import { byId, fill } from "./dom.js";
-import { Filter } from "./filter.js";
+import { byId, fill, makeOption } from "./dom.js";
 import { formatCount } from "./wording.js";
 
-/** @import { Trace } from "./trace.js" */
+/** @import { Choices } from "./filter.js" */
+/** @import { Row, Trace } from "./trace.js" */
 
 const TYPING_PAUSE_MS = 120;
 const MOST_LABELS = 500;
-const FRAME_NUMBER = /^#(\d*)$/;
+const MOST_ABOUTS = 50; // under one label
+const FRAME_NUMBER = /^\s*#\s*([\d,]*)\s*$/;
+
+/**
+ * How many rows have each name, sorted by name. Of too many names, the most frequent stay.
+ * @param {Row[]} rows
+ * @param {(row: Row) => string} nameOf which gives "" for a row that does not count
+ * @param {number} most
+ */
+function groupRows(rows, nameOf, most) {
+  /** @type {Map<string, Row[]>} */
+  const groups = new Map();
+  for (const row of rows) {
+    const name = nameOf(row);
+    if (name && !groups.get(name)?.push(row)) groups.set(name, [row]);
+  }
+  const kept = [...groups].sort(([, a], [, b]) => b.length - a.length).slice(0, most);
+  return { kept: kept.sort(([a], [b]) => (a < b ? -1 : 1)), dropped: groups.size - kept.length };
+}
+
+/** @param {number} count */
+function drawDroppedOption(count) {
+  const option = new Option(`… and ${formatCount(count)} more, which search finds`, "…");
+  return count > 0 && Object.assign(option, { disabled: true });
+}
+
+/**
+ * Each label, and under it each thing that its frames are about.
+ * @param {Row[]} rows
+ */
+function drawLabelOptions(rows) {
+  const labels = groupRows(rows, (row) => row.label, MOST_LABELS);
+  const options = labels.kept.flatMap(([label, labelled]) => {
+    const titles = groupRows(labelled, (row) => row.about && row.title, MOST_ABOUTS);
+    return [
+      makeOption(label, label, labelled.length),
+      ...titles.kept.map(([title, titled]) => makeOption(title, title, titled.length)),
+      drawDroppedOption(titles.dropped),
+    ];
+  });
+  return [...options, drawDroppedOption(labels.dropped)];
+}
 
 export class Toolbar {
-  filter = new Filter();
   foldsStreams = true;
+  #isFindingsOnly = false;
+  /** @type {Set<string>} */
+  #hiddenSources = new Set();
   #search = /** @type {HTMLInputElement} */ (byId("search"));
   #label = /** @type {HTMLSelectElement} */ (byId("label"));
   #sources = [...byId("sources").querySelectorAll("button")];
@@ -31,7 +74,7 @@ export class Toolbar {
     });
     this.#search.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
-      const frame = FRAME_NUMBER.exec(this.#search.value)?.[1];
+      const frame = FRAME_NUMBER.exec(this.#search.value)?.[1].replaceAll(",", "");
       if (frame) this.#search.value = "";
       this.#changed();
       onSubmit(frame ? Number(frame) : undefined);
@@ -45,35 +88,47 @@ export class Toolbar {
   }
 
   /**
-   * Offers the choices that make sense for a trace, with nothing filtered.
+   * Offers the choices that make sense for a trace.
    * @param {Trace} trace
    */
-  offer(trace) {
-    /** @type {Map<string, number>} */
-    const labels = new Map();
-    const sources = new Set();
-    for (const row of trace.rows) {
-      if (row.label) labels.set(row.label, (labels.get(row.label) ?? 0) + 1);
-      sources.add(row.source);
-    }
-    const options = [...labels.keys()]
-      .slice(0, MOST_LABELS)
-      .sort()
-      .map((label) => new Option(`${label} (${formatCount(labels.get(label) ?? 0)})`, label));
-    fill(this.#label, [new Option("All labels", ""), ...options]);
-    this.#label.hidden = labels.size === 0;
+  offer({ rows, file }) {
+    fill(this.#label, [new Option("All labels", ""), ...drawLabelOptions(rows)]);
+    this.#label.hidden = this.#label.length === 1;
+    const sources = new Set(rows.map((row) => row.source));
     for (const button of this.#sources)
       button.hidden = sources.size < 2 || !sources.has(button.value);
-    byId("only-findings").hidden = trace.file.findings.length === 0;
-    byId("fold-streams").hidden = !trace.rows.some((row) => row.stream);
-    this.reset();
+    byId("only-findings").hidden = file.findings.length === 0;
+    byId("fold-streams").hidden = !rows.some((row) => row.stream);
   }
 
-  /** Clears the search and the filters, and tells nobody. */
-  reset() {
+  /** @returns {Choices} */
+  get choices() {
+    return {
+      search: FRAME_NUMBER.test(this.#search.value) ? "" : this.#search.value,
+      label: this.#label.value,
+      hiddenSources: this.#hiddenSources,
+      isFindingsOnly: this.#isFindingsOnly,
+    };
+  }
+
+  /** The choices, as they stand in the address. Those that filter nothing are empty. */
+  get addressParts() {
+    const { search, label, hiddenSources, isFindingsOnly } = this.choices;
+    const hide = [...hiddenSources].join(" ");
+    return { search, label, hide, only: isFindingsOnly ? "findings" : "" };
+  }
+
+  /**
+   * Sets the controls as an address says, or else clears them. It does not call `onChange`.
+   * @param {URLSearchParams} query
+   */
+  restore(query = new URLSearchParams()) {
     clearTimeout(this.#typing);
-    this.filter = new Filter();
-    this.#search.value = this.#label.value = "";
+    this.#search.value = query.get("search") ?? "";
+    this.#label.value = query.get("label") ?? "";
+    if (this.#label.selectedIndex < 0) this.#label.value = "";
+    this.#hiddenSources = new Set(query.get("hide")?.split(" "));
+    this.#isFindingsOnly = query.get("only") === "findings" && !byId("only-findings").hidden;
     this.#showState();
   }
 
@@ -86,7 +141,7 @@ export class Toolbar {
 
   toggleFindingsOnly() {
     if (byId("only-findings").hidden) return;
-    this.filter.isFindingsOnly = !this.filter.isFindingsOnly;
+    this.#isFindingsOnly = !this.#isFindingsOnly;
     this.#changed();
   }
 
@@ -97,23 +152,21 @@ export class Toolbar {
 
   /** @param {string} source */
   #toggleSource(source) {
-    if (!this.filter.hiddenSources.delete(source)) this.filter.hiddenSources.add(source);
+    if (!this.#hiddenSources.delete(source)) this.#hiddenSources.add(source);
     this.#changed();
   }
 
   #changed() {
     clearTimeout(this.#typing);
-    this.filter.searchFor(FRAME_NUMBER.test(this.#search.value) ? "" : this.#search.value);
-    this.filter.label = this.#label.value;
     this.#showState();
     this.#onChange();
   }
 
   #showState() {
     for (const button of this.#sources) {
-      button.ariaPressed = String(!this.filter.hiddenSources.has(button.value));
+      button.ariaPressed = String(!this.#hiddenSources.has(button.value));
     }
-    byId("only-findings").ariaPressed = String(this.filter.isFindingsOnly);
+    byId("only-findings").ariaPressed = String(this.#isFindingsOnly);
     byId("fold-streams").ariaPressed = String(this.foldsStreams);
   }
 }

@@ -1,14 +1,18 @@
 // The rows of one file, joined to each other and to its findings. html/rows.c writes them as:
 //
-//   rows       [kind, side, frame, time, line, size, label, stream, words, isClipped] or, for those
-//              that are left out, [kind, how many rows, how many of them frames]
+//   rows       [kind, side, frame, time, line, size, label, about, stream, words, isClipped] or, for
+//              those that are left out, [kind, how many rows, how many of them frames]
 //   exchanges  [request's frame, reply's frame or 0, latency]
 //   texts      each row's text, with tabs between, in blocks
-//   labels     each after a tab, so that they count from 1; id-names likewise
+//   labels     what `label` and `about` refer to, each after a tab, so that they count from 1
+//   id-names   likewise
+//
+// Controls and invalid bytes are backslash escapes, and in all but JSON a backslash is doubled.
 
+import { unescaped } from "./json-entries.js";
 import { dataIn } from "./report.js";
 
-/** @import { CheckedFile, Finding, Remark } from "./report.js" */
+/** @import { CheckedFile, Finding, Mention } from "./report.js" */
 
 /**
  * @typedef {object} Exchange
@@ -17,7 +21,7 @@ import { dataIn } from "./report.js";
  * @property {number | null} latency in microseconds
  */
 
-/** @typedef {{finding: Finding, remark: Remark}} Evidence */
+/** @typedef {{finding: Finding, mention: Mention}} Evidence */
 
 /** @type {("frame" | "noise" | "stderr" | "event" | "gap")[]} */
 const KINDS = ["frame", "noise", "stderr", "event", "gap"];
@@ -46,6 +50,8 @@ export class Row {
   line = 0;
   size = 0;
   label = "";
+  /** The tool, resource or the like that the frame names. */
+  about = "";
   stream = 0;
   /** Which of its values, counted in the order written, continues the stream; or 0. */
   words = 0;
@@ -53,6 +59,8 @@ export class Row {
   /** How many rows it stands for, and for a gap how many of them are frames. */
   count = 1;
   frameCount = 0;
+  /** The number of the last frame up to here, be it in the page or left out. */
+  lastFrame = 0;
   /** @type {Exchange[]} */
   exchanges = NOTHING;
   /** @type {Finding[]} */
@@ -75,17 +83,38 @@ export class Row {
       this.count = fields[1];
       this.frameCount = fields[2];
       this.line = previous?.line ?? 0;
+      this.lastFrame = (previous?.lastFrame ?? 0) + this.frameCount;
       return;
     }
     this.side = SIDES[fields[1]];
     this.frame = fields[2];
+    this.lastFrame = this.frame || (previous?.lastFrame ?? 0);
     this.time = fields[3];
     this.line = fields[4];
     this.size = fields[5];
     this.label = labels[fields[6]];
-    this.stream = fields[7];
-    this.words = fields[8];
-    this.isClipped = fields[9] === 1;
+    this.about = labels[fields[7]];
+    this.stream = fields[8];
+    this.words = fields[9];
+    this.isClipped = fields[10] === 1;
+  }
+
+  get isJson() {
+    return this.kind === "frame" || this.kind === "event";
+  }
+
+  /** Its label, or for want of one its kind. */
+  get name() {
+    return this.label || (this.kind === "event" ? "recorder" : this.kind);
+  }
+
+  /** Its name and what it is about. They are drawn apart, since either may run right to left. */
+  get titleParts() {
+    return this.about ? [this.name, " ", this.about] : [this.name];
+  }
+
+  get title() {
+    return this.titleParts.join("");
   }
 
   /** Whose it is: "client", "backend", "stderr", "recorder", or "" when that is not known. */
@@ -122,22 +151,22 @@ export class Trace {
   /** @type {string[][]} The blocks that have been needed so far. */
   #texts = [];
   #blocks;
-  #frames;
 
   /** @param {CheckedFile} file */
   constructor(file) {
     /** @param {string} name */
     const data = (name) => dataIn(file.data.querySelector(`.${name}`));
+    /** @param {string} name */
+    const names = (name) => data(name).split("\t").map(unescaped);
     this.file = file;
     /** The names of the members that the pack marks as ids, times or secrets. */
-    this.idNames = new Set(data("id-names").split("\t"));
+    this.idNames = new Set(names("id-names"));
     this.#blocks = file.data.querySelectorAll(".texts");
 
-    const labels = data("labels").split("\t");
+    const labels = names("labels");
     for (const fields of JSON.parse(data("rows") || "[]")) {
       this.rows.push(new Row(fields, labels, this.rows.at(-1)));
     }
-    this.#frames = this.rows.filter((row) => row.frame);
     for (const [request, reply, latency] of JSON.parse(data("exchanges") || "[]")) {
       this.#attachExchange({ request, reply, latency });
     }
@@ -156,10 +185,10 @@ export class Trace {
   #attachFinding(finding) {
     const row = this.rowAt(finding.row);
     if (row) row.findings = withItem(row.findings, finding);
-    for (const remark of finding.related) {
-      const witness = this.rowAt(remark.row);
+    for (const mention of finding.related) {
+      const witness = this.rowAt(mention.row);
       if (!witness || witness === row) continue;
-      witness.evidence = withItem(witness.evidence, { finding, remark });
+      witness.evidence = withItem(witness.evidence, { finding, mention });
     }
   }
 
@@ -173,27 +202,36 @@ export class Trace {
   }
 
   /**
-   * The frame's row, or else that of the first later frame that the page has.
+   * The frame's row, or the gap that stands for it.
    * @param {number} frame
    * @returns {Row | undefined}
    */
-  rowFromFrame(frame) {
-    return this.#frames[firstWhere(this.#frames, (row) => row.frame >= frame)];
+  rowHolding(frame) {
+    if (!Number.isInteger(frame) || frame < 1) return undefined;
+    return this.rows[firstWhere(this.rows, (row) => row.lastFrame >= frame)];
   }
 
   /** @param {number} frame */
   rowOfFrame(frame) {
-    const row = this.rowFromFrame(frame);
+    const row = this.rowHolding(frame);
     return row?.frame === frame ? row : undefined;
   }
 
   /**
-   * JSON as written for a frame or an event. Controls and invalid bytes are backslash escapes.
+   * The row's text as the page's data has it, with its escapes.
    * @param {Row} row
    */
-  textOf(row) {
+  storedTextOf(row) {
     const block = Math.floor(row.index / TEXTS_PER_BLOCK);
     this.#texts[block] ??= dataIn(this.#blocks[block]).split("\t");
     return this.#texts[block][row.index % TEXTS_PER_BLOCK];
+  }
+
+  /**
+   * JSON as it was written, or other text as it was sent, but for invalid bytes.
+   * @param {Row} row
+   */
+  textOf(row) {
+    return row.isJson ? this.storedTextOf(row) : unescaped(this.storedTextOf(row));
   }
 }

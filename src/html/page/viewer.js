@@ -1,15 +1,17 @@
 // One file's view: keeps the selection, and the diagram, toolbar and panel in step with it.
 
-import { drawDetails, drawFindingList } from "./details.js";
+import { drawFindingList, revealWanted, showDetails } from "./details.js";
 import { Diagram } from "./diagram.js";
 import { byId, fill, make } from "./dom.js";
+import { Filter } from "./filter.js";
 import { Layout } from "./layout.js";
-import { showFileHead } from "./masthead.js";
-import { gravest } from "./report.js";
+import { showFileHead, showStatus } from "./masthead.js";
+import { mostSevere } from "./report.js";
 import { Toolbar } from "./toolbar.js";
 import { Trace } from "./trace.js";
 import { counted, formatCount } from "./wording.js";
 
+/** @import { Address } from "./address.js" */
 /** @import { Actions } from "./details.js" */
 /** @import { Line } from "./layout.js" */
 /** @import { CheckedFile, Finding, Rule } from "./report.js" */
@@ -29,6 +31,8 @@ export class Viewer {
   /** @type {Finding | undefined} The latest that was selected, whose evidence is drawn. */
   #finding;
   #rules;
+  #address;
+  #filter;
   #layout;
 
   /** @type {Actions} */
@@ -41,11 +45,15 @@ export class Viewer {
   /**
    * @param {Record<string, Rule>} rules
    * @param {CheckedFile} file
+   * @param {Address} address
    */
-  constructor(rules, file) {
+  constructor(rules, file, address) {
     this.#rules = rules;
+    this.#address = address;
     this.trace = new Trace(file);
-    this.#layout = this.#enter();
+    this.#enter();
+    this.#filter = new Filter(this.trace, this.toolbar.choices);
+    this.#layout = this.#layOut();
     byId("previous-finding").addEventListener("click", () => this.stepFinding(-1));
     byId("next-finding").addEventListener("click", () => this.stepFinding(1));
     byId("details-tab").addEventListener("click", () => this.showTab("details"));
@@ -53,30 +61,54 @@ export class Viewer {
   }
 
   /**
-   * Shows a file at the place that an address names, or else at its gravest finding.
+   * Shows a file at the place that an address names, or else at its most severe finding.
    * @param {CheckedFile} file
-   * @param {URLSearchParams} address
+   * @param {URLSearchParams} query
    */
-  open(file, address) {
+  open(file, query) {
     if (file !== this.trace.file) {
       this.trace = new Trace(file);
-      this.#layout = this.#enter();
+      this.#enter();
     }
     showFileHead(file);
-    const row = address.has("frame")
-      ? this.trace.rowFromFrame(Number(address.get("frame")))
-      : this.trace.rowAt(address.has("row") ? Number(address.get("row")) : null);
-    const finding = file.findings[Number(address.get("finding")) - 1] ?? gravest(file.findings);
-    if (row) this.#selectRow(row);
-    else if (finding) this.#selectFinding(finding);
+    this.#selected = this.#finding = undefined;
+    this.toolbar.restore(query);
+    this.#filter = new Filter(this.trace, this.toolbar.choices);
+    this.#layout = this.#layOut();
+
+    const shown = mostSevere([...this.#layout.lineOfFinding.keys()]);
+    if (shown) this.#selectFinding(shown);
     else this.select(0);
+    this.#selectNamed(query);
     byId("diagram").focus();
+  }
+
+  /** @param {URLSearchParams} query */
+  #selectNamed(query) {
+    const { findings } = this.trace.file;
+    const [number, frame, fold, ordinal] = ["finding", "frame", "fold", "row"].map((name) =>
+      query.get(name),
+    );
+    const finding = findings[Number(number) - 1];
+    const row = this.trace.rowAt(/^\d+$/.test(ordinal ?? "") ? Number(ordinal) : null);
+    const piece = this.trace.rowOfFrame(Number(fold));
+    const foldLine = piece ? this.#layout.headOf(piece) : -1;
+    const frameNumber = frame ?? fold;
+
+    if (finding) this.#selectFinding(finding);
+    if (foldLine >= 0) this.select(foldLine);
+    else if (frameNumber) this.#selectFrame(frameNumber);
+    else if (row) this.#selectRow(row);
+    else if (ordinal) showStatus(`There is no row ${ordinal}.`);
+    else if (number && !finding)
+      showStatus(
+        `There is no finding ${number}. The page has ${counted(findings.length, "finding")}.`,
+      );
   }
 
   #enter() {
     const { rows, file } = this.trace;
     this.#openFolds.clear();
-    this.#selected = this.#finding = undefined;
     this.toolbar.offer(this.trace);
     byId("viewer").classList.toggle("is-untimed", file.duration === null);
     byId("viewer").classList.toggle("is-empty", rows.length + file.findings.length === 0);
@@ -86,23 +118,19 @@ export class Viewer {
       "Findings",
       make("span", "pill", formatCount(file.findings.length)),
     ]);
-    fill(byId("findings"), [drawFindingList(file.findings, this.#actions)]);
+    fill(byId("findings"), [drawFindingList(file, this.#actions)]);
     this.showTab("details");
-    return this.#layOut();
   }
 
   #layOut() {
-    const { filter, foldsStreams } = this.toolbar;
-    const layout = new Layout(
-      this.trace,
-      filter,
-      foldsStreams && !filter.search ? this.#openFolds : null,
-    );
-    fill(byId("match-count"), [filter.isActive && counted(layout.rowCount, "row")]);
+    const openFolds = this.toolbar.foldsStreams ? this.#openFolds : null;
+    const layout = new Layout(this.trace, this.#filter, openFolds);
+    fill(byId("match-count"), [this.#filter.isActive && counted(layout.rowCount, "row")]);
     return layout;
   }
 
   #refilter() {
+    this.#filter = new Filter(this.trace, this.toolbar.choices);
     this.#layout = this.#layOut();
     const line = this.#selected;
     if (line?.kind === "finding") this.#cursor = this.#layout.lineOfFinding.get(line.finding) ?? -1;
@@ -114,11 +142,12 @@ export class Viewer {
   }
 
   #show() {
-    const scene = { trace: this.trace, search: this.toolbar.filter.search, finding: this.#finding };
+    const scene = { trace: this.trace, search: this.#filter.search, finding: this.#finding };
     this.diagram.show(scene, this.#layout, this.#cursor);
     const context = { ...scene, rules: this.#rules, actions: this.#actions };
-    fill(byId("details"), drawDetails(context, this.#selected));
-    byId("details").scrollTop = 0;
+    showDetails(context, this.#selected);
+    showStatus("");
+    this.#address.replace(this.#query);
 
     const { findings } = this.trace.file;
     const place = this.#finding ? `${formatCount(findings.indexOf(this.#finding) + 1)} of ` : "";
@@ -131,7 +160,7 @@ export class Viewer {
     this.#cursor = Math.min(Math.max(index, 0), lines.length - 1);
     const line = (this.#selected = lines.at(this.#cursor));
     if (line?.kind === "finding") this.#finding = line.finding;
-    else if (line?.row.findings.length) this.#finding = gravest(line.row.findings);
+    else if (line?.row.findings.length) this.#finding = mostSevere(line.row.findings);
     this.#show();
     this.diagram.reveal(this.#cursor);
   }
@@ -161,15 +190,41 @@ export class Viewer {
     this.select(this.#layout.lineOfFinding.get(finding) ?? 0);
   }
 
-  /** What `open` needs to come back to the selection. */
-  get #address() {
+  /**
+   * Selects a frame, or says why it cannot. For one that is left out, it selects the gap.
+   * @param {string} number as the reader gave it
+   */
+  #selectFrame(number) {
+    const { frames, loss } = this.trace.file;
+    const frame = Number(number);
+    const row = this.trace.rowHolding(frame);
+    if (row) this.#selectRow(row);
+    if (row?.kind === "gap")
+      showStatus(`Frame ${number} was checked, but is left out of this page for lack of room.`);
+    else if (!row && loss && frame >= 1 && frame <= frames)
+      showStatus(`Frame ${number} is missing from this page.`);
+    else if (!row)
+      showStatus(`There is no frame ${number}. The trace has ${counted(frames, "frame")}.`);
+  }
+
+  /** What `open` needs to come back to the selection and the filters. */
+  get #query() {
     const { file } = this.trace;
-    const line = this.#selected;
-    const start = `#file=${file.number}`;
-    if (line?.kind === "finding")
-      return `${start}&finding=${file.findings.indexOf(line.finding) + 1}`;
-    if (!line) return start;
-    return line.row.frame ? `${start}&frame=${line.row.frame}` : `${start}&row=${line.row.ordinal}`;
+    // A selection that the filters hide is not named, since opening it would clear them.
+    const line = this.#cursor < 0 ? undefined : this.#selected;
+    const row = line?.kind === "finding" ? undefined : line?.row;
+    const finding = this.#finding;
+    const isOnFinding = row ? row.evidence.some((one) => one.finding === finding) : Boolean(line);
+    const parts = {
+      file: file.number,
+      finding: finding && isOnFinding && file.findings.indexOf(finding) + 1,
+      [line?.kind === "fold" ? "fold" : "frame"]: row?.frame,
+      row: row?.frame === 0 && String(row.ordinal),
+      ...this.toolbar.addressParts,
+    };
+    const query = new URLSearchParams();
+    for (const [name, value] of Object.entries(parts)) if (value) query.set(name, String(value));
+    return query;
   }
 
   /**
@@ -177,10 +232,9 @@ export class Viewer {
    * @param {() => void} select
    */
   #jump(select) {
-    history.replaceState(null, "", this.#address);
-    select();
-    history.pushState(null, "", this.#address);
+    this.#address.push();
     this.showTab("details");
+    select();
     byId("diagram").focus();
   }
 
@@ -191,9 +245,8 @@ export class Viewer {
    */
   #click(index, target, clicks) {
     const cited = this.trace.rowAt(target.dataset.row ? Number(target.dataset.row) : null);
-    this.select(index);
     this.showTab("details");
-    history.replaceState(null, "", this.#address);
+    this.select(index);
     if (cited) this.#actions.goToRow(cited);
     else if (this.#selected?.kind === "fold" && clicks === (target.matches(".toggle") ? 1 : 2))
       this.setFold();
@@ -201,17 +254,13 @@ export class Viewer {
 
   /** @param {number | undefined} frame */
   #leaveSearch(frame) {
-    const row =
-      frame === undefined
-        ? undefined
-        : this.trace.rowFromFrame(Math.min(frame, this.trace.file.frames));
-    if (row) this.#actions.goToRow(row);
+    if (frame !== undefined) this.#jump(() => this.#selectFrame(String(frame)));
     else if (this.#cursor < 0) this.select(0);
     byId("diagram").focus();
   }
 
   clearFilters() {
-    this.toolbar.reset();
+    this.toolbar.restore();
     this.#refilter();
   }
 
@@ -244,7 +293,7 @@ export class Viewer {
   stepEvidence() {
     if (!this.#finding) return;
     const rows = [
-      ...new Set(this.#finding.related.map((remark) => this.trace.rowAt(remark.row))),
+      ...new Set(this.#finding.related.map((mention) => this.trace.rowAt(mention.row))),
     ].filter(Boolean);
     const finding = this.#finding;
     const next = rows[this.#selected?.kind === "row" ? rows.indexOf(this.#selected.row) + 1 : 0];
@@ -262,10 +311,9 @@ export class Viewer {
     const row = this.#selected?.row;
     const exchange = row?.exchanges[0];
     if (!exchange) return;
-    const partner = this.trace.rowOfFrame(
-      exchange.reply === row.frame ? exchange.request : exchange.reply,
-    );
-    if (partner) this.#selectRow(partner);
+    const partner = exchange.reply === row.frame ? exchange.request : exchange.reply;
+    if (partner) this.#selectFrame(String(partner));
+    else showStatus(`Frame ${row.frame} got no reply.`);
   }
 
   /** @param {"details" | "findings"} shown */
@@ -274,5 +322,6 @@ export class Viewer {
       byId(name).hidden = name !== shown;
       byId(`${name}-tab`).ariaSelected = String(name === shown);
     }
+    revealWanted();
   }
 }

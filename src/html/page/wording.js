@@ -1,5 +1,7 @@
 // Numbers and the recorder's events, for people.
 
+export const NO_REPLY = "no reply";
+
 const NUMBERS = new Intl.NumberFormat("en");
 
 /** @param {number} count */
@@ -61,6 +63,8 @@ export function describeEvent(members) {
       return `the ${sender} closed its output`;
     case "stall":
       return `bytes from the ${sender} were held up for ${formatDuration(Number(members.us ?? 0))}`;
+    case "broken":
+      return `nobody reads what the ${sender} sends any more`;
     case "signal":
       return `signal ${members.signal ?? ""} was passed to the backend`;
     case "exit":
@@ -70,6 +74,12 @@ export function describeEvent(members) {
       return "the tap was killed";
     case "close":
       return "the connection closed";
+    case "gap":
+      return "the recorder dropped messages here";
+    case "unordered":
+      return "the recorder may have logged a reply ahead of its request";
+    case "origin":
+      return `exported from ${members.form ?? "another form"}`;
     default:
       return members.event ?? "event";
   }
