@@ -18,18 +18,23 @@ typedef struct {
   Anchors anchors;
   Targets frames; /* by number */
   size_t frames_found;
-  Targets others; /* by line and column */
+  Targets others; /* by connection, line and column */
 } AnchorSearch;
 
 static int compare_numbers(uint64_t a, uint64_t b) {
   return (a > b) - (a < b);
 }
 
+static int compare_locations(Location a, Location b) {
+  int order = compare_numbers(a.connection, b.connection);
+  return order ? order : location_compare(a, b);
+}
+
 static int compare_targets(const void *first, const void *second) {
   const Target *a = first;
   const Target *b = second;
   int order = a->location.frame ? compare_numbers(a->location.frame, b->location.frame)
-                                : location_compare(a->location, b->location);
+                                : compare_locations(a->location, b->location);
   return order ? order : compare_numbers(a->index, b->index);
 }
 
@@ -50,7 +55,7 @@ static size_t first_from(const Targets *targets, Location start) {
   size_t low = 0;
   for (size_t high = targets->count; low < high;) {
     size_t middle = low + (high - low) / 2;
-    if (location_compare(targets->items[middle].location, start) < 0)
+    if (compare_locations(targets->items[middle].location, start) < 0)
       low = middle + 1;
     else
       high = middle;
@@ -60,7 +65,7 @@ static size_t first_from(const Targets *targets, Location start) {
 
 static bool quotes(const Target *target, const PageRow *row) {
   const Excerpt *excerpt = target->finding ? &target->finding->excerpt : NULL;
-  return excerpt && excerpt->size && location_compare(target->location, row->start) == 0 &&
+  return excerpt && excerpt->size && compare_locations(target->location, row->start) == 0 &&
          str_find(row->text, (Str){excerpt->text.data + excerpt->start, excerpt->size});
 }
 
@@ -91,6 +96,8 @@ static void visit_row(void *context, const PageRow *row, uint64_t ordinal) {
   if (first == search->others.count)
     return;
   Target *target = &search->others.items[first];
+  if (target->location.connection != row->start.connection)
+    return;
   if (location_compare(row->start, target->nearest_start) >= 0) {
     target->nearest_row = ordinal;
     target->nearest_start = row->start;
@@ -99,12 +106,15 @@ static void visit_row(void *context, const PageRow *row, uint64_t ordinal) {
     match_quotes(search, first, row, ordinal);
 }
 
-/* A location whose excerpt is in no row belongs to the last row that starts at or before it. */
+/* A location whose excerpt is in no row belongs to its connection's last row that starts at or
+ * before it. */
 static void use_nearest_rows(AnchorSearch *search) {
   uint64_t row = NO_ROW;
+  uint32_t connection = 0;
   VEC_EACH (target, &search->others) {
-    if (target->nearest_row != NO_ROW)
+    if (target->nearest_row != NO_ROW || target->location.connection != connection)
       row = target->nearest_row;
+    connection = target->location.connection;
     if (search->anchors.items[target->index] == NO_ROW)
       search->anchors.items[target->index] = row;
   }

@@ -34,7 +34,7 @@ static void add_json(Buf *out, const char *name, json_t *value) {
   json_decref(value);
 }
 
-static json_t *located_message_of(Str message, Location location, uint64_t row) {
+static json_t *mention_of(Str message, Location location, uint64_t row) {
   json_t *object = json_object();
   json_object_set_new(object, "message", json_of_str(message));
   json_object_set_new(object, "frame", json_of_ordinal(location.frame));
@@ -46,10 +46,15 @@ static json_t *located_message_of(Str message, Location location, uint64_t row) 
 /* `rows` are the finding's own anchors. */
 static json_t *finding_of(const Finding *finding, const uint64_t *rows) {
   json_t *related = json_array();
-  for (size_t i = 0; i < finding->related_count; i++)
-    json_array_append_new(related, located_message_of(finding->related[i].message,
-                                                      finding->related[i].location, rows[1 + i]));
-  json_t *object = located_message_of(finding->message, finding->location, rows[0]);
+  for (size_t i = 0; i < finding->related_count; i++) {
+    const Related *one = &finding->related[i];
+    json_t *mention = mention_of(one->message, one->location, rows[1 + i]);
+    if (one->path)
+      json_object_set_new(mention, "path", json_of_text(one->path));
+    json_array_append_new(related, mention);
+  }
+  json_t *object = mention_of(finding->message, finding->location, rows[0]);
+  json_set_count(object, "connection", finding->location.connection);
   json_object_set_new(object, "rule", json_of_text(finding->rule->id));
   json_object_set_new(object, "severity", json_string(severity_name(finding->severity)));
   json_object_set_new(object, "side", json_of_text(side_name(finding->side)));
@@ -93,12 +98,25 @@ static json_t *omitted_of(HtmlState *state, const CheckResult *result) {
   return by_rule;
 }
 
+/* By their number, which rows and findings refer to. */
+static json_t *connections_of(const CheckResult *result) {
+  json_t *list = json_array();
+  VEC_EACH (connection, &result->connections) {
+    const Program *program = connection->protocol ? connection->protocol->program : NULL;
+    json_array_append_new(list, json_pack("{s:o, s:s?}", "name",
+                                          json_of_str(connection_label(connection->name)),
+                                          "protocol", protocol_name(program)));
+  }
+  return list;
+}
+
 static json_t *facts_of(const CheckedFile *file, RowsWritten written, const Spool *spool) {
   const CheckResult *result = &file->result;
   json_t *facts = json_object();
   json_object_set_new(facts, "path", json_of_text(file->path));
   json_object_set_new(facts, "protocol",
                       json_of_text(result->program ? program_name(result->program) : NULL));
+  json_object_set_new(facts, "connections", connections_of(result));
   json_set_count(facts, "frames", result->frames);
   json_object_set_new(facts, "duration",
                       written.duration == NO_TIME ? json_null() : json_integer(written.duration));

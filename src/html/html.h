@@ -5,7 +5,8 @@
  *
  * The unit of data is a row: one frame, one run of bytes that is not a frame, one line of stderr or
  * one event of the recorder. Rows are numbered from 0 in the order in which they were read, and
- * that number is called the row's ordinal. An input goes through these steps:
+ * that number is called the row's ordinal. The rows of all of an input's connections are in one
+ * list. An input goes through these steps:
  *
  *   observer   turns each item into rows while the input is being checked.
  *   spool      holds the rows in a temporary file, because we cannot choose which of them to keep

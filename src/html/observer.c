@@ -13,22 +13,34 @@ typedef struct {
   Location start;
 } StderrRecord;
 
+/* One connection's stderr that is not yet in the spool. Records divide stderr anywhere, even within
+ * a secret, so it is joined up before masking. */
+typedef struct {
+  Buf text;
+  VEC(StderrRecord) records;
+  size_t whole_lines_size;
+} PendingStderr;
+
 typedef struct {
   Spool spool;
   Buf text;
-  /* Records divide stderr anywhere, even within a secret, so it is joined up before masking. */
-  Buf stderr_text;
-  VEC(StderrRecord) stderr_records;
-  size_t whole_lines_size;
+  VEC(PendingStderr) pending; /* by connection */
+  uint32_t last_connection;   /* only this one can have whole lines pending */
 } RowCollector;
 
+static Location start_of(const Item *item) {
+  Location start = item->start;
+  start.connection = item->connection;
+  return start;
+}
+
 /* Like a frame, a line has the location and time of the record in which it ends. */
-static void add_stderr_lines(RowCollector *collector, size_t size) {
+static void add_stderr_lines(Spool *spool, PendingStderr *pending, size_t size) {
   if (size == 0)
     return;
-  char *text = collector->stderr_text.data;
+  char *text = pending->text.data;
   secrets_mask_all(text, size);
-  const StderrRecord *record = collector->stderr_records.items;
+  const StderrRecord *record = pending->records.items;
   for (size_t at = 0, end; at < size; at = end) {
     const char *newline = memchr(text + at, '\n', size - at);
     end = newline ? (size_t)(newline + 1 - text) : size;
@@ -36,47 +48,49 @@ static void add_stderr_lines(RowCollector *collector, size_t size) {
       record++;
     Str line = {text + at, end - at};
     line.size -= str_ends_with(line, STR("\r\n")) ? 2 : newline ? 1 : 0;
-    spool_add(&collector->spool,
+    spool_add(spool,
               &(PageRow){ITEM_STDERR, SIDE_STDERR, 0, record->time, record->start, end - at, line});
   }
 
   /* What is left is half a line, for which only the last record counts. */
-  StderrRecord last = collector->stderr_records.items[collector->stderr_records.count - 1];
+  StderrRecord last = pending->records.items[pending->records.count - 1];
   last.end -= size;
-  collector->stderr_records.items[0] = last;
-  collector->stderr_records.count = last.end > 0;
-  buf_drop(&collector->stderr_text, size);
-  collector->whole_lines_size = 0;
+  pending->records.items[0] = last;
+  pending->records.count = last.end > 0;
+  buf_drop(&pending->text, size);
+  pending->whole_lines_size = 0;
 }
 
-static void add_stderr(RowCollector *collector, const Item *item) {
+static void add_stderr(Spool *spool, PendingStderr *pending, const Item *item) {
   size_t whole = item->text.size;
   while (whole && item->text.data[whole - 1] != '\n')
     whole--;
   if (whole)
-    collector->whole_lines_size = collector->stderr_text.size + whole;
-  buf_add(&collector->stderr_text, item->text);
-  size_t size = collector->stderr_text.size;
+    pending->whole_lines_size = pending->text.size + whole;
+  buf_add(&pending->text, item->text);
+  size_t size = pending->text.size;
   if (item->text.size)
-    VEC_PUSH(&collector->stderr_records, (StderrRecord){size, item->time, item->start});
+    VEC_PUSH(&pending->records, (StderrRecord){size, item->time, start_of(item)});
   if (size > WAITING_STDERR_BYTES)
-    add_stderr_lines(collector, collector->whole_lines_size ? collector->whole_lines_size : size);
-}
-
-static bool ends_trace(const Item *item) {
-  const JsonNode *event = item->kind == ITEM_EVENT ? json_member(item->value, "event") : NULL;
-  return json_is_text(event, STR("exit")) || json_is_text(event, STR("close")) ||
-         json_is_text(event, STR("killed"));
+    add_stderr_lines(spool, pending, pending->whole_lines_size ? pending->whole_lines_size : size);
 }
 
 static void add_item(void *context, const Item *item) {
   RowCollector *collector = context;
+  Spool *spool = &collector->spool;
+  while (collector->pending.count <= item->connection)
+    VEC_PUSH(&collector->pending, (PendingStderr){0});
+  PendingStderr *own = &collector->pending.items[item->connection];
+  PendingStderr *last = &collector->pending.items[collector->last_connection];
+  collector->last_connection = item->connection;
+  if (item->kind != ITEM_STDERR || last != own)
+    add_stderr_lines(spool, last, last->whole_lines_size);
   if (item->kind == ITEM_STDERR) {
-    add_stderr(collector, item);
+    add_stderr(spool, own, item);
     return;
   }
-  add_stderr_lines(collector,
-                   ends_trace(item) ? collector->stderr_text.size : collector->whole_lines_size);
+  if (event_is_ending(item->event))
+    add_stderr_lines(spool, own, own->text.size);
 
   Buf *text = &collector->text;
   text->size = 0;
@@ -86,8 +100,8 @@ static void add_item(void *context, const Item *item) {
     buf_add(text, item->text);
   if (item->kind != ITEM_FRAME)
     secrets_mask_all(text->data, text->size);
-  spool_add(&collector->spool, &(PageRow){item->kind, item->side, item->frame, item->time,
-                                          item->start, item->size, buf_str(text)});
+  spool_add(spool, &(PageRow){item->kind, item->side, item->frame, item->time, start_of(item),
+                              item->size, buf_str(text)});
 }
 
 Observer html_observer_new(void) {
@@ -96,7 +110,8 @@ Observer html_observer_new(void) {
 
 Spool *html_observer_finish(void *context) {
   RowCollector *collector = context;
-  add_stderr_lines(collector, collector->stderr_text.size);
+  VEC_EACH (pending, &collector->pending)
+    add_stderr_lines(&collector->spool, pending, pending->text.size);
   return &collector->spool;
 }
 
@@ -104,7 +119,10 @@ void html_observer_free(void *context) {
   RowCollector *collector = context;
   spool_free(&collector->spool);
   buf_free(&collector->text);
-  buf_free(&collector->stderr_text);
-  VEC_FREE(&collector->stderr_records);
+  VEC_EACH (pending, &collector->pending) {
+    buf_free(&pending->text);
+    VEC_FREE(&pending->records);
+  }
+  VEC_FREE(&collector->pending);
   free(collector);
 }

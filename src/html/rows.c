@@ -27,10 +27,10 @@ typedef struct {
   uint64_t gap_rows, gap_frames; /* left out since the last row that was kept */
   int64_t first_time;
 
-  Describer *describer;
+  const CheckResult *result;
   Pairing *pairing;
   JsonDoc doc, masked_doc;
-  Buf masked, label;
+  Buf masked, label, stream_key;
 
   Buf rows, exchanges;           /* the elements of JSON arrays */
   Map labels, streams, id_names; /* each with its number, from 1; `labels` has the abouts too */
@@ -100,7 +100,8 @@ static void add_row(RowWriter *writer, const PageRow *row, Str text, Tags tags) 
   bool is_whole = add_text(writer, text, row->kind == ITEM_FRAME || row->kind == ITEM_EVENT);
   Buf *rows = &writer->rows;
   open_element(rows);
-  buf_printf(rows, "%d,%d,%" PRIu64 ",", (int)row->kind, (int)row->side, row->frame);
+  buf_printf(rows, "%d,%d,%d,%" PRIu64 ",", (int)row->kind, (int)row->side,
+             (int)row->start.connection, row->frame);
   add_time(rows, row->time);
   buf_printf(rows, ",%" PRIu64 ",%zu,%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%td,%d]", row->start.line,
              row->size, tags.label, tags.about, tags.stream, tags.words, !is_whole);
@@ -118,13 +119,25 @@ static uint32_t number_of_label(RowWriter *writer, Str label) {
   return label.size ? number_of(&writer->labels, buf_str(&writer->label)) : 0;
 }
 
-static Tags tags_of(RowWriter *writer, const JsonNode *frame, Side side) {
+/* Each connection has streams of its own. */
+static uint32_t number_of_stream(RowWriter *writer, uint32_t connection, Str key) {
+  writer->stream_key.size = 0;
+  buf_add(&writer->stream_key, (Str){(const char *)&connection, sizeof connection});
+  buf_add(&writer->stream_key, key);
+  return number_of(&writer->streams, buf_str(&writer->stream_key));
+}
+
+static Describer *describer_of(const RowWriter *writer, const PageRow *row) {
+  return result_describer(writer->result, row->start.connection);
+}
+
+static Tags tags_of(RowWriter *writer, const PageRow *row, const JsonNode *frame) {
   Tags tags = {0};
-  Description description = describe_frame(writer->describer, frame, side);
+  Description description = describe_frame(describer_of(writer, row), frame, row->side);
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
     if (mark->kind == MARK_STREAM) {
-      tags.stream = number_of(&writer->streams, mark->text);
+      tags.stream = number_of_stream(writer, row->start.connection, mark->text);
       tags.words = mark->node ? mark->node - frame : 0;
     } else if (mark->node) {
       note_id_name(writer, mark->node);
@@ -140,12 +153,12 @@ static void add_frame(RowWriter *writer, const PageRow *row, const JsonNode *fra
   Buf *masked = &writer->masked;
   masked->size = 0;
   buf_add(masked, row->text);
-  describe_mask_secrets(writer->describer, frame, row->side, masked->data);
+  describe_mask_secrets(describer_of(writer, row), frame, row->side, masked->data);
   if (!str_equal(buf_str(masked), row->text)) {
     json_scan(&writer->masked_doc, buf_str(masked));
     frame = writer->masked_doc.nodes;
   }
-  add_row(writer, row, buf_str(masked), tags_of(writer, frame, row->side));
+  add_row(writer, row, buf_str(masked), tags_of(writer, row, frame));
   VEC_PUSH(&writer->kept_frames, row->frame);
 }
 
@@ -192,8 +205,13 @@ static void visit_row(void *context, const PageRow *row, uint64_t ordinal) {
   }
 
   if (is_frame) {
-    Item item = {.kind = ITEM_FRAME, .side = row->side, .frame = row->frame, .time = row->time};
-    Description description = describe_frame(writer->describer, writer->doc.nodes, row->side);
+    Item item = {.kind = ITEM_FRAME,
+                 .side = row->side,
+                 .frame = row->frame,
+                 .time = row->time,
+                 .connection = row->start.connection};
+    Description description =
+        describe_frame(describer_of(writer, row), writer->doc.nodes, row->side);
     add_exchanges(writer, pairing_add(writer->pairing, &item, description));
   }
 }
@@ -216,12 +234,12 @@ static void add_names(Buf *out, const char *name, const Map *names) {
 }
 
 static void writer_free(RowWriter *writer) {
-  describer_free(writer->describer);
   pairing_free(writer->pairing);
   json_doc_free(&writer->doc);
   json_doc_free(&writer->masked_doc);
   buf_free(&writer->masked);
   buf_free(&writer->label);
+  buf_free(&writer->stream_key);
   buf_free(&writer->rows);
   buf_free(&writer->exchanges);
   map_free(&writer->labels);
@@ -237,7 +255,7 @@ RowsWritten html_add_rows(Buf *out, const CheckResult *result, Spool *spool, Sel
       .selection = selection,
       .written.duration = NO_TIME,
       .first_time = NO_TIME,
-      .describer = describer_new(result->program),
+      .result = result,
       .pairing = pairing_new(result->facts.is_causal),
   };
   spool_read(spool, visit_row, &writer);

@@ -11,9 +11,9 @@ typedef struct {
   Side side;
   uint64_t frame;
   int64_t time;
-  Location start;
-  size_t size; /* as sent */
-  Str text;    /* compact JSON for a frame or an event */
+  Location start; /* with the row's connection */
+  size_t size;    /* as sent */
+  Str text;       /* compact JSON for a frame or an event */
 } PageRow;
 
 typedef struct {

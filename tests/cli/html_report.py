@@ -8,7 +8,8 @@ from harness import MAGILINT, run
 KINDS = ["frame", "noise", "stderr", "event", "gap"]
 SIDES = [None, "client", "backend", "stderr"]
 
-Row = namedtuple("Row", "kind side frame time line size label about stream words is_clipped text")
+Row = namedtuple(
+    "Row", "kind side connection frame time line size label about stream words is_clipped text")
 Gap = namedtuple("Gap", "kind rows frames")
 
 

@@ -105,6 +105,35 @@ def test_a_users_pack_gives_labels_pairs_and_streams(report_of):
     assert file.facts["duration"] == 850
 
 
+def test_connections_share_no_pairs_streams_or_stderr(report_of):
+    def on(name, *records):
+        return [{"conn": name, **record} for record in records]
+    file, = report_of([
+        *on("a", frame(ask=1), frame(part_of=1), {"direction": "stderr", "text": "one "}),
+        *on("b", frame(ask=1), frame(part_of=1), {"direction": "stderr", "text": "two\n"},
+            frame("backend", answer=1)),
+        *on("a", {"direction": "stderr", "text": "line\n"}),
+    ]).files
+    names = [connection["name"] for connection in file.facts["connections"]]
+    assert file.exchanges == [[3, 5, None], [1, 0, None]]
+    assert [row.stream for row in file.rows if row.stream] == [1, 2]
+    assert [(names[row.connection], row.text) for row in file.of_kind("stderr")] == \
+        [("b", "two"), ("a", "one line")]
+
+
+def test_each_connection_has_its_own_protocol_and_its_own_findings(report_of):
+    ping = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "echo"}}
+    file, = report_of([
+        {"conn": "a", **frame()}, {"conn": "b", "direction": "client", "frame": ping},
+        {"event": "exit", "signal": 11},
+    ]).files
+    assert [(row.label, row.about) for row in file.of_kind("frame")] == \
+        [("job", ""), ("tools/call", "echo")]
+    findings = file.facts["findings"]
+    assert {finding["connection"] for finding in findings} == {1, 2}
+    assert all(file.row_at[one["row"]].connection == one["connection"] for one in findings)
+
+
 def test_stderr_is_whole_lines_where_they_end(report_of):
     def stderr(text):
         return {"direction": "stderr", "text": text}
@@ -163,6 +192,7 @@ def test_hostile_text_adds_no_markup_and_no_controls(report_of):
     [frame(note=f"use {TOKEN} here")],
     [frame(op=TOKEN)],
     [frame(tool=TOKEN)],
+    [{"conn": TOKEN, **frame()}],
     [frame(bad=TOKEN)],
     [frame(**{TOKEN: 1})],
     [frame(password=TOKEN[4:], bad=1)],
@@ -170,7 +200,8 @@ def test_hostile_text_adds_no_markup_and_no_controls(report_of):
     [{"event": "eof", "direction": "client", "detail": TOKEN}],
     [{"direction": "stderr", "text": TOKEN[:15]}, frame(),
      {"direction": "stderr", "text": TOKEN[15:] + "\n"}],
-], ids=["value", "label", "about", "finding", "key", "named", "noise", "event", "split-stderr"])
+], ids=["value", "label", "about", "connection", "finding", "key", "named", "noise", "event",
+        "split-stderr"])
 def test_secrets_are_masked(report_of, records, flags):
     html = report_of([frame(), *records], *flags).html
     assert "REDACTED" in html

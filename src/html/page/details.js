@@ -11,8 +11,8 @@ import { counted, formatDuration, formatPlace, formatRowCounts, formatSize } fro
 /** @import { Child } from "./dom.js" */
 /** @import { FoldLine, Line } from "./layout.js" */
 /** @import { Scene } from "./line-view.js" */
-/** @import { CheckedFile, Finding, Rule } from "./report.js" */
-/** @import { Exchange, Row } from "./trace.js" */
+/** @import { CheckedFile, Finding, Mention, Report } from "./report.js" */
+/** @import { Exchange, Row, Trace } from "./trace.js" */
 
 /**
  * @typedef {object} Actions
@@ -21,7 +21,7 @@ import { counted, formatDuration, formatPlace, formatRowCounts, formatSize } fro
  * @property {() => void} toggleFold
  */
 
-/** @typedef {Scene & {rules: Record<string, Rule>, actions: Actions}} Context */
+/** @typedef {Scene & {report: Report, actions: Actions}} Context */
 
 const MOST_LINKS = 20; // of one kind; a batch or a much-cited frame can have thousands
 const MOST_JOINED_CHARACTERS = 20000;
@@ -71,21 +71,50 @@ function drawHeading(title, row, facts) {
 }
 
 /**
+ * @param {Trace} trace
+ * @param {Row} row
+ */
+function describeConnection(trace, row) {
+  const name = trace.connectionOf(row);
+  const { protocol } = trace.file.connections[row.connection];
+  return name && `connection ${name}${protocol ? ` (${protocol})` : ""}`;
+}
+
+/**
+ * A place in another input, as when magilint checks several together.
+ * @param {Report} report
+ * @param {Mention} mention
+ */
+function drawFileLink({ files }, mention) {
+  const file = files.find(({ path }) => path === mention.path);
+  const children = [
+    make("span", "", mention.message, make("code", "", mention.path)),
+    make("span", "place", formatPlace(mention)),
+  ];
+  if (!file) return make("div", "link", ...children);
+  const href = `#file=${file.number}${mention.frame ? `&frame=${mention.frame}` : ""}`;
+  return Object.assign(make("a", "link", ...children), { href });
+}
+
+/**
+ * @param {Context} context
+ * @param {Finding} finding
+ * @param {Mention} mention
+ */
+function drawMention(context, finding, mention) {
+  const { message, row, line, path } = mention;
+  if (path) return drawFileLink(context.report, mention);
+  if (row === finding.row)
+    return drawLink(undefined, [message], formatPlace({ frame: null, line }));
+  return drawRowLink(context, context.trace.rowAt(row), [message], formatPlace(mention));
+}
+
+/**
  * @param {Context} context
  * @param {Finding} finding
  */
 function drawFindingCard(context, finding) {
-  const { title, why, source } = context.rules[finding.rule];
-  const links = finding.related.map((mention) =>
-    mention.row === finding.row
-      ? drawLink(undefined, [mention.message], formatPlace({ frame: null, line: mention.line }))
-      : drawRowLink(
-          context,
-          context.trace.rowAt(mention.row),
-          [mention.message],
-          formatPlace(mention),
-        ),
-  );
+  const { title, why, source } = context.report.rules[finding.rule];
   return make(
     "section",
     `card ${finding.severity}`,
@@ -97,7 +126,7 @@ function drawFindingCard(context, finding) {
       make("code", "", finding.rule),
       finding.side && make("span", "", `the ${finding.side} is at fault`),
     ),
-    ...links,
+    ...finding.related.map((mention) => drawMention(context, finding, mention)),
     make("p", "why", title !== finding.message && make("b", "", `${title}. `), why),
     source && make("p", "source", source),
   );
@@ -182,6 +211,7 @@ function drawRowDetails(context, row, findings) {
     drawHeading(row.kind === "event" ? [eventText(trace, row)] : row.titleParts, row, [
       row.frame > 0 && `frame ${row.frame}`,
       `line ${row.line}`,
+      describeConnection(trace, row),
       row.time !== null && `at ${(row.time / 1e6).toFixed(6)} s`,
       row.kind !== "event" && formatSize(row.size),
     ]),
@@ -217,11 +247,12 @@ function drawFoldText({ trace, search }, { pieces }) {
  * @param {FoldLine} line
  * @returns {Child[]}
  */
-function drawFoldDetails({ actions }, { row, pieces, isOpen }) {
+function drawFoldDetails({ trace, actions }, { row, pieces, isOpen }) {
   const last = pieces[pieces.length - 1];
   return [
     drawHeading(row.titleParts, row, [
       `frames ${row.frame} to ${last.frame}`,
+      describeConnection(trace, row),
       row.time !== null && last.time !== null && `over ${formatDuration(last.time - row.time)}`,
       formatSize(pieces.reduce((size, piece) => size + piece.size, 0)),
     ]),

@@ -79,12 +79,11 @@ export function byId(id) {
 /**
  * An option cannot hold elements, so its runs are isolated by Unicode's own marks.
  * @param {string} name
- * @param {string} value
  * @param {number} count
  */
-export function makeOption(name, value, count) {
+export function makeOption(name, count) {
   const text = visible(name).replace(new RegExp(RTL_RUN, "gu"), "\u2068$1\u2069");
-  return new Option(`${text} (${formatCount(count)})`, value);
+  return new Option(`${text} (${formatCount(count)})`, name);
 }
 
 /**

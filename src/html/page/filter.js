@@ -9,6 +9,7 @@ import { Search } from "./search.js";
  * What the toolbar's controls are set to.
  * @typedef {object} Choices
  * @property {string} search
+ * @property {string} connection its name, or ""
  * @property {string} label a row's label or its title, or ""
  * @property {Set<string>} hiddenSources
  * @property {boolean} isFindingsOnly
@@ -36,19 +37,25 @@ export class Filter {
   }
 
   get isActive() {
-    return this.#isLooking || this.#choices.hiddenSources.size > 0;
+    const { hiddenSources, connection } = this.#choices;
+    return this.#isLooking || hiddenSources.size > 0 || connection !== "";
   }
 
   /** @param {Finding} finding one that is at no row */
   admitsFinding(finding) {
-    return !this.search || this.search.findsFinding(finding);
+    return this.#isOnConnection(finding) && (!this.search || this.search.findsFinding(finding));
   }
 
   /** @param {Row} row */
   admits(row) {
     const { hiddenSources, isFindingsOnly, label } = this.#choices;
     if (row.kind === "gap") return !this.#isLooking;
-    if (hiddenSources.has(row.source) || (isFindingsOnly && !row.isMarked)) return false;
+    if (
+      !this.#isOnConnection(row) ||
+      hiddenSources.has(row.source) ||
+      (isFindingsOnly && !row.isMarked)
+    )
+      return false;
     if (label && !this.#hasLabel(row)) return false;
     return !this.search || this.#streamMatches?.has(row) || this.search.findsRow(this.#trace, row);
   }
@@ -61,6 +68,12 @@ export class Filter {
   mayFoldTogether(first, next) {
     const head = this.#streamMatches?.get(first);
     return !this.search || (head !== undefined && head === this.#streamMatches?.get(next));
+  }
+
+  /** @param {Row | Finding} owner */
+  #isOnConnection(owner) {
+    const { connection } = this.#choices;
+    return !connection || this.#trace.connectionOf(owner) === connection;
   }
 
   /**

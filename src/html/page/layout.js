@@ -32,7 +32,12 @@ function isFoldable(row) {
  * @param {Filter} filter
  */
 function continuesFold(first, next, filter) {
-  return isFoldable(next) && next.side === first.side && filter.mayFoldTogether(first, next);
+  return (
+    isFoldable(next) &&
+    next.side === first.side &&
+    next.connection === first.connection &&
+    filter.mayFoldTogether(first, next)
+  );
 }
 
 export class Layout {

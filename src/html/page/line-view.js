@@ -178,6 +178,21 @@ function drawFinding({ finding }) {
 }
 
 /**
+ * A finding that is under a row leaves the naming to that row.
+ * @param {Scene} scene
+ * @param {Line} line
+ */
+function drawConnection({ trace, search }, line) {
+  const owner = line.kind !== "finding" ? line.row : !line.row && line.finding;
+  const name = owner ? trace.connectionOf(owner) : "";
+  if (!owner || !name) return make("span", "connection");
+  const cell = make("span", "connection", make("span", "swatch"), name);
+  cell.title = visible(name);
+  cell.style.setProperty("--connection-number", String(owner.connection));
+  return highlighted(cell, search);
+}
+
+/**
  * @param {Scene} scene
  * @param {Line} line
  */
@@ -194,6 +209,7 @@ export function drawLine(scene, line) {
     `line ${classes}`,
     make("span", "number", frame > 0 && String(frame)),
     make("span", "time", time !== null && (time / 1e6).toFixed(3)),
+    drawConnection(scene, line),
     make(
       "span",
       "span",

@@ -34,7 +34,7 @@ class Page {
 
   /** @param {URLSearchParams} query */
   #route(query) {
-    const { files, rules, skipped } = this.#report;
+    const { files, skipped } = this.#report;
     const named = files.find(({ number }) => String(number) === query.get("file"));
     const wantsSummary = query.has("files") && this.#hasSummary;
     const file = named ?? (files.length === 1 && !wantsSummary ? files[0] : undefined);
@@ -44,7 +44,7 @@ class Page {
     byId("all-files").hidden = !file || !this.#hasSummary;
     fill(byId("all-files"), ["All files", skipped.length > 0 && ` (${skipped.length} skipped)`]);
     if (file) {
-      this.#viewer ??= new Viewer(rules, file, this.#address);
+      this.#viewer ??= new Viewer(this.#report, file, this.#address);
       this.#viewer.open(file, query);
     } else {
       showSummary(this.#report);

@@ -1,11 +1,12 @@
 // The head of the page: which file this is, its verdict, and what the reader must know about it.
 
 import { byId, fill, make, visible } from "./dom.js";
-import { SEVERITIES, sumOf, totalOf } from "./report.js";
+import { SEVERITIES, protocolsOf, sumOf, totalOf } from "./report.js";
 import { counted, formatDuration, formatRowCounts } from "./wording.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { CheckedFile, Tally } from "./report.js" */
+/** @import { Trace } from "./trace.js" */
 
 /**
  * @param {Tally} tally
@@ -60,10 +61,11 @@ function describeLeftOut({ framesLeftOut, othersLeftOut }) {
   );
 }
 
-/** @param {CheckedFile} file */
-export function showFileHead(file) {
+/** @param {Trace} trace */
+export function showFileHead({ file, connections }) {
   const facts = [
-    file.protocol,
+    protocolsOf(file),
+    connections.size > 1 && counted(connections.size, "connection"),
     counted(file.frames, "frame"),
     file.duration !== null && formatDuration(file.duration),
     file.end === "cut" && "cut short",

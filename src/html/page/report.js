@@ -10,11 +10,13 @@
  * @property {number | null} frame
  * @property {number | null} line
  * @property {number | null} row the ordinal of its row, counting the rows that are left out
+ * @property {string} [path] of the file that it is in, when that is another than its finding's
  */
 
 /**
  * @typedef {object} FindingDetails
  * @property {string} rule
+ * @property {number} connection
  * @property {Severity} severity
  * @property {string | null} side the one at fault
  * @property {string | null} pointer to the value at fault
@@ -23,10 +25,13 @@
 
 /** @typedef {Mention & FindingDetails} Finding */
 
+/** @typedef {{name: string, protocol: string | null}} Connection */
+
 /**
  * @typedef {object} Facts
  * @property {string} path
  * @property {string | null} protocol
+ * @property {Connection[]} connections by number; the first is that of records that name none
  * @property {number} frames
  * @property {number | null} duration in microseconds
  * @property {"whole" | "cut" | "unknown"} end
@@ -105,6 +110,15 @@ export function loadReport(data) {
   const files = [...data.querySelectorAll(".file")].map(loadFile);
   files.sort((a, b) => Number(!a.error) - Number(!b.error) || worstFirst(a.tally, b.tally));
   return { ...JSON.parse(dataIn(data.querySelector(".run"))), files };
+}
+
+/**
+ * The protocols of a file's connections, for people.
+ * @param {CheckedFile} file
+ */
+export function protocolsOf({ connections, protocol }) {
+  const known = new Set(connections.map((connection) => connection.protocol).filter(Boolean));
+  return [...known].join(", ") || protocol;
 }
 
 /**

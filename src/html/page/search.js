@@ -49,6 +49,7 @@ function wordsOfFinding({ severity, rule, message }) {
  */
 function wordsAround(trace, row) {
   let words = row.kind === "frame" ? `${row.label} ${row.about}` : row.name;
+  words += `\n${trace.connectionOf(row)}`;
   if (row.kind === "event") words += `\n${eventText(trace, row)}`;
   for (const { request, reply, latency } of row.exchanges) {
     if (!reply) words += `\n${NO_REPLY}`;

@@ -2,7 +2,7 @@
 
 import { byId, fill, make } from "./dom.js";
 import { drawVerdict, showMasthead } from "./masthead.js";
-import { SEVERITIES, mostSevere, sumOf, totalOf, worstFirst } from "./report.js";
+import { SEVERITIES, mostSevere, protocolsOf, sumOf, totalOf, worstFirst } from "./report.js";
 import { counted, formatCount, formatDuration } from "./wording.js";
 
 /** @import { Child } from "./dom.js" */
@@ -85,7 +85,7 @@ function drawFileTable(files) {
       drawAnchor(`#file=${file.number}`, file.path),
       make("p", "", file.error ?? mostSevere(file.findings)?.message),
     ],
-    [file.protocol],
+    [protocolsOf(file)],
     [formatCount(file.frames)],
     [file.duration !== null && formatDuration(file.duration)],
     drawVerdict(file.tally, !file.error),

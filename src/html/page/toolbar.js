@@ -7,12 +7,13 @@ import { formatCount } from "./wording.js";
 /** @import { Row, Trace } from "./trace.js" */
 
 const TYPING_PAUSE_MS = 120;
-const MOST_LABELS = 500;
+const MOST_NAMES = 500; // of labels, or of connections
 const MOST_ABOUTS = 50; // under one label
+const NAME_ORDER = new Intl.Collator("en", { numeric: true });
 const FRAME_NUMBER = /^\s*#\s*([\d,]*)\s*$/;
 
 /**
- * How many rows have each name, sorted by name. Of too many names, the most frequent stay.
+ * The rows that have each name, sorted by name. Of too many names, the most frequent stay.
  * @param {Row[]} rows
  * @param {(row: Row) => string} nameOf which gives "" for a row that does not count
  * @param {number} most
@@ -25,7 +26,10 @@ function groupRows(rows, nameOf, most) {
     if (name && !groups.get(name)?.push(row)) groups.set(name, [row]);
   }
   const kept = [...groups].sort(([, a], [, b]) => b.length - a.length).slice(0, most);
-  return { kept: kept.sort(([a], [b]) => (a < b ? -1 : 1)), dropped: groups.size - kept.length };
+  return {
+    kept: kept.sort(([a], [b]) => NAME_ORDER.compare(a, b)),
+    dropped: groups.size - kept.length,
+  };
 }
 
 /** @param {number} count */
@@ -39,16 +43,22 @@ function drawDroppedOption(count) {
  * @param {Row[]} rows
  */
 function drawLabelOptions(rows) {
-  const labels = groupRows(rows, (row) => row.label, MOST_LABELS);
+  const labels = groupRows(rows, (row) => row.label, MOST_NAMES);
   const options = labels.kept.flatMap(([label, labelled]) => {
     const titles = groupRows(labelled, (row) => row.about && row.title, MOST_ABOUTS);
     return [
-      makeOption(label, label, labelled.length),
-      ...titles.kept.map(([title, titled]) => makeOption(title, title, titled.length)),
+      makeOption(label, labelled.length),
+      ...titles.kept.map(([title, titled]) => makeOption(title, titled.length)),
       drawDroppedOption(titles.dropped),
     ];
   });
   return [...options, drawDroppedOption(labels.dropped)];
+}
+
+/** @param {Trace} trace */
+function drawConnectionOptions(trace) {
+  const { kept, dropped } = groupRows(trace.rows, (row) => trace.connectionOf(row), MOST_NAMES);
+  return [...kept.map(([name, rows]) => makeOption(name, rows.length)), drawDroppedOption(dropped)];
 }
 
 export class Toolbar {
@@ -58,6 +68,7 @@ export class Toolbar {
   #hiddenSources = new Set();
   #search = /** @type {HTMLInputElement} */ (byId("search"));
   #label = /** @type {HTMLSelectElement} */ (byId("label"));
+  #connection = /** @type {HTMLSelectElement} */ (byId("connection"));
   #sources = [...byId("sources").querySelectorAll("button")];
   #typing = 0;
   #onChange;
@@ -80,6 +91,7 @@ export class Toolbar {
       onSubmit(frame ? Number(frame) : undefined);
     });
     this.#label.addEventListener("change", () => this.#changed());
+    this.#connection.addEventListener("change", () => this.#changed());
     for (const button of this.#sources) {
       button.addEventListener("click", () => this.#toggleSource(button.value));
     }
@@ -91,7 +103,10 @@ export class Toolbar {
    * Offers the choices that make sense for a trace.
    * @param {Trace} trace
    */
-  offer({ rows, file }) {
+  offer(trace) {
+    const { rows, file } = trace;
+    fill(this.#connection, [new Option("All connections", ""), ...drawConnectionOptions(trace)]);
+    this.#connection.hidden = trace.connections.size < 2;
     fill(this.#label, [new Option("All labels", ""), ...drawLabelOptions(rows)]);
     this.#label.hidden = this.#label.length === 1;
     const sources = new Set(rows.map((row) => row.source));
@@ -105,6 +120,7 @@ export class Toolbar {
   get choices() {
     return {
       search: FRAME_NUMBER.test(this.#search.value) ? "" : this.#search.value,
+      connection: this.#connection.value,
       label: this.#label.value,
       hiddenSources: this.#hiddenSources,
       isFindingsOnly: this.#isFindingsOnly,
@@ -113,9 +129,9 @@ export class Toolbar {
 
   /** The choices, as they stand in the address. Those that filter nothing are empty. */
   get addressParts() {
-    const { search, label, hiddenSources, isFindingsOnly } = this.choices;
+    const { search, connection, label, hiddenSources, isFindingsOnly } = this.choices;
     const hide = [...hiddenSources].join(" ");
-    return { search, label, hide, only: isFindingsOnly ? "findings" : "" };
+    return { search, connection, label, hide, only: isFindingsOnly ? "findings" : "" };
   }
 
   /**
@@ -125,8 +141,10 @@ export class Toolbar {
   restore(query = new URLSearchParams()) {
     clearTimeout(this.#typing);
     this.#search.value = query.get("search") ?? "";
-    this.#label.value = query.get("label") ?? "";
-    if (this.#label.selectedIndex < 0) this.#label.value = "";
+    for (const select of [this.#connection, this.#label]) {
+      select.value = query.get(select.id) ?? "";
+      if (select.selectedIndex < 0) select.value = "";
+    }
     this.#hiddenSources = new Set(query.get("hide")?.split(" "));
     this.#isFindingsOnly = query.get("only") === "findings" && !byId("only-findings").hidden;
     this.#showState();

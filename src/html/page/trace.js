@@ -1,7 +1,7 @@
 // The rows of one file, joined to each other and to its findings. html/rows.c writes them as:
 //
-//   rows       [kind, side, frame, time, line, size, label, about, stream, words, isClipped] or, for
-//              those that are left out, [kind, how many rows, how many of them frames]
+//   rows       [kind, side, connection, frame, time, line, size, label, about, stream, words,
+//              isClipped] or, for those that are left out, [kind, how many rows, how many frames]
 //   exchanges  [request's frame, reply's frame or 0, latency]
 //   texts      each row's text, with tabs between, in blocks
 //   labels     what `label` and `about` refer to, each after a tab, so that they count from 1
@@ -44,6 +44,7 @@ function withItem(list, item) {
 
 export class Row {
   side = "";
+  connection = 0;
   frame = 0;
   /** @type {number | null} In microseconds. */
   time = null;
@@ -87,16 +88,17 @@ export class Row {
       return;
     }
     this.side = SIDES[fields[1]];
-    this.frame = fields[2];
+    this.connection = fields[2];
+    this.frame = fields[3];
     this.lastFrame = this.frame || (previous?.lastFrame ?? 0);
-    this.time = fields[3];
-    this.line = fields[4];
-    this.size = fields[5];
-    this.label = labels[fields[6]];
-    this.about = labels[fields[7]];
-    this.stream = fields[8];
-    this.words = fields[9];
-    this.isClipped = fields[10] === 1;
+    this.time = fields[4];
+    this.line = fields[5];
+    this.size = fields[6];
+    this.label = labels[fields[7]];
+    this.about = labels[fields[8]];
+    this.stream = fields[9];
+    this.words = fields[10];
+    this.isClipped = fields[11] === 1;
   }
 
   get isJson() {
@@ -171,6 +173,19 @@ export class Trace {
       this.#attachExchange({ request, reply, latency });
     }
     for (const finding of file.findings) this.#attachFinding(finding);
+
+    /** The numbers of those that have a row or a finding. */
+    this.connections = new Set(file.findings.map((finding) => finding.connection));
+    for (const row of this.rows) if (row.kind !== "gap") this.connections.add(row.connection);
+  }
+
+  /**
+   * The name of a row's or a finding's connection. It is "" in a file that names none.
+   * @param {{connection: number, kind?: string}} owner
+   */
+  connectionOf({ connection, kind }) {
+    const { connections } = this.file;
+    return connections.length > 1 && kind !== "gap" ? connections[connection].name : "";
   }
 
   /** @param {Exchange} exchange */

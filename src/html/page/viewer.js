@@ -14,7 +14,7 @@ import { counted, formatCount } from "./wording.js";
 /** @import { Address } from "./address.js" */
 /** @import { Actions } from "./details.js" */
 /** @import { Line } from "./layout.js" */
-/** @import { CheckedFile, Finding, Rule } from "./report.js" */
+/** @import { CheckedFile, Finding, Report } from "./report.js" */
 /** @import { Row } from "./trace.js" */
 
 export class Viewer {
@@ -30,7 +30,7 @@ export class Viewer {
   #cursor = -1;
   /** @type {Finding | undefined} The latest that was selected, whose evidence is drawn. */
   #finding;
-  #rules;
+  #report;
   #address;
   #filter;
   #layout;
@@ -43,12 +43,12 @@ export class Viewer {
   };
 
   /**
-   * @param {Record<string, Rule>} rules
+   * @param {Report} report
    * @param {CheckedFile} file
    * @param {Address} address
    */
-  constructor(rules, file, address) {
-    this.#rules = rules;
+  constructor(report, file, address) {
+    this.#report = report;
     this.#address = address;
     this.trace = new Trace(file);
     this.#enter();
@@ -70,7 +70,7 @@ export class Viewer {
       this.trace = new Trace(file);
       this.#enter();
     }
-    showFileHead(file);
+    showFileHead(this.trace);
     this.#selected = this.#finding = undefined;
     this.toolbar.restore(query);
     this.#filter = new Filter(this.trace, this.toolbar.choices);
@@ -111,6 +111,7 @@ export class Viewer {
     this.#openFolds.clear();
     this.toolbar.offer(this.trace);
     byId("viewer").classList.toggle("is-untimed", file.duration === null);
+    byId("viewer").classList.toggle("has-connections", file.connections.length > 1);
     byId("viewer").classList.toggle("is-empty", rows.length + file.findings.length === 0);
     byId("diagram").scrollTop = 0;
     byId("finding-steps").hidden = file.findings.length === 0;
@@ -144,7 +145,7 @@ export class Viewer {
   #show() {
     const scene = { trace: this.trace, search: this.#filter.search, finding: this.#finding };
     this.diagram.show(scene, this.#layout, this.#cursor);
-    const context = { ...scene, rules: this.#rules, actions: this.#actions };
+    const context = { ...scene, report: this.#report, actions: this.#actions };
     showDetails(context, this.#selected);
     showStatus("");
     this.#address.replace(this.#query);
