@@ -230,7 +230,7 @@ TEST(state_is_kept_for_each_scope) {
 
 TEST(only_a_tested_condition_counts_as_exercised) {
   check("rule s error \"S\" on frame { expect .x > 0 else s }", "{\"x\":1}\n{}\n{\"x\":0}\n");
-  const RuleTally *tally = result_tally(&result, STR("p/r"));
+  const RuleTally *tally = result_tally(&result, STR("p/s"));
   assert_int_equal(tally->exercised, 2);
   assert_int_equal(tally->found, 1);
 }
