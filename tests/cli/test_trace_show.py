@@ -161,3 +161,35 @@ def test_a_reply_that_was_logged_first_finds_its_request(shop):
     shop.record(*as_mcpsnoop([rpc_backend(id=1, result={}), rpc_client(id=1, method="sum")]))
     assert "answered by 1" in shop.output("show", "t")
     assert [(r["label"], r["answered"]) for r in stats(shop)["requests"]] == [("sum", 1)]
+
+
+def test_what_the_config_expects_is_no_finding(tmp_path):
+    shop = Shop(tmp_path)
+    shop.record(backend("parcel", weight=11), backend("parcel", weight=12))
+    (tmp_path / ".magilint.json").write_text(json.dumps({"rules": ["shop.rules"], "overrides": [
+        {"files": ["t"], "expect": [{"rule": "shop/overweight", "frame": 1}, "shop/complaint"]}]}))
+    shown = shop.output("show", "t")
+    assert "weighs 11" not in shown and "weighs 12" in shown
+    assert "shop/complaint was not found" in shown
+    assert shown.endswith("2 errors; 1 finding as expected\n")
+
+
+def test_a_reply_and_the_latencies_say_what_the_request_was_about(tmp_path):
+    shop = Shop(tmp_path)
+    with open(tmp_path / "shop.rules", "a", encoding="utf-8") as pack:
+        pack.write("on client describe { mark about(.article) }")
+    shop.record(client("buy", 0, order=1, article="pen"), client("buy", 0, order=2, article="desk"),
+                backend("ok", 1000, order=1), backend("ok", 9000, order=2))
+    assert "to 2 in 9.00 ms  desk" in shop.output("show", "t")
+    table = shop.output("stats", "t").split("slowest first\n")[1].splitlines()
+    assert [row.split()[1] for row in table[1:3]] == ["desk", "pen"]
+    subjects = json.loads(shop.output("stats", "--format", "json", "t"))["subjects"]
+    assert [(row["about"], row["max_us"]) for row in subjects] == [("pen", 1000), ("desk", 9000)]
+
+
+def test_a_range_knows_of_replies_beyond_it(tmp_path):
+    shop = Shop(tmp_path)
+    shop.record(client("buy", order=1), client("buy", order=2), client("buy", order=3),
+                backend("ok", order=3), backend("ok", order=1))
+    lines = shop.output("show", "--frames", "1-2", "t").splitlines()
+    assert ["no reply" in line for line in lines[:2]] == [False, True]
