@@ -1,4 +1,14 @@
-/* A borrowed run of bytes. It may hold NULs and need not end in one. */
+/* The model of src/base, and the type that all the rest is written in.
+ *
+ * A Str is a borrowed run of bytes with its size. It may hold NULs and need not end in one, since
+ * it mostly points into a trace. Bytes are owned by a Buf, which grows (buf.h), or by an Arena,
+ * which frees many small things at once (arena.h). Lists are VECs (vec.h), and a Map (map.h) keeps
+ * its entries in the order in which they were added, so that output never depends on a hash.
+ *
+ * Three habits hold throughout. A zeroed struct is an empty one, so few types need an init
+ * function. Allocation never returns NULL (mem.h), and anything else that can fail returns false
+ * and says why in a Failure (failure.h). Text from a trace cannot be trusted, so it reaches a
+ * person only through text.h or style.h, which escape what a terminal or a CI runner would obey. */
 #pragma once
 
 #include <stdbool.h>

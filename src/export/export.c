@@ -48,7 +48,7 @@ static bool identify(const char *path, int standard, struct stat *status) {
   return (path ? stat(path, status) : fstat(standard, status)) == 0;
 }
 
-static bool spares_input(const Input *input, const char *path, Failure *failure) {
+static bool check_output_is_not_input(const Input *input, const char *path, Failure *failure) {
   const char *name = strcmp(input->name, "-") == 0 ? NULL : input->name;
   struct stat from;
   struct stat to;
@@ -80,7 +80,7 @@ static bool finish_draft(Input *draft, const ExportOptions *options, const Check
 }
 
 bool export_run(Input *input, const ExportOptions *options, Failure *failure) {
-  if (!spares_input(input, options->path, failure))
+  if (!check_output_is_not_input(input, options->path, failure))
     return false;
   /* Each rule as its pack has it, so that masking a secret is not taken for losing a finding. */
   input->options.setting_for = NULL;

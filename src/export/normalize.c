@@ -77,7 +77,7 @@ static uint64_t normalized_verdict(Normalizer *normalizer) {
   return verdict;
 }
 
-/* Starts with every trait kept, and lets go of each that makes no difference. */
+/* Starts with every trait kept as it is, then normalizes each one that changes no finding. */
 static void keep_what_counts(Normalizer *normalizer) {
   for (MapEntry *trait = normalizer->traits.oldest; trait; trait = trait->newer)
     *(bool *)map_block(trait) = true;

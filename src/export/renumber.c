@@ -87,7 +87,8 @@ static void add_string_name(Numbering *numbering, Buf *name, const Mark *mark) {
   buf_add_char(name, '"');
 }
 
-/* A mask ends in a digest of its secret, so it gives way to the mask of a number. */
+/* A mask ends in a digest of its secret, which differs from run to run. It is replaced by the mask
+ * of a serial number. */
 static void add_secret_name(Numbering *numbering, Buf *name, Str old) {
   buf_printf(name, "\"%0*" PRIu64 "\"", (int)old.size, next_number(numbering, STR("\0secret")));
   secret_mask(name->data + 1, name->size - 2);
@@ -115,7 +116,8 @@ static Str trait_of(const Mark *mark, Arena *arena) {
   return mark->kind == MARK_CLOCK ? STR("clocks") : STR("masks");
 }
 
-/* The new text of a value; empty when it stays, as does an id too odd to have been minted. */
+/* The new text of a value; empty when it stays, as does an id that is negative, fractional or
+ * empty. */
 static Str replacement(Numbering *numbering, const Mark *mark) {
   const JsonNode *node = mark->node;
   bool is_string = node->type == NODE_STRING;

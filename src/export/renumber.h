@@ -1,4 +1,4 @@
-/* Numbers the ids of each kind in order of appearance, and stops the clocks. */
+/* Numbers the ids of each kind in order of appearance, and sets timestamps to zero. */
 #pragma once
 
 #include "base/map.h"

@@ -1,5 +1,18 @@
-/* A zero-copy scanner for RFC 8259 JSON. It gives what a linter needs and JSON libraries drop: the
- * position of each value, repeated keys, depth, and numbers of any size. */
+/* The model of src/json, and its scanner for RFC 8259.
+ *
+ * A linter needs what JSON libraries drop: the position of each value, repeated keys, depth, and
+ * numbers of any size. So the scanner builds no tree and copies nothing. It fills a flat array with
+ * one *node* for each value, in the order of the text, and each node points at its own text
+ * (node.h). A string or a number is decoded only when someone asks for it (escape.h).
+ *
+ *     {"id":7,"tags":["a"]}      nodes:  0 object   1 number   2 array   3 string
+ *
+ * The messages of a stream mostly differ only in their strings and numbers. The scanner keeps one
+ * of them as a *template* (template.h), and just compares the text between those values. All
+ * messages that fit it get the same *layout id*, which lets the engine reuse what it found in the
+ * last one.
+ *
+ * JSON for scripts is written with jansson (output.h). */
 #pragma once
 
 #include "json/node.h"

@@ -4,7 +4,7 @@
 
 #include "json/scan.h"
 
-enum { TEMPLATE_MISSES = 16 }; /* so many in a row, and a new template is cut */
+enum { TEMPLATE_MISSES = 16 }; /* after so many misses in a row, a new template is made */
 
 /* Scans the value at the start of `text`, if it fits the template of `doc` and has no problem. */
 bool template_scan(JsonDoc *doc, Str text);

@@ -12,7 +12,7 @@
 
 enum { WAIT_MS = 25, MOST_LAST_WAITS = 80 };
 
-/* Another thread's signal handler may be the one that sets it. */
+/* A signal handler sets the flag, and it may run on another thread. */
 static bool is_stopped(const ReaderOptions *options) {
   return options->stop && __atomic_load_n(options->stop, __ATOMIC_RELAXED);
 }
@@ -64,7 +64,8 @@ static bool is_worth_waiting(ByteSource *source) {
   return !source->is_finishing || (source->is_mid_frame && source->last_waits++ < MOST_LAST_WAITS);
 }
 
-/* The end is taken as such only by a read that follows the decision, so nothing is missed. */
+/* Once there is a reason to stop following, the file is read once more, so that bytes which were
+ * written just before are not missed. */
 static ssize_t read_growing_file(ByteSource *source, char *out, size_t size) {
   for (bool is_last_try = false;;) {
     ssize_t got = read(source->fd, out, size);

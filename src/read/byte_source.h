@@ -14,8 +14,8 @@ typedef struct {
   bool is_stdin, is_regular;
   bool is_replaced;    /* the name that we follow now leads to another file */
   bool is_finishing;   /* the trace has ended, so following need not wait */
-  bool is_mid_frame;   /* unless, briefly, for the rest of a zstd frame */
-  unsigned last_waits; /* spent on that */
+  bool is_mid_frame;   /* a zstd frame is unfinished, which is worth a short wait all the same */
+  unsigned last_waits; /* how often that wait has been made */
 } ByteSource;
 
 /* "-" is standard input. When following, waits until the file exists or `*stop` is set. */

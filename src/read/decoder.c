@@ -44,7 +44,8 @@ static bool give_up_on_zstd(Decoder *decoder, size_t error) {
                                                    : ZSTD_getErrorName(error));
 }
 
-/* A call that fails gives no output, so none gets a block together with what follows it. */
+/* A call to zstd that meets damage returns no output at all. So it is given one block at a time,
+ * and the text before the damage is not lost. */
 static size_t safe_input_size(const Decoder *decoder) {
   if (decoder->zstd_has_output)
     return 0;

@@ -40,15 +40,15 @@ static bool starts_json(Window *window, size_t offset, JsonDoc *scratch) {
          window_peek(window, window_token(window, line.size)) == WINDOW_END;
 }
 
-static const char *why_no_title(Str line, size_t lines_before) {
+static const char *why_not_skipped(Str line, size_t lines_before) {
   if (str_starts_with(line, STR("Content-Length: ")))
     return "this is a raw stream with headers: record it with magitap instead";
   if (line.size == 0 || line.size == MOST_TITLE_BYTES || lines_before == MOST_TITLE_LINES ||
       memchr(line.data, '\0', line.size))
     return "this is not JSON";
-  /* Skipping it could hide a record that has lost its start. */
+  /* A line above the JSON is skipped as a title, but this may be a record that lost its start. */
   if (str_find(line, STR("\":")))
-    return "this is not JSON, and too much like it to be skipped as a title";
+    return "this is not JSON, but looks like a record that lost its start: mend or delete the line";
   return NULL;
 }
 
@@ -59,7 +59,7 @@ Preamble layout_preamble(Window *window, JsonDoc *scratch) {
     bool is_marker = layout_has_conflict_marker(window, start);
     bool is_fence = layout_has_fence(window, start);
     Str line = window_line(window, start, MOST_TITLE_BYTES);
-    preamble.problem = is_marker ? "a merge conflict marker" : why_no_title(line, lines);
+    preamble.problem = is_marker ? "a merge conflict marker" : why_not_skipped(line, lines);
     if (preamble.problem) {
       preamble.problem_at = is_marker || str_find(line, STR("\":")) ? start : 0;
       break;
@@ -99,7 +99,7 @@ static bool is_list_of_records(Window *window, size_t offset, JsonDoc *scratch) 
          record_is_likely(scratch->nodes);
 }
 
-/* Walks the members, since a fixture must be known for one without holding all its frames. */
+/* Goes member by member, so that a fixture is recognised without holding all its frames. */
 static Layout object_layout(Window *window, JsonDoc *scratch) {
   bool has_version = false;
   bool has_frames = false;
@@ -116,7 +116,7 @@ static Layout object_layout(Window *window, JsonDoc *scratch) {
     if (!step_over_value(window, &offset, SIZE_MAX, scratch) || !step_over(window, &offset, ','))
       break;
   }
-  /* Of a growing file it cannot be said that nothing will follow. */
+  /* A file that is still growing may get a second value yet. */
   bool is_single = !window->decoder.source.options.follow && step_over(window, &offset, '}') &&
                    is_last(window, offset);
   return is_single ? LAYOUT_SINGLE : LAYOUT_SEQUENCE;

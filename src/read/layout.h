@@ -1,4 +1,4 @@
-/* Looks ahead at the start of an input to see how it is laid out. Nothing is passed. */
+/* Looks ahead at the start of an input to see how it is laid out. The window does not move. */
 #pragma once
 
 #include "read/container.h"
@@ -14,7 +14,7 @@ typedef struct {
 
 Preamble layout_preamble(Window *window, JsonDoc *scratch);
 
-/* Of the JSON that starts the window. */
+/* How the JSON at the start of the window is laid out. */
 Layout layout_detect(Window *window, JsonDoc *scratch);
 
 /* Whether the text at `offset` opens as JSON objects and arrays do. */

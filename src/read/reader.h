@@ -1,4 +1,16 @@
-/* Reads any input as a stream of items, telling the containers apart by content. */
+/* The model of src/read, and its entry point: any input, as a stream of items (wire/item.h).
+ *
+ * Each layer pulls from the one above it here, and holds only as much as one record needs:
+ *
+ *     byte_source.h   the bytes of a file, a pipe or memory; it can wait for a file to grow
+ *     decoder.h       those as UTF-8 text, with zstd and UTF-16 undone
+ *     window.h        a moving view of the text, which knows its line and column
+ *     container.h     the JSON values in it: one a line, in an array, or in a fixture
+ *     records.h       those as records of trace format 1, whoever wrote them
+ *     items.h         the records put through the assembler
+ *
+ * What kind of input it is gets decided by its content, never by its name. For a large file, all of
+ * this runs on a thread of its own, a few batches ahead of the caller (ahead.h). */
 #pragma once
 
 #include <signal.h>

@@ -1,5 +1,6 @@
-/* A moving view of an input's text, which knows its line and column. Offsets count from the first
- * byte that has not been passed. Any call that looks ahead may move the text in memory. */
+/* A moving view of an input's text, which knows its line and column. To *pass* text is to move the
+ * start of the view beyond it, and offsets count from that start. Any call that looks ahead may
+ * move the text in memory. */
 #pragma once
 
 #include "read/decoder.h"
@@ -16,7 +17,7 @@ typedef struct {
   size_t counted;
   bool is_over_limit; /* looking ahead would have held more than the largest record */
 
-  /* When set, does the work of buf_drop, for one who must keep the old bytes where they are. */
+  /* When set, does the work of buf_drop, for a caller that still points into the old bytes. */
   void (*drop_text)(void *context, Buf *text, size_t count);
   void *drop_context;
 } Window;

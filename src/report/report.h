@@ -1,5 +1,9 @@
-/* The report of one run. Files are added in order, and its format writes to `page` as early as it
- * can; the caller sends the page on and empties it. */
+/* The model of src/report: the report of one run of magilint.
+ *
+ * The caller checks each file and adds the result here, in order. This module keeps the totals and
+ * the coverage, and hands the file to a *format*, which is a table of functions in a file of its
+ * own. A format appends its text to `page` as early as it can, and the caller writes that out and
+ * empties it. So the text report appears file by file, while JSON appears at the end. */
 #pragma once
 
 #include "base/map.h"

@@ -55,7 +55,7 @@ static bool label_has_word(Str label, Str word) {
          (at + word.size == label.data + label.size || at[word.size] == ' ');
 }
 
-static bool goes_without_saying(const Gist *gist, const JsonNode *member) {
+static bool is_redundant(const Gist *gist, const JsonNode *member) {
   if (member->type == NODE_STRING && label_has_word(gist->label, json_raw_string(member)))
     return true;
   return boilerplate_is_known(gist->boilerplate) &&
@@ -87,7 +87,7 @@ static void add_child(const Gist *gist, const JsonNode *parent, const JsonNode *
                       size_t start) {
   bool is_member = parent->type == NODE_OBJECT;
   if (gist->out->size > gist->enough ||
-      (is_member && parent == gist->frame && goes_without_saying(gist, child)))
+      (is_member && parent == gist->frame && is_redundant(gist, child)))
     return;
   if (gist->out->size > start)
     buf_add_char(gist->out, ' ');

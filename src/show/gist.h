@@ -1,4 +1,4 @@
-/* A frame's JSON for a person: the gist of it on one line, or all of it on many. */
+/* A frame's JSON for a person: a summary on one line (its *gist*), or all of it indented. */
 #pragma once
 
 #include "base/map.h"

@@ -82,7 +82,7 @@ static Str fitting_part(Str text, size_t room) {
   return (Str){text.data, text.size - rest.size};
 }
 
-/* Gives the cells that it filled. */
+/* Returns how many cells it filled. */
 static size_t add_fitted(Page *page, Style style, Str text, size_t room) {
   Str shown = fitting_part(text, room);
   bool is_clipped = shown.size < text.size;
@@ -93,7 +93,7 @@ static size_t add_fitted(Page *page, Style style, Str text, size_t room) {
   return text_width(shown) + is_clipped;
 }
 
-/* Gives the cells that it filled, and leaves the padding after the label to the caller. */
+/* Returns how many cells it filled, and leaves the padding after the label to the caller. */
 static size_t add_lead(Page *page, const Columns *columns, const Line *line) {
   if (line->frame)
     page_printf(page, STYLE_BOLD, "%*" PRIu64, (int)columns->number, line->frame);

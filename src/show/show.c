@@ -56,7 +56,8 @@ static bool has_findings_due(const Show *show) {
   return show->due[0].count || show->due[1].count;
 }
 
-/* The filters that need no look at the content. What is no frame lies after the latest one. */
+/* The filters that need no look at the content. For --frames, stderr and events count as part of
+ * the frame before them. */
 static bool is_in_view(const Show *show, Side side) {
   const ShowOptions *options = show->options;
   return show->frames >= options->first && (!options->last || show->frames <= options->last) &&
@@ -72,7 +73,7 @@ static bool has_wanted_label(const Show *show, Str label, Exchanges answered) {
   return labels->count == 0 || marks_label_matches(labels, label);
 }
 
-/* What the search gives up on is shown rather than hidden. */
+/* If PCRE2 reaches its step limit, the line is shown rather than hidden. */
 static bool has_pattern(const Show *show, Str label, Str text) {
   return !show->pattern ||
          pattern_search(show->pattern, show->matcher, label, 0, NULL) != PATTERN_NO_MATCH ||
@@ -206,8 +207,8 @@ static void show_text(Show *show, Side side, bool is_last) {
     show_other(show, side, side == SIDE_STDERR ? STR("log") : STR("noise"), line);
 }
 
-/* Any unfinished line of stderr. The findings that are due are not its own. */
-static void show_last_words(Show *show) {
+/* Shows an unfinished line of stderr. The findings that are due belong to the event after it. */
+static void flush_stderr(Show *show) {
   size_t due = show->due[1].count;
   show->due[0].count = show->due[1].count = 0;
   show_text(show, SIDE_STDERR, true);
@@ -217,10 +218,10 @@ static void show_last_words(Show *show) {
 static void show_event(Show *show, const Item *item) {
   show->detail.size = 0;
   Str name = event_describe(item->value, &show->detail);
-  /* That stderr closes says nothing, but its last words come before it. */
+  /* That stderr closes is not worth a line, but any unfinished line of it is due by then. */
   bool is_stderr_end = item->side == SIDE_STDERR && item->event == EVENT_EOF;
   if (is_stderr_end || item->event == EVENT_EXIT || item->event == EVENT_KILLED)
-    show_last_words(show);
+    flush_stderr(show);
   if (!is_stderr_end || has_findings_due(show))
     show_other(show, item->side, name, buf_str(&show->detail));
 }
@@ -317,7 +318,7 @@ static void show_all(Show *show, Input *input) {
   check_result_free(&show->reading);
   for (show->connection = 0; show->connection < count; show->connection++) {
     if (show->items == show->survey.items)
-      show_last_words(show);
+      flush_stderr(show);
     for (Side side = SIDE_NONE; side <= SIDE_STDERR; side++)
       buf_free(&show->text[show->connection].sides[side].bytes);
   }

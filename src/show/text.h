@@ -1,4 +1,4 @@
-/* What is no frame, in words: a recorder's event, or the lines of noise and stderr. */
+/* The text for items that are not frames: a recorder's event, or the lines of noise and stderr. */
 #pragma once
 
 #include "wire/item.h"

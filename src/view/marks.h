@@ -21,6 +21,7 @@ Str marks_id_key(const Mark *id, Arena *arena);
 /* `text` with the secrets of known shapes masked, held in `memory`. */
 Str marks_masked_text(Str text, Buf *memory);
 
-/* The frame with its secrets masked, held in `memory`. This ends the describer's description. */
+/* The frame with its secrets masked, held in `memory`. The describer's last description is no
+ * longer valid afterwards. */
 const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, Side side,
                                   Buf *memory);

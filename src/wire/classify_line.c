@@ -69,7 +69,7 @@ static Piece leading_frame(Stream *stream, Str line, Str rest) {
   return classify_frame(stream, (size_t)(rest.data - line.data), flaw);
 }
 
-/* Where a whole message ends the text, other than at its start. Scans it. */
+/* Finds and scans a whole message that ends the text and has something else in front of it. */
 static const char *trailing_frame(Stream *stream, Str text) {
   const char *start = extent_last_object(text);
   if (!start || start == text.data)

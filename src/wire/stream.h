@@ -6,7 +6,7 @@
 #include "wire/framer.h"
 #include "json/scan.h"
 
-/* Why bytes that may yet become a message should be classified now. */
+/* A stream waits for the rest of an unfinished message. These are the reasons to stop waiting. */
 typedef enum {
   FLUSH_NONE,
   FLUSH_PEER,   /* the other side speaks, and may be answering what is already broken */
@@ -17,7 +17,7 @@ typedef enum {
 
 typedef enum { STREAM_WAITS, STREAM_GIVES, STREAM_OVER_LIMIT } StreamStatus;
 
-/* The next run of bytes that can be classified. */
+/* One frame, or one run of noise, as a stream cuts it off. The assembler makes an item of it. */
 typedef struct {
   size_t size;
   const JsonNode *frame; /* NULL for noise */

@@ -157,7 +157,7 @@ REFUSALS = [
     (GOOD + "Done.\n", "3:1: this line is not JSON"),
     (GOOD + "// more\n", "3:1: JSON has no comments"),
     (GOOD + "\0\0\0", "3:1: a NUL byte"),
-    (GOOD[9:], "1:1: this is not JSON, and too much like it"),
+    (GOOD[9:], "1:1: this is not JSON, but looks like a record that lost its start"),
     ("\x1b[1;39m{\x1b[0m\n", "colour code"),
     ("Content-Length: 2\r\n\r\n{}", "1:1: this is a raw stream"),
     (f"```\n{GOOD}```\n```\n{GOOD}```\n", "5:1: more code follows"),
