@@ -27,7 +27,7 @@ typedef struct {
 } Key;
 
 static const char *place_of(ConfigParser *parser, const char *at) {
-  if (!parser->counted || at < parser->counted) {
+  if (at < parser->counted) {
     parser->counted = parser->text.data;
     parser->position = (Location){.line = 1, .column = 1};
   }
@@ -273,6 +273,8 @@ bool config_file_read(ConfigFile *config, const char *path, Arena *arena, Failur
     Str byte_order_mark = STR("\xEF\xBB\xBF");
     if (str_starts_with(parser.text, byte_order_mark))
       parser.text = str_after(parser.text, byte_order_mark.size);
+    parser.counted = parser.text.data;
+    parser.position = (Location){.line = 1, .column = 1};
     is_ok = read_document(&parser, &doc);
   }
   json_doc_free(&doc);
