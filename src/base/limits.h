@@ -12,6 +12,7 @@
 #define LIMIT_STATE_BYTES (1024 * MIB)
 #define LIMIT_ZSTD_WINDOW_LOG 27 /* 128 MiB */
 #define LIMIT_PATTERN_STEPS 10000000
+#define LIMIT_FRAME_STEPS 20000000   /* of the rules on one frame, beyond what its size calls for */
 #define LIMIT_FINDINGS_PER_RULE 1000 /* in one input; the rest are only counted */
 #define LIMIT_POINTER_BYTES 4096     /* a finding with a longer JSON pointer has none */
 #define LIMIT_RULE_NESTING 400       /* of expressions, blocks and calls in a pack */

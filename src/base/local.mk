@@ -20,6 +20,7 @@ libmagi_a_SOURCES += \
   src/base/str.c src/base/str.h \
   src/base/style.c src/base/style.h \
   src/base/text.c src/base/text.h \
+  src/base/timestamp.c src/base/timestamp.h \
   src/base/utf8.c src/base/utf8.h \
   src/base/vec.h \
   src/base/width.c src/base/width.h

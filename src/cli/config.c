@@ -49,7 +49,8 @@ static void load_catalog(CatalogSlot *slot, Globs *paths) {
     if (!catalog_add_path(slot->catalog, *path, &slot->failure))
       return;
   }
-  catalog_verify(slot->catalog, &slot->failure);
+  if (catalog_verify(slot->catalog, &slot->failure) && catalog_warnings(slot->catalog))
+    fprintf(stderr, "%s\n", catalog_warnings(slot->catalog));
 }
 
 /* Sets `settings->catalog`. A pack that a config and a flag both name is loaded once. */

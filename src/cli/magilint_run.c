@@ -57,7 +57,7 @@ static void check_all(LintRun *run) {
   size_t threads = run->options->jobs ? run->options->jobs : pool_core_count();
   Progress *progress = &run->progress;
   progress_start(progress);
-  CheckGroup *group = run->options->is_together ? check_group_new() : NULL;
+  CheckGroup *group = run->options->is_together ? check_group_new(true) : NULL;
   if (group)
     together_sort(&run->inputs);
   Job *jobs = mem_zeroed(count + 1, sizeof *jobs);

@@ -1,5 +1,6 @@
 #include "engine/assign.h"
 
+#include "base/limits.h"
 #include "engine/eval.h"
 #include "engine/key.h"
 #include "engine/location.h"
@@ -11,20 +12,20 @@ static Location here(Machine *machine) {
 }
 
 /* Where a frame is spread over lines, evidence is of more use at the value's own line. */
-static bool has_own_place(const Machine *machine, Value value) {
+static bool has_own_location(const Machine *machine, Value value) {
   return value.origin && machine->root->flags & NODE_SPACED;
 }
 
-static Cell *obtain_cell(Machine *machine, const Expr *location);
+static Cell *obtain_cell(Machine *machine, const Expr *place);
 
-static Row *obtain_row(Machine *machine, const Expr *location) {
-  Value value = eval(machine, location);
+static Row *obtain_row(Machine *machine, const Expr *place) {
+  Value value = eval(machine, place);
   if (value.kind == VALUE_ROW)
     return value.row;
   /* Rows are made only where there is nothing, or null: never over a value that a pack stored. */
-  if (value.kind > VALUE_NULL || location->kind == EXPR_LOCAL || location->kind == EXPR_CALL)
+  if (value.kind > VALUE_NULL || place->kind == EXPR_LOCAL || place->kind == EXPR_CALL)
     return NULL;
-  Cell *cell = obtain_cell(machine, location);
+  Cell *cell = obtain_cell(machine, place);
   if (!cell)
     return NULL;
   state_put(&machine->state, cell, state_new_row(&machine->state, here(machine)), here(machine));
@@ -32,48 +33,47 @@ static Row *obtain_row(Machine *machine, const Expr *location) {
 }
 
 /* Makes the rows on the way. NULL, with nothing made, when a key or a local name is absent. */
-static Cell *obtain_cell(Machine *machine, const Expr *location) {
-  if (location->kind == EXPR_GLOBAL)
-    return machine_global(machine, location);
+static Cell *obtain_cell(Machine *machine, const Expr *place) {
+  if (place->kind == EXPR_GLOBAL)
+    return machine_global(machine, place);
   Str key = {0};
-  if (location->kind == EXPR_INDEX && !key_encode(machine, eval(machine, location->right), &key))
+  if (place->kind == EXPR_INDEX && !key_encode(machine, eval(machine, place->right), &key))
     return NULL;
-  Row *row = obtain_row(machine, location->left);
+  Row *row = obtain_row(machine, place->left);
   if (!row)
     return NULL;
-  return location->kind == EXPR_INDEX
-             ? state_obtain_entry(&machine->state, row, key)
-             : state_obtain_field(&machine->state, row, location->field->id);
+  return place->kind == EXPR_INDEX ? state_obtain_entry(&machine->state, row, key)
+                                   : state_obtain_field(&machine->state, row, place->slot);
 }
 
-static void clear(Machine *machine, const Expr *location) {
+static void clear(Machine *machine, const Expr *place) {
   State *state = &machine->state;
-  if (location->kind == EXPR_GLOBAL) {
-    Value empty = location->decl->kind == DECL_TABLE ? state_new_row(state, (Location){0}) : ABSENT;
-    state_put(state, machine_global(machine, location), empty, (Location){0});
+  if (place->kind == EXPR_GLOBAL) {
+    Value empty = place->decl->kind == DECL_TABLE ? state_new_row(state, (Location){0}) : ABSENT;
+    state_put(state, machine_global(machine, place), empty, (Location){0});
     return;
   }
-  Value base = eval(machine, location->left);
+  Value base = eval(machine, place->left);
   if (base.kind != VALUE_ROW)
     return;
   Str key;
-  if (location->kind == EXPR_MEMBER) {
-    Cell *cell = row_field(base.row, location->field->id);
+  if (place->kind == EXPR_MEMBER) {
+    Cell *cell = row_field(base.row, place->slot);
     if (cell)
       state_put(state, cell, ABSENT, (Location){0});
-  } else if (key_encode(machine, eval(machine, location->right), &key)) {
+  } else if (key_encode(machine, eval(machine, place->right), &key)) {
     state_remove_entry(state, base.row, key);
   }
 }
 
 static Cell keep(Machine *machine, Value value) {
-  Location location = has_own_place(machine, value)
+  Location location = has_own_location(machine, value)
                           ? location_of_node(machine, machine_origin(machine, value))
                           : here(machine);
   return (Cell){state_keep(&machine->state, value), location};
 }
 
-/* Evaluates `expr` into a value that state owns, and gives its place. */
+/* Evaluates `expr` into a value that state owns, and gives its location. */
 static Cell make(Machine *machine, const Expr *expr) {
   if (expr->kind != EXPR_ROW)
     return keep(machine, eval(machine, expr));
@@ -81,17 +81,17 @@ static Cell make(Machine *machine, const Expr *expr) {
   for (const Expr *field = expr->items; field; field = field->next) {
     Cell made = make(machine, field->left);
     if (!value_is_absent(made.value))
-      *state_obtain_field(&machine->state, row.row, field->field->id) = made;
+      *state_obtain_field(&machine->state, row.row, field->slot) = made;
   }
   return (Cell){row, here(machine)};
 }
 
-static void store(Machine *machine, const Expr *location, Cell made) {
+static void store(Machine *machine, const Expr *place, Cell made) {
   if (value_is_absent(made.value)) {
-    clear(machine, location);
+    clear(machine, place);
     return;
   }
-  Cell *cell = obtain_cell(machine, location);
+  Cell *cell = obtain_cell(machine, place);
   if (!cell)
     state_release(&machine->state, made.value);
   else if (made.value.kind == VALUE_ROW && cell->value.kind == VALUE_ROW &&
@@ -102,40 +102,82 @@ static void store(Machine *machine, const Expr *location, Cell made) {
 }
 
 /* Most stores move a counter or a flag on, where nothing is copied, made or let go of. */
-static bool store_in_place(Machine *machine, const Expr *location, Value value) {
-  if (value.kind < VALUE_NULL || value.kind > VALUE_REAL || has_own_place(machine, value))
+static bool store_in_place(Machine *machine, const Expr *place, Value value) {
+  if (value.kind < VALUE_NULL || value.kind > VALUE_REAL || has_own_location(machine, value))
     return false;
-  Cell *cell = eval_cell_at_hand(machine, location);
+  Cell *cell = eval_cell_at_hand(machine, place);
   if (!cell || cell->value.is_owned)
     return false;
   *cell = (Cell){{.kind = value.kind, .integer = value.integer}, here(machine)};
   return true;
 }
 
-OUT_OF_LINE static void store_value(Machine *machine, const Expr *location, Value value) {
-  store(machine, location, keep(machine, value));
+OUT_OF_LINE static void store_value(Machine *machine, const Expr *place, Value value) {
+  store(machine, place, keep(machine, value));
+}
+
+/* False unless `text` was read from `place`, which then holds it with `more` added. */
+static bool append_in_place(Machine *machine, const Expr *place, Value text, Value more) {
+  if (text.kind != VALUE_STRING || !text.is_owned || more.kind != VALUE_STRING ||
+      text.size + (size_t)more.size > LIMIT_FRAME_BYTES)
+    return false;
+  Value held = eval(machine, place);
+  bool is_same = held.kind == VALUE_STRING && held.text == text.text && held.size == text.size;
+  Cell *cell = is_same ? obtain_cell(machine, place) : NULL;
+  if (!cell)
+    return false;
+  state_append(&machine->state, cell, value_text(more));
+  cell->location = here(machine);
+  return true;
+}
+
+static void store_sum(Machine *machine, const Expr *place, Value a, Value b) {
+  if (append_in_place(machine, place, a, b))
+    return;
+  Value sum = eval_arithmetic(machine, EXPR_ADD, a, b);
+  if (!store_in_place(machine, place, sum))
+    store_value(machine, place, sum);
 }
 
 void assign_store(Machine *machine, const Stmt *stmt) {
-  if (stmt->value->kind == EXPR_ROW) {
-    store(machine, stmt->target, make(machine, stmt->value));
-    return;
+  const Expr *source = stmt->value;
+  if (source->kind == EXPR_ROW) {
+    store(machine, stmt->target, make(machine, source));
+  } else if (source->kind == EXPR_ADD) {
+    Value a = eval(machine, source->left);
+    store_sum(machine, stmt->target, a, eval(machine, source->right));
+  } else {
+    Value value = eval(machine, source);
+    if (!store_in_place(machine, stmt->target, value))
+      store_value(machine, stmt->target, value);
   }
-  Value value = eval(machine, stmt->value);
-  if (!store_in_place(machine, stmt->target, value))
-    store_value(machine, stmt->target, value);
+}
+
+/* What `+=` starts from: nothing counts as 0 or as the empty string. */
+static Value before_adding(Value held, Value amount) {
+  if (!value_is_absent(held))
+    return held;
+  return amount.kind == VALUE_STRING ? value_string(STR("")) : value_integer(0);
 }
 
 void assign_add(Machine *machine, const Stmt *stmt) {
   Value amount = eval(machine, stmt->value);
-  if (!value_is_number(amount))
-    return;
-  Cell *cell = eval_cell_at_hand(machine, stmt->target);
-  if (!cell && !(cell = obtain_cell(machine, stmt->target)))
-    return;
-  Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
-  state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),
-            here(machine));
+  if (stmt->local) {
+    Value before = before_adding(eval(machine, stmt->target), amount);
+    machine->locals[stmt->local->slot] = eval_arithmetic(machine, EXPR_ADD, before, amount);
+    machine->local_locations[stmt->local->slot] = (Location){0};
+  } else if (amount.kind == VALUE_STRING) {
+    Value before = before_adding(eval(machine, stmt->target), amount);
+    if (before.kind == VALUE_STRING)
+      store_sum(machine, stmt->target, before, amount);
+  } else if (value_is_number(amount)) {
+    Cell *cell = eval_cell_at_hand(machine, stmt->target);
+    if (!cell && !(cell = obtain_cell(machine, stmt->target)))
+      return;
+    Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
+    state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),
+              here(machine));
+  }
 }
 
 void assign_delete(Machine *machine, const Stmt *stmt) {
@@ -147,8 +189,8 @@ static size_t length_in(const Cell *cell) {
 }
 
 /* A stored array becomes a list when it is first changed. */
-static Cell *obtain_list(Machine *machine, const Expr *location) {
-  Cell *cell = obtain_cell(machine, location);
+static Cell *obtain_list(Machine *machine, const Expr *place) {
+  Cell *cell = obtain_cell(machine, place);
   if (!cell)
     return NULL;
   if (cell->value.kind == VALUE_JSON && value_is_sequence(cell->value)) {

@@ -85,7 +85,7 @@ static Run *start_run(const ConnectionCheck *check, const Protocol *protocol,
 static bool would_find(const Checker *checker, const ConnectionCheck *check, const char *name) {
   CheckOptions options = checker->options;
   options.observer = (Observer){0};
-  options.group = check_group_new();
+  options.group = check_group_new(false);
   group_add_input(options.group, checker->name);
   CheckResult trial = {0};
   const Program *program = catalog_program(options.catalog, name, &trial.failure);
@@ -266,7 +266,7 @@ Checker *checker_begin(const char *name, const InputFacts *facts, const CheckOpt
   Checker *checker = MEM_NEW(Checker);
   *checker = (Checker){name, facts, *options, result, .owns_group = !options->group};
   if (checker->owns_group)
-    checker->options.group = check_group_new();
+    checker->options.group = check_group_new(false);
   group_add_input(checker->options.group, name);
   add_connections(checker, &(Item){0});
   return checker;

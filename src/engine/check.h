@@ -31,7 +31,8 @@ typedef struct {
  * same two peers. It keeps the machines, and so whatever a pack stores beyond one connection. */
 typedef struct CheckGroup CheckGroup;
 
-CheckGroup *check_group_new(void);
+/* If `is_together`, its connections also share the packs' `lasting` state. */
+CheckGroup *check_group_new(bool is_together);
 /* Free it before the catalog. */
 void check_group_free(CheckGroup *group);
 

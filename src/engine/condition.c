@@ -2,6 +2,7 @@
 #include "engine/eval.h"
 
 #include "engine/compare.h"
+#include "engine/indexes.h"
 #include "engine/key.h"
 #include "engine/shape.h"
 
@@ -13,6 +14,8 @@ static bool contains(Machine *machine, Value container, Value item) {
                            : NULL;
     return cell && !value_is_absent(state_live(&cell->value));
   }
+  if (value_is_sequence(container) && !machine_spend(machine, value_count(container) / 8))
+    return false;
   if (container.kind == VALUE_LIST) {
     for (size_t i = 0; i < container.size; i++)
       if (values_equal(machine, item, container.items[i]))
@@ -22,7 +25,8 @@ static bool contains(Machine *machine, Value container, Value item) {
   if (container.kind != VALUE_JSON)
     return false;
   if (container.node->type == NODE_OBJECT)
-    return item.kind == VALUE_STRING && json_named(container.node, value_text(item));
+    return item.kind == VALUE_STRING &&
+           indexes_member(machine, container.node, (JsonKey[]){json_key(value_text(item))});
   JSON_EACH (element, container.node)
     if (values_equal(machine, item, machine_value_of(machine, element)))
       return true;
@@ -30,6 +34,8 @@ static bool contains(Machine *machine, Value container, Value item) {
 }
 
 static bool matches(Machine *machine, const Pattern *pattern, Str text) {
+  if (!machine_spend(machine, text.size / BYTES_PER_STEP))
+    return false;
   if (!machine->matcher)
     machine->matcher = matcher_new();
   PatternOutcome outcome = pattern_search(pattern, machine->matcher, text, 0, NULL);
@@ -148,7 +154,7 @@ static Verdict test_value(Machine *machine, const Expr *expr) {
 
 static Verdict test_call(Machine *machine, const Expr *call) {
   eval_bind_arguments(machine, call);
-  return eval_condition(machine, call->decl->expr);
+  return machine_spend(machine, 1) ? eval_condition(machine, call->decl->expr) : VERDICT_NO;
 }
 
 static Verdict test_stored(Machine *machine, const Expr *expr) {
@@ -160,7 +166,7 @@ Verdict (*const condition_evaluators[])(Machine *machine, const Expr *expr) = {
     [EXPR_CONSTANT... EXPR_GLOBAL] = test_stored,
     [EXPR_FACT... EXPR_PATH] = test_value,
     [EXPR_MEMBER] = test_stored,
-    [EXPR_INDEX... EXPR_SLICE] = test_value,
+    [EXPR_INDEX... EXPR_METHOD] = test_value,
     [EXPR_CALL] = test_call,
     [EXPR_FUNCTION... EXPR_MAP] = test_value,
     [EXPR_ANY] = test_any,

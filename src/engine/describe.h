@@ -9,6 +9,7 @@ typedef struct {
   MarkKind kind;
   Str text;
   const JsonNode *node; /* within the frame, or NULL */
+  Str other_key;        /* of a reply: the key to try when no request has `text`; may be empty */
 } Mark;
 
 typedef struct {

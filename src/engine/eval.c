@@ -4,6 +4,7 @@
 
 #include "engine/compare.h"
 #include "engine/functions.h"
+#include "engine/indexes.h"
 #include "engine/key.h"
 #include "engine/location.h"
 #include "engine/wording.h"
@@ -26,8 +27,9 @@ static Value eval_fact(Machine *machine, const Expr *expr) {
 }
 
 static Value json_member_of(Machine *machine, Value base, const FieldName *field) {
-  return base.kind == VALUE_JSON ? machine_value_of(machine, json_find(base.node, &field->key))
-                                 : ABSENT;
+  return base.kind == VALUE_JSON
+             ? machine_value_of(machine, indexes_member(machine, base.node, &field->key))
+             : ABSENT;
 }
 
 const JsonNode *eval_search_path(Machine *machine, const Expr *path) {
@@ -75,8 +77,10 @@ Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access) {
 }
 
 OUT_OF_LINE static Value element_of(Machine *machine, Value base, Value index) {
-  if (base.kind == VALUE_JSON && index.kind == VALUE_STRING)
-    return machine_value_of(machine, json_named(base.node, value_text(index)));
+  if (base.kind == VALUE_JSON && index.kind == VALUE_STRING) {
+    JsonKey key = json_key(value_text(index));
+    return machine_value_of(machine, indexes_member(machine, base.node, &key));
+  }
   if (!value_is_sequence(base) || index.kind != VALUE_INTEGER)
     return ABSENT;
   int64_t count = (int64_t)value_count(base);
@@ -85,7 +89,7 @@ OUT_OF_LINE static Value element_of(Machine *machine, Value base, Value index) {
     return ABSENT;
   return base.kind == VALUE_LIST
              ? state_live(&base.items[position])
-             : machine_value_of(machine, json_element(base.node, (size_t)position));
+             : machine_value_of(machine, indexes_element(machine, base.node, (size_t)position));
 }
 
 static Value eval_index(Machine *machine, const Expr *access) {
@@ -93,6 +97,22 @@ static Value eval_index(Machine *machine, const Expr *access) {
   if (base.kind == VALUE_ROW)
     return value_in(entry_in(machine, base.row, access->right));
   return value_is_absent(base) ? base : element_of(machine, base, eval(machine, access->right));
+}
+
+const Method *eval_method(Machine *machine, const Expr *part) {
+  Value name = eval(machine, part->left);
+  const Method *const *method =
+      name.kind == VALUE_STRING ? map_get(&part->decl->methods_by_name, value_text(name)) : NULL;
+  return method ? *method : NULL;
+}
+
+static Value eval_method_attribute(Machine *machine, const Expr *part) {
+  const Method *method = eval_method(machine, part);
+  for (const Expr *attribute = method ? method->attributes : NULL; attribute;
+       attribute = attribute->next)
+    if (attribute->field == part->field)
+      return attribute->left->constant;
+  return ABSENT;
 }
 
 /* Leaves `*end` alone when there is no expression for it. */
@@ -224,6 +244,13 @@ static Value concatenate(Machine *machine, Value a, Value b) {
   return machine_seal_list(machine, list);
 }
 
+static Value join_strings(Machine *machine, Value a, Value b) {
+  Buf text = {0};
+  buf_add(&text, value_text(a));
+  buf_add(&text, value_text(b));
+  return wording_take(machine, &text);
+}
+
 /* False when the result does not fit. */
 static bool integer_arithmetic(ExprKind operation, int64_t a, int64_t b, int64_t *result) {
   if (operation == EXPR_ADD)
@@ -245,6 +272,8 @@ Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b) {
     return value_integer(integer);
   if (operation == EXPR_ADD && value_is_sequence(a) && value_is_sequence(b))
     return concatenate(machine, a, b);
+  if (operation == EXPR_ADD && a.kind == VALUE_STRING && b.kind == VALUE_STRING)
+    return join_strings(machine, a, b);
   if (!value_is_number(a) || !value_is_number(b))
     return ABSENT;
   double x = value_real(a);
@@ -270,7 +299,7 @@ static Value eval_operation(Machine *machine, const Expr *expr) {
 
 static Value eval_call(Machine *machine, const Expr *call) {
   eval_bind_arguments(machine, call);
-  return eval(machine, call->decl->expr);
+  return machine_spend(machine, 1) ? eval(machine, call->decl->expr) : ABSENT;
 }
 
 static Value eval_if(Machine *machine, const Expr *expr) {
@@ -302,6 +331,7 @@ Value (*const evaluators[])(Machine *machine, const Expr *expr) = {
     [EXPR_MEMBER] = eval_member,
     [EXPR_INDEX] = eval_index,
     [EXPR_SLICE] = eval_slice,
+    [EXPR_METHOD] = eval_method_attribute,
     [EXPR_CALL] = eval_call,
     [EXPR_FUNCTION] = function_call,
     [EXPR_TEXT] = wording_interpolate,

@@ -84,6 +84,9 @@ Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b);
 /* The cell that an EXPR_MEMBER or EXPR_INDEX names in `row`, or NULL. */
 Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access);
 
+/* The line that an EXPR_METHOD looks up, or NULL. */
+const Method *eval_method(Machine *machine, const Expr *part);
+
 void eval_bind(Machine *machine, const Local *local, const Expr *source);
 
 void eval_bind_parameters(Machine *machine, const Expr *call);

@@ -1,20 +1,20 @@
 #include "engine/execute.h"
 
 #include "engine/assign.h"
+#include "engine/deadlines.h"
 #include "engine/eval.h"
+#include "engine/exchange.h"
+#include "engine/functions.h"
 #include "engine/key.h"
 #include "engine/ledger.h"
 #include "engine/location.h"
 #include "engine/raise.h"
-
-static void count_exercise(Machine *machine, const Stmt *stmt) {
-  machine->ledger->tallies[stmt->spec->rule->rule.index]->exercised++;
-}
+#include "engine/walk.h"
 
 OUT_OF_LINE static bool execute_report(Machine *machine, const Stmt *stmt) {
   if (machine->limit)
     return true;
-  count_exercise(machine, stmt);
+  raise_count_test(machine, stmt->spec);
   raise_finding(machine, stmt->spec, stmt->value);
   return execute_block(machine, stmt->body) && stmt->kind != STMT_REQUIRE;
 }
@@ -22,39 +22,30 @@ OUT_OF_LINE static bool execute_report(Machine *machine, const Stmt *stmt) {
 static bool execute_expectation(Machine *machine, const Stmt *stmt) {
   Verdict verdict = eval_condition(machine, stmt->value);
   if (verdict == VERDICT_YES)
-    count_exercise(machine, stmt);
+    raise_count_test(machine, stmt->spec);
   return verdict != VERDICT_NO || execute_report(machine, stmt);
 }
 
-/* The body may change the table, so the loop goes over a copy of its entries. */
-static bool execute_for_entries(Machine *machine, const Stmt *stmt, Iterator entries) {
+static bool execute_for_entries(Machine *machine, const Stmt *stmt, const Row *table) {
   const Loop *loop = stmt->loop;
-  struct {
-    Value key;
-    Cell cell;
-  } *copies = mem_resize(NULL, (size_t)entries.count, sizeof *copies);
-  size_t count = 0;
-  for (; eval_loop_step(machine, loop, &entries); count++) {
-    copies[count].key = loop->key ? machine->locals[loop->key->slot] : ABSENT;
-    copies[count].cell =
-        (Cell){machine->locals[loop->value->slot], machine->local_locations[loop->value->slot]};
-  }
+  Walk walk;
+  walk_begin(&machine->state, &walk, table);
   bool goes_on = true;
-  for (size_t i = 0; i < count && goes_on && machine_is_within_limits(machine); i++) {
+  for (WalkEntry entry; goes_on && machine_step(machine) && walk_next(&walk, &entry);) {
     if (loop->key)
-      machine->locals[loop->key->slot] = copies[i].key;
-    machine->locals[loop->value->slot] = copies[i].cell.value;
-    machine->local_locations[loop->value->slot] = copies[i].cell.location;
+      machine->locals[loop->key->slot] = key_decode(machine, entry.key);
+    machine->locals[loop->value->slot] = entry.cell.value;
+    machine->local_locations[loop->value->slot] = entry.cell.location;
     goes_on = execute_block(machine, stmt->body);
   }
-  free(copies);
+  walk_end(&machine->state, &walk);
   return goes_on;
 }
 
 OUT_OF_LINE static bool execute_for(Machine *machine, const Stmt *stmt) {
   Iterator items = eval_loop_source(machine, stmt->loop);
   if (items.entry)
-    return execute_for_entries(machine, stmt, items);
+    return execute_for_entries(machine, stmt, items.source.row);
   if (items.source.kind == VALUE_LIST && items.source.is_owned)
     state_lend(items.source);
   while (eval_loop_step(machine, stmt->loop, &items))
@@ -81,6 +72,8 @@ OUT_OF_LINE static void emit_with(Machine *machine, const Stmt *stmt) {
 }
 
 static void execute_emit(Machine *machine, const Stmt *stmt) {
+  if (!machine_spend(machine, 1))
+    return;
   eval_bind_arguments(machine, stmt->target);
   if (stmt->value)
     emit_with(machine, stmt);
@@ -125,6 +118,11 @@ static void execute_mark(Machine *machine, const Stmt *stmt) {
     mark_gauge(machine, stmt->target->items);
 }
 
+OUT_OF_LINE static void execute_lose(Machine *machine, const Stmt *stmt) {
+  Str kind = stmt->target ? value_text(stmt->target->constant) : STR("");
+  losses_add(&machine->packs->losses, side_of_value(eval(machine, stmt->value)), kind, 1);
+}
+
 bool execute_block(Machine *machine, const Stmt *block) {
   for (const Stmt *stmt = block; stmt; stmt = stmt->next) {
     while (stmt->kind == STMT_IF)
@@ -164,13 +162,29 @@ bool execute_block(Machine *machine, const Stmt *block) {
       break;
     case STMT_CALL:
       eval_bind_arguments(machine, stmt->target);
-      execute_block(machine, stmt->target->decl->body);
+      if (machine_spend(machine, 1))
+        execute_block(machine, stmt->target->decl->body);
       break;
     case STMT_EMIT:
       execute_emit(machine, stmt);
       break;
     case STMT_MARK:
       execute_mark(machine, stmt);
+      break;
+    case STMT_LOSE:
+      execute_lose(machine, stmt);
+      break;
+    case STMT_DEADLINE:
+      deadline_set(machine, stmt);
+      break;
+    case STMT_PAIR:
+      exchange_pair(machine, stmt);
+      break;
+    case STMT_PAIR_END:
+      exchange_end(machine, stmt);
+      break;
+    case STMT_PAIR_MARKS:
+      exchange_mark(machine, stmt);
       break;
     default:
       return false;

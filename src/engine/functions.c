@@ -2,27 +2,33 @@
 
 #include "base/hash.h"
 #include "base/space.h"
+#include "base/timestamp.h"
 #include "base/utf8.h"
 #include "engine/compare.h"
 #include "engine/eval.h"
 #include "engine/key.h"
 #include "engine/ledger.h"
+#include "engine/location.h"
 #include "engine/wording.h"
 #include "json/scan.h"
 
-static Value side_value(Side side) {
+Value value_of_side(Side side) {
   return side == SIDE_CLIENT    ? value_string(STR("client"))
          : side == SIDE_BACKEND ? value_string(STR("backend"))
                                 : ABSENT;
+}
+
+Side side_of_value(Value value) {
+  return value.kind == VALUE_STRING ? side_from_name(value_text(value)) : SIDE_NONE;
 }
 
 Value fact_value(Machine *machine, Fact fact) {
   const Item *item = machine->item;
   switch (fact) {
   case FACT_SIDE:
-    return side_value(machine->subject.side);
+    return value_of_side(machine->subject.side);
   case FACT_PEER:
-    return side_value(side_peer(machine->subject.side));
+    return value_of_side(side_peer(machine->subject.side));
   case FACT_TIME:
     return item->time == NO_TIME ? ABSENT : value_integer(item->time);
   case FACT_FRAME_NUMBER:
@@ -71,6 +77,11 @@ static Value number_in(Machine *machine, Str text) {
   Value number = is_number ? machine_value_of(machine, doc.nodes) : ABSENT;
   json_doc_free(&doc);
   return number;
+}
+
+static Value timestamp_in(Str text) {
+  int64_t microseconds;
+  return timestamp_parse(text, &microseconds) ? value_integer(microseconds) : ABSENT;
 }
 
 static Value lower(Machine *machine, Str text) {
@@ -136,6 +147,10 @@ static Value call_on_string(Machine *machine, Function function, Str text, Value
     return value_boolean(machine->ledger->is_captured[side_from_name(text)]);
   case FUNCTION_FRAMES_FROM:
     return value_integer((int64_t)machine->ledger->frames_from[side_from_name(text)]);
+  case FUNCTION_FRAMES_LOST:
+    return value_integer((int64_t)losses_count(&machine->packs->losses, side_from_name(text)));
+  case FUNCTION_TIMESTAMP:
+    return timestamp_in(text);
   case FUNCTION_LOWER:
     return lower(machine, text);
   case FUNCTION_TRIM:
@@ -222,8 +237,30 @@ static Value fingerprint(Machine *machine, Value value, const Expr *parts) {
   return value_integer((int64_t)value_fingerprint(machine, value, omitted, count));
 }
 
+static Value lost_since(Machine *machine, const Expr *since, Value remembered) {
+  const Expr *side = since->next;
+  Value kind = side->next ? eval(machine, side->next) : ABSENT;
+  uint64_t frame = remembered.origin ? machine->item->frame
+                                     : location_remembered(machine, since, remembered).frame;
+  return value_boolean(losses_since(&machine->packs->losses, side_of_value(eval(machine, side)),
+                                    kind.kind == VALUE_STRING ? value_text(kind) : STR(""), frame));
+}
+
+/* The steps that it takes to read all of a value, other than by an iterator. */
+static size_t steps_to_read(Value value) {
+  return value.kind == VALUE_STRING ? value.size / BYTES_PER_STEP
+         : value.kind == VALUE_JSON ? value.node->size / BYTES_PER_STEP
+                                    : 0;
+}
+
 OUT_OF_LINE static Value call_with(Machine *machine, const Expr *call, Value a) {
   Function function = call->slot;
+  if (function == FUNCTION_LOST_SINCE)
+    return lost_since(machine, call->items, a);
+  bool reads_little = function == FUNCTION_TYPE || function == FUNCTION_STARTS_WITH ||
+                      function == FUNCTION_ENDS_WITH;
+  if (!reads_little && !machine_spend(machine, steps_to_read(a)))
+    return ABSENT;
   if (function == FUNCTION_FINGERPRINT)
     return fingerprint(machine, a, call->items->next);
   Value b = call->items->next ? eval(machine, call->items->next) : ABSENT;

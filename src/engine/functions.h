@@ -3,6 +3,10 @@
 
 #include "engine/machine.h"
 
+/* "client" or "backend"; absent for any other side. And the reverse. */
+Value value_of_side(Side side);
+Side side_of_value(Value value);
+
 Value fact_value(Machine *machine, Fact fact);
 
 /* `call` is an EXPR_FUNCTION. */

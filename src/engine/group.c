@@ -1,7 +1,9 @@
 #include "engine/group.h"
 
-CheckGroup *check_group_new(void) {
-  return MEM_NEW(CheckGroup);
+CheckGroup *check_group_new(bool is_together) {
+  CheckGroup *group = MEM_NEW(CheckGroup);
+  group->is_together = is_together;
+  return group;
 }
 
 void check_group_free(CheckGroup *group) {
@@ -32,6 +34,8 @@ Machine *group_machine(CheckGroup *group, const Program *program) {
       return *known;
   Machine *machine = MEM_NEW(Machine);
   machine_init(machine, program);
+  if (group->is_together)
+    machine_share_lasting(machine);
   machine->first_connection = group->connections;
   VEC_PUSH(&group->machines, machine);
   return machine;

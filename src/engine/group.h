@@ -15,6 +15,7 @@ struct CheckGroup {
   VEC(Machine *) machines; /* one for each program */
   VEC(GroupInput) inputs;  /* the last is being checked */
   uint32_t connections;    /* of the inputs before it */
+  bool is_together;        /* they are successive connections between the same two peers */
   Arena arena;
 };
 

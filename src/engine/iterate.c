@@ -27,7 +27,7 @@ Iterator iterate_range(Value from, Value to) {
 }
 
 bool iterator_next(Machine *machine, Iterator *iterator, Value *key, Value *value) {
-  if (iterator->index >= iterator->count || !machine_is_within_limits(machine))
+  if (iterator->index >= iterator->count || !machine_step(machine))
     return false;
   int64_t index = iterator->index++;
   if (key)

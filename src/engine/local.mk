@@ -4,26 +4,32 @@ libmagi_a_SOURCES += \
   src/engine/check.c src/engine/check.h \
   src/engine/compare.c src/engine/compare.h \
   src/engine/condition.c \
+  src/engine/deadlines.c src/engine/deadlines.h \
   src/engine/describe.c src/engine/describe.h \
   src/engine/detect.c src/engine/detect.h \
   src/engine/diagnostic.c src/engine/diagnostic.h \
   src/engine/eval.c src/engine/eval.h \
   src/engine/excerpt.c src/engine/excerpt.h \
+  src/engine/exchange.c src/engine/exchange.h \
   src/engine/execute.c src/engine/execute.h \
   src/engine/finding.h \
   src/engine/functions.c src/engine/functions.h \
   src/engine/group.c src/engine/group.h \
+  src/engine/indexes.c src/engine/indexes.h \
   src/engine/iterate.c src/engine/iterate.h \
   src/engine/key.c src/engine/key.h \
   src/engine/ledger.c src/engine/ledger.h \
+  src/engine/location.c src/engine/location.h \
   src/engine/locator.c src/engine/locator.h \
+  src/engine/losses.c src/engine/losses.h \
   src/engine/machine.c src/engine/machine.h \
   src/engine/pairing.c src/engine/pairing.h \
   src/engine/raise.c src/engine/raise.h \
   src/engine/result.c src/engine/result.h \
   src/engine/run.c src/engine/run.h \
   src/engine/shape.c src/engine/shape.h \
-  src/engine/location.c src/engine/location.h \
+  src/engine/shape_words.c src/engine/shape_words.h \
   src/engine/state.c src/engine/state.h \
   src/engine/stderr_tail.c src/engine/stderr_tail.h \
+  src/engine/walk.c src/engine/walk.h \
   src/engine/wording.c src/engine/wording.h

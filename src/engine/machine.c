@@ -1,15 +1,23 @@
 #include "engine/machine.h"
 
 #include "base/limits.h"
+#include "engine/deadlines.h"
 #include "engine/eval.h"
 #include "engine/execute.h"
+#include "engine/indexes.h"
 #include "engine/key.h"
 #include "lang/dispatch.h"
 
-static void start_globals(Machine *machine, Cell *cells, bool is_scoped) {
+static Storage storage_of(const Machine *machine, const Decl *global) {
+  if (global->storage == STORAGE_LASTING)
+    return machine->lasting ? STORAGE_LASTING : STORAGE_CONNECTION;
+  return global->pack->is_scoped ? STORAGE_SCOPED : STORAGE_CONNECTION;
+}
+
+static void start_globals(Machine *machine, Cell *cells, Storage storage) {
   VEC_EACH (entry, &machine->program->globals) {
     const Decl *global = *entry;
-    if (global->pack->is_scoped != is_scoped)
+    if (storage_of(machine, global) != storage)
       continue;
     if (global->kind == DECL_TABLE)
       cells[global->slot].value = state_new_row(&machine->state, (Location){0});
@@ -30,14 +38,19 @@ void machine_init(Machine *machine, const Program *program) {
       .local_locations = mem_zeroed(program->local_count, sizeof(Location)),
       .paths = mem_zeroed(program->path_count, sizeof(KnownPath)),
   };
-  state_init(&machine->state, program->field_names.count);
+  state_init(&machine->state, program->field_count);
+}
+
+void machine_share_lasting(Machine *machine) {
+  machine->lasting = mem_zeroed(machine->program->globals.count, sizeof(Cell));
+  start_globals(machine, machine->lasting, STORAGE_LASTING);
 }
 
 void machine_open(Machine *machine, PackState *packs) {
   size_t count = machine->program->globals.count;
   *packs = (PackState){mem_zeroed(count, sizeof(Cell))};
   machine->state.bytes += count * sizeof(Cell);
-  start_globals(machine, packs->globals, false);
+  start_globals(machine, packs->globals, STORAGE_CONNECTION);
 }
 
 void machine_close(Machine *machine, PackState *packs) {
@@ -50,10 +63,16 @@ void machine_close(Machine *machine, PackState *packs) {
   }
   map_free(&packs->scopes);
   free(packs->globals);
+  losses_free(&packs->losses);
+  deadlines_free(machine, packs);
   machine->packs = NULL;
 }
 
 void machine_free(Machine *machine) {
+  if (machine->lasting)
+    release_globals(machine, machine->lasting);
+  free(machine->lasting);
+  indexes_free(machine);
   state_free(&machine->state);
   arena_free(&machine->scratch);
   matcher_free(machine->matcher);
@@ -100,9 +119,10 @@ void machine_set_subject(Machine *machine, Value value) {
   machine->paths[0] = (KnownPath){.stamp = subject->stamp, .value = value};
 }
 
-static void enter_scope(Machine *machine, MapEntry *scope) {
+void machine_enter_scope(Machine *machine, MapEntry *scope) {
   machine->scope = scope;
-  machine->globals[1] = map_block(scope);
+  if (scope)
+    machine->globals[STORAGE_SCOPED] = map_block(scope);
 }
 
 static void choose_scope(Machine *machine) {
@@ -112,20 +132,26 @@ static void choose_scope(Machine *machine) {
     return;
   uint32_t known = machine->packs->scopes.count;
   size_t size = machine->program->globals.count * sizeof(Cell);
-  enter_scope(machine, map_obtain(&machine->packs->scopes, key, size));
+  machine_enter_scope(machine, map_obtain(&machine->packs->scopes, key, size));
   if (machine->packs->scopes.count > known) {
     machine->state.bytes += size + key.size;
-    start_globals(machine, machine->globals[1], true);
+    start_globals(machine, machine->globals[STORAGE_SCOPED], STORAGE_SCOPED);
   }
 }
+
+/* A large frame, or much state, may well need more work than LIMIT_FRAME_STEPS alone. */
+enum { STEPS_PER_VALUE = 100 };
 
 void machine_enter(Machine *machine, const Item *item) {
   if (machine->state.garbage.count)
     state_sweep(&machine->state);
+  indexes_forget(machine);
   arena_reset(&machine->scratch);
   machine->item = item;
   machine->root = item->value;
   machine->root_span = item->value ? item->value->span : 0;
+  machine->steps_left = (int64_t)(LIMIT_FRAME_STEPS + STEPS_PER_VALUE * machine->root_span +
+                                  item->size + machine->state.bytes);
   machine->locator = locator_start(item);
   machine->subject.side = item->side;
   machine->subject.has_location = false;
@@ -178,7 +204,7 @@ void machine_end(Machine *machine) {
       continue;
     }
     for (MapEntry *scope = machine->packs->scopes.oldest; scope; scope = scope->newer) {
-      enter_scope(machine, scope);
+      machine_enter_scope(machine, scope);
       run_candidate(machine, &candidate);
     }
   }
@@ -190,6 +216,12 @@ bool machine_is_within_limits(Machine *machine) {
   if (machine->state.bytes + machine->scratch.held > LIMIT_STATE_BYTES)
     machine->limit = state_limit;
   return !machine->limit;
+}
+
+bool machine_exhaust(Machine *machine) {
+  if (!machine->limit)
+    machine->limit = "the rules' work on this frame is over its limit of 20,000,000 steps";
+  return false;
 }
 
 Value machine_new_list(Machine *machine, size_t count) {

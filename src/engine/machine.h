@@ -4,6 +4,7 @@
 
 #include "engine/describe.h"
 #include "engine/locator.h"
+#include "engine/losses.h"
 #include "engine/state.h"
 #include "lang/program.h"
 
@@ -28,21 +29,35 @@ typedef struct {
   size_t distance; /* in nodes from the subject's; 0 when it leads nowhere */
 } KnownPath;
 
-/* The variables and tables of all packs, for one connection. */
+typedef struct Deadline Deadline;
+
+/* What the packs remember of one connection. */
 typedef struct {
   Cell *globals; /* by slot: those of the packs that have no `state per` */
   Map scopes;    /* a value of `state per`, to the globals of the pack that has it */
+  Losses losses;
+  VEC(Deadline) deadlines;
 } PackState;
+
+/* Indexes of large containers: see indexes.h. */
+typedef struct {
+  Map by_node;
+  Arena arena;
+} Indexes;
+
+/* Reading this much text counts as one step of work. */
+enum { BYTES_PER_STEP = 64 };
 
 /* The connections of a check that speak one protocol share a machine, across inputs too. So state
  * that outlives a connection belongs here, and state that does not belongs in PackState. */
 typedef struct {
   const Program *program;
-  Ledger *ledger;            /* NULL when there is no check: only one frame is looked at */
-  PackState *packs;          /* of the connection that `ledger` belongs to */
-  uint32_t first_connection; /* added to Item.connection in a Location: see group.h */
-  State state;               /* the memory of all its connections' values */
-  Cell *globals[2]; /* by slot: those that are not scoped, and those of the scope in force */
+  Ledger *ledger;               /* NULL when there is no check: only one frame is looked at */
+  PackState *packs;             /* of the connection that `ledger` belongs to */
+  uint32_t first_connection;    /* added to Item.connection in a Location: see group.h */
+  State state;                  /* the memory of all its connections' values */
+  Cell *globals[STORAGE_COUNT]; /* by slot: those in force of each kind */
+  Cell *lasting;                /* NULL while each connection has lasting state of its own */
   MapEntry *scope;
   Value *locals;
   Location *local_locations; /* of those that are cited */
@@ -56,13 +71,18 @@ typedef struct {
   size_t root_span;     /* 0 when it has none */
   Locator locator;
   Subject subject;
-  Arena scratch;     /* emptied for each item */
-  bool is_wording;   /* text is being made for a finding, so it is masked and clipped */
-  const char *limit; /* the one that was passed, after which nothing more runs */
+  Indexes frame_indexes, stored_indexes;
+  int64_t steps_left; /* of the work that the item in hand may take */
+  Arena scratch;      /* emptied for each item */
+  bool is_wording;    /* text is being made for a finding, so it is masked and clipped */
+  const char *limit;  /* the one that was passed, after which nothing more runs */
 } Machine;
 
 void machine_init(Machine *machine, const Program *program);
 void machine_free(Machine *machine);
+
+/* From now on its connections share their `lasting` state. */
+void machine_share_lasting(Machine *machine);
 
 /* Gives a connection its variables and tables, and takes them away. */
 void machine_open(Machine *machine, PackState *packs);
@@ -74,12 +94,16 @@ static inline void machine_switch(Machine *machine, Ledger *ledger, PackState *p
     return;
   machine->ledger = ledger;
   machine->packs = packs;
-  machine->globals[0] = packs->globals;
+  machine->globals[STORAGE_CONNECTION] = packs->globals;
+  machine->globals[STORAGE_LASTING] = machine->lasting ? machine->lasting : packs->globals;
   machine->scope = NULL;
 }
 
 /* Makes `item` current, with its value as `.`. It must last until the next call. */
 void machine_enter(Machine *machine, const Item *item);
+
+/* Makes the globals of one value of `state per` current. May be NULL. */
+void machine_enter_scope(Machine *machine, MapEntry *scope);
 
 void machine_set_subject(Machine *machine, Value value);
 
@@ -95,6 +119,19 @@ void machine_end(Machine *machine);
 /* Checks what state and scratch hold against the limit. False once any limit has been passed. */
 bool machine_is_within_limits(Machine *machine);
 
+/* Notes that the limit on work was passed. Returns false. */
+bool machine_exhaust(Machine *machine);
+
+/* Counts work against the limit for one item, so that no pack runs for ever in practice. */
+static inline bool machine_spend(Machine *machine, size_t steps) {
+  return (machine->steps_left -= (int64_t)steps) >= 0 || machine_exhaust(machine);
+}
+
+/* Before each turn of a loop. False once any limit has been passed. */
+static inline bool machine_step(Machine *machine) {
+  return machine_spend(machine, 1) && machine_is_within_limits(machine);
+}
+
 /* A list of `count` items in scratch, for the caller to fill and seal; absent over the limit. */
 Value machine_new_list(Machine *machine, size_t count);
 Value machine_seal_list(Machine *machine, Value list);
@@ -103,7 +140,7 @@ Value machine_seal_list(Machine *machine, Value list);
 bool machine_can_nest(Machine *machine, Value item);
 
 static inline Cell *machine_global(const Machine *machine, const Expr *global) {
-  return &machine->globals[global->is_scoped][global->slot];
+  return &machine->globals[global->storage][global->slot];
 }
 
 /* The node of the current frame that a value came from, or NULL. */

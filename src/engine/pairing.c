@@ -95,21 +95,24 @@ static void add_request(Pairing *pairing, Str key, Half request) {
   free(reply);
 }
 
-static void add_reply(Pairing *pairing, Str key, Half reply) {
-  Half *request = take(&pairing->requests[side_peer(reply.side)], key);
+/* Each connection has ids of its own. The key lasts until the next call. */
+static Str key_of(Pairing *pairing, const Item *frame, Str id) {
+  pairing->key.size = 0;
+  buf_add(&pairing->key, (Str){(const char *)&frame->connection, sizeof frame->connection});
+  buf_add(&pairing->key, id);
+  return buf_str(&pairing->key);
+}
+
+static void add_reply(Pairing *pairing, const Item *frame, const Mark *mark, Half reply) {
+  Map *requests = &pairing->requests[side_peer(reply.side)];
+  Half *request = take(requests, key_of(pairing, frame, mark->text));
+  if (!request && mark->other_key.size)
+    request = take(requests, key_of(pairing, frame, mark->other_key));
   if (request)
     add_exchange(pairing, request, &reply);
   else if (!pairing->is_causal)
-    put(&pairing->early_replies[reply.side], key, reply);
+    put(&pairing->early_replies[reply.side], key_of(pairing, frame, mark->text), reply);
   free(request);
-}
-
-/* Each connection has ids of its own. */
-static Str key_of(Pairing *pairing, const Item *frame, const Mark *mark) {
-  pairing->key.size = 0;
-  buf_add(&pairing->key, (Str){(const char *)&frame->connection, sizeof frame->connection});
-  buf_add(&pairing->key, mark->text);
-  return buf_str(&pairing->key);
 }
 
 Exchanges pairing_add(Pairing *pairing, const Item *frame, Description description) {
@@ -123,9 +126,9 @@ Exchanges pairing_add(Pairing *pairing, const Item *frame, Description descripti
     if (mark->kind == MARK_REQUEST) {
       half.label = description.label;
       half.about = description.about;
-      add_request(pairing, key_of(pairing, frame, mark), half);
+      add_request(pairing, key_of(pairing, frame, mark->text), half);
     } else if (mark->kind == MARK_REPLY) {
-      add_reply(pairing, key_of(pairing, frame, mark), half);
+      add_reply(pairing, frame, mark, half);
     }
   }
   return (Exchanges){pairing->result.items, pairing->result.count};

@@ -4,10 +4,15 @@
 #include "base/utf8.h"
 #include "engine/eval.h"
 #include "engine/excerpt.h"
+#include "engine/functions.h"
 #include "engine/ledger.h"
 #include "engine/location.h"
 #include "engine/wording.h"
 #include "secrets/secrets.h"
+
+void raise_count_test(Machine *machine, const FindingSpec *spec) {
+  machine->ledger->tallies[spec->rule->rule.index]->exercised++;
+}
 
 static bool is_waived(Machine *machine, const FindingSpec *spec) {
   for (const Decl *waiver = spec->rule->attached; waiver; waiver = waiver->next_attached) {
@@ -27,7 +32,8 @@ static const Expr *failed_shape_test(Machine *machine, const Expr *condition) {
                        : condition->left->kind == EXPR_IS && condition->right->kind != EXPR_IS;
     condition = is_left ? condition->left : condition->right;
   }
-  return condition && condition->kind == EXPR_IS ? condition : NULL;
+  bool is_shape_test = condition && condition->kind == EXPR_IS && shape_tested(machine, condition);
+  return is_shape_test ? condition : NULL;
 }
 
 /* Where the finding points. `*node` is the value there, when that lies in the current frame. */
@@ -49,11 +55,7 @@ static Location choose_location(Machine *machine, const FindingSpec *spec, const
 }
 
 static Side blamed_side(Machine *machine, const FindingSpec *spec, Side by_default) {
-  Side side = by_default;
-  if (spec->blame) {
-    Value name = eval(machine, spec->blame);
-    side = name.kind == VALUE_STRING ? side_from_name(value_text(name)) : SIDE_NONE;
-  }
+  Side side = spec->blame ? side_of_value(eval(machine, spec->blame)) : by_default;
   return side == SIDE_STDERR ? SIDE_BACKEND : side;
 }
 
@@ -144,7 +146,8 @@ void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condit
     return;
   const Expr *test = failed_shape_test(machine, condition);
   ShapeMismatch mismatch =
-      test ? shape_mismatch(machine, test->type, eval(machine, test->left)) : (ShapeMismatch){0};
+      test ? shape_mismatch(machine, shape_tested(machine, test), eval(machine, test->left))
+           : (ShapeMismatch){0};
   const JsonNode *node;
   Location location = choose_location(machine, spec, condition, &mismatch, &node);
   /* Evidence may lie in an earlier input, but a finding is placed in the one that is checked. */

@@ -1,5 +1,6 @@
 #include "engine/run.h"
 
+#include "engine/deadlines.h"
 #include "engine/eval.h"
 #include "engine/group.h"
 #include "engine/location.h"
@@ -151,6 +152,9 @@ const char *run_item(Run *run, Item *item, uint64_t number) {
   run->ledger.frames_from[item->side] += item->kind == ITEM_FRAME;
   if (item->kind == ITEM_STDERR)
     stderr_tail_add(&run->ledger.stderr_tail, item->text);
+  losses_see(&run->packs.losses, item);
+  if (run->packs.deadlines.count)
+    deadlines_check(machine);
   if (item->flaw.kind)
     fire_flaw(machine, item);
   if (item->kind == ITEM_EVENT)

@@ -68,10 +68,7 @@ static const JsonNode *unwelcome_member(Machine *machine, const Type *type,
                                         const JsonNode *object) {
   JSON_EACH (node, object) {
     Str key = json_decoded_key(node, &machine->scratch);
-    const TypeMember *member = type->members;
-    while (member && !str_equal(member->key.name, key))
-      member = member->next;
-    if (!member && !(type->inner && node_matches(machine, type->inner, node)))
+    if (!type_member(type, key) && !(type->inner && node_matches(machine, type->inner, node)))
       return node;
   }
   return NULL;
@@ -111,7 +108,7 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
   case TYPE_LITERAL:
     return values_equal(machine, value, type->expr->constant);
   case TYPE_NAMED:
-    return shape_matches(machine, type->inner, value);
+    return machine_spend(machine, 1) && shape_matches(machine, type->inner, value);
   case TYPE_ARRAY:
     return value_is_sequence(value) && !find_unfit_item(machine, type->inner, value, &unfit);
   case TYPE_OBJECT:
@@ -128,7 +125,21 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
   }
 }
 
+const Type *shape_tested(Machine *machine, const Expr *test) {
+  if (test->type)
+    return test->type;
+  const Method *method = eval_method(machine, test->right);
+  if (!method || test->right->slot == METHOD_RESULT)
+    return method ? method->result : NULL;
+  bool may_be_left_out = method->may_lack_params && value_is_absent(eval(machine, test->left));
+  return may_be_left_out ? NULL : method->params;
+}
+
 Verdict shape_eval(Machine *machine, const Expr *test) {
+  if (!test->type) {
+    const Type *type = shape_tested(machine, test);
+    return !type || shape_matches(machine, type, eval(machine, test->left));
+  }
   if (test->member_paths)
     return object_matches(machine, type_unnamed(test->type), eval_base_node(machine, test->left),
                           test->member_paths);
@@ -154,6 +165,8 @@ static bool is_enumeration(const Type *type) {
 static size_t likeness(Machine *machine, const Type *type, Value value) {
   enum { DISCRIMINATOR = 1 << 16 };
   size_t score = 0;
+  if (!machine_spend(machine, 1))
+    return score;
   if (type->kind == TYPE_ARRAY)
     return value_is_sequence(value);
   if (type->kind == TYPE_OBJECT && is_object(value)) {
@@ -203,7 +216,42 @@ static ShapeMismatch object_mismatch(Machine *machine, const Type *type, Value o
   return (ShapeMismatch){MISMATCH_EXTRA, value, type, json_decoded_key(extra, &machine->scratch)};
 }
 
+/* Whether any object among the alternatives would take `node` as that member. */
+static bool some_alternative_takes(Machine *machine, const Type *type, Str name,
+                                   const JsonNode *node) {
+  type = type_without_conditions(type);
+  const TypeMember *member = type_member(type, name);
+  if (member)
+    return node_matches(machine, member->type, node);
+  for (const Type *inner = type->inner; inner && type->kind == TYPE_UNION; inner = inner->next)
+    if (machine_spend(machine, 1) && some_alternative_takes(machine, inner, name, node))
+      return true;
+  return false;
+}
+
+/* A member such as `type` tells a union's objects apart. If its value fits none of them, that is
+ * the fault, and the other members show nothing. NULL when there is no such member. */
+static const TypeMember *unknown_tag(Machine *machine, const Type *alternatives, Value object) {
+  const Type *likely = alternatives;
+  while (likely && likely->kind == TYPE_UNION &&
+         (likely = likeliest(machine, likely->inner, object)))
+    likely = type_without_conditions(likely);
+  for (const TypeMember *member = likely ? likely->members : NULL; member; member = member->next) {
+    const JsonNode *node = json_find(object.node, &member->key);
+    if (!node || member->is_optional || !is_enumeration(member->type))
+      continue;
+    return some_alternative_takes(machine, alternatives, member->key.name, node) ? NULL : member;
+  }
+  return NULL;
+}
+
 ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
+  const TypeMember *tag =
+      type->kind == TYPE_UNION && is_object(value) ? unknown_tag(machine, type, value) : NULL;
+  if (tag)
+    return (ShapeMismatch){MISMATCH_TAG,
+                           machine_value_of(machine, json_find(value.node, &tag->key)), type,
+                           tag->key.name};
   Value item;
   const Type *inner =
       type->kind == TYPE_UNION ? likeliest(machine, type->inner, value) : type->inner;
@@ -216,38 +264,4 @@ ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
       !shape_matches(machine, inner, value))
     return shape_mismatch(machine, inner, value);
   return (ShapeMismatch){MISMATCH_TYPE, value, type};
-}
-
-static void add_source_on_one_line(Buf *out, Str source) {
-  for (size_t i = 0; i < source.size; i++) {
-    if (!char_is_space(source.data[i]))
-      buf_add_char(out, source.data[i]);
-    else if (i > 0 && !char_is_space(source.data[i - 1]))
-      buf_add_char(out, ' ');
-  }
-}
-
-void shape_add_words(Buf *out, const Type *type) {
-  Str source = type->span.text;
-  switch (type->kind) {
-  case TYPE_BASIC:
-    buf_printf(out, "%s %.*s", strchr("aio", source.data[0]) ? "an" : "a", STR_ARG(source));
-    break;
-  case TYPE_LITERAL:
-    buf_add(out, source);
-    break;
-  case TYPE_ARRAY:
-  case TYPE_OBJECT:
-    buf_add(out, type->kind == TYPE_ARRAY ? STR("an array") : STR("an object"));
-    break;
-  default:
-    for (const Type *inner = type->inner; inner; inner = inner->next) {
-      buf_add(out, inner == type->inner ? STR("") : inner->next ? STR(", ") : STR(" or "));
-      shape_add_words(out, inner);
-    }
-  }
-  if (type->kind == TYPE_WHERE) {
-    buf_add(out, STR(" where "));
-    add_source_on_one_line(out, type->expr->span.text);
-  }
 }

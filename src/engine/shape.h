@@ -6,15 +6,15 @@
 /* For an EXPR_IS. */
 Verdict shape_eval(Machine *machine, const Expr *test);
 
+/* The type that it tests for. NULL when a `methods` table asks nothing of the value. */
+const Type *shape_tested(Machine *machine, const Expr *test);
+
 typedef struct {
-  enum { MISMATCH_TYPE, MISMATCH_MISSING, MISMATCH_EXTRA } kind;
+  enum { MISMATCH_TYPE, MISMATCH_TAG, MISMATCH_MISSING, MISMATCH_EXTRA } kind;
   Value value;      /* the innermost one at fault; for a missing member, its object */
-  const Type *type; /* that it should have had */
-  Str member;       /* the missing or the extra one */
+  const Type *type; /* that it should have had; for a tag, the union of the objects */
+  Str member;       /* the tag, or the missing or the extra one */
 } ShapeMismatch;
 
 /* For a value that does not match. */
 ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value);
-
-/* Appends the type in words, as in "a string or null". */
-void shape_add_words(Buf *out, const Type *type);

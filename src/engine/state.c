@@ -1,5 +1,8 @@
 #include "engine/state.h"
 
+#include "engine/indexes.h"
+#include "engine/walk.h"
+
 /* Comes before the bytes of each string, JSON value, list and array of fields. */
 typedef struct {
   uint64_t size : 63;
@@ -8,8 +11,8 @@ typedef struct {
 
 enum { MALLOC_OVERHEAD = 16, FIELDS_AT_FIRST = 2 };
 
-void state_init(State *state, size_t name_count) {
-  *state = (State){.layout_size = sizeof(FieldOrder) + (name_count + 1) * sizeof(uint32_t)};
+void state_init(State *state, size_t field_count) {
+  *state = (State){.layout_size = sizeof(FieldOrder) + field_count * sizeof(uint32_t)};
   state->no_fields = arena_zeroed(&state->rows, state->layout_size);
 }
 
@@ -75,10 +78,12 @@ static void let_go(State *state, Value value) {
   }
   for (size_t i = 0; value.kind == VALUE_LIST && i < value.size; i++)
     let_go(state, value.items[i]);
+  state->has_dropped_large_json |= value.kind == VALUE_JSON && value.node->span > UNINDEXED_MAX;
   block_discard(state, value.text);
 }
 
 static void empty_row(State *state, Row *row) {
+  walks_protect(state->walks, row, NULL);
   for (uint32_t i = 0; i < row->layout->count; i++)
     let_go(state, row->fields[i].value);
   block_discard(state, row->fields);
@@ -127,20 +132,35 @@ Cell *state_obtain_field(State *state, Row *row, uint32_t name) {
 
 Cell *state_obtain_entry(State *state, Row *row, Str key) {
   uint32_t count = row->entries.count;
-  Cell *cell = MAP_PUT(&row->entries, key, Cell);
+  MapEntry *entry = map_obtain(&row->entries, key, sizeof(Cell));
   if (row->entries.count > count)
     state->bytes += entry_bytes(key.size);
-  return cell;
+  else if (state->walks)
+    walks_protect(state->walks, row, entry);
+  return map_block(entry);
 }
 
 void state_remove_entry(State *state, Row *row, Str key) {
   MapEntry *entry = map_find(&row->entries, key);
   if (!entry)
     return;
+  walks_protect(state->walks, row, entry);
   Value value = ((Cell *)map_block(entry))->value;
   state->bytes -= entry_bytes(key.size);
   map_remove(&row->entries, entry);
   state_release(state, value);
+}
+
+void state_append(State *state, Cell *cell, Str text) {
+  Value *string = &cell->value;
+  size_t size = string->size + text.size;
+  if (size > header_of(string->text)->size) {
+    block_discard(state, string->text);
+    string->text = memcpy(block_new(state, size + size / 2), string->text, string->size);
+  }
+  if (text.size)
+    memcpy((char *)string->text + string->size, text.data, text.size);
+  string->size = (uint32_t)size;
 }
 
 void state_splice(State *state, Cell *cell, size_t start, size_t count, const Value *owned,

@@ -19,7 +19,7 @@ typedef struct FieldOrder {
   struct FieldOrder *first_child, *next_sibling; /* those with one field more */
   uint32_t last_name;
   uint32_t count;
-  uint32_t positions[]; /* by FieldName.id: 1 + the index of its cell, or 0 */
+  uint32_t positions[]; /* by a field's slot: 1 + the index of its cell, or 0 */
 } FieldOrder;
 
 /* A row and a table are one thing: it has fields, entries or both. Its memory is reused but never
@@ -40,10 +40,12 @@ typedef struct {
   VEC(Row *) spare_rows;
   VEC(Row *) dying_rows;
   VEC(void *) garbage;
+  struct Walk *walks;          /* the innermost one: see walk.h */
+  bool has_dropped_large_json; /* for indexes.c to notice and reset */
 } State;
 
-/* `name_count` is the highest FieldName.id. */
-void state_init(State *state, size_t name_count);
+/* `field_count` is the number of field slots. */
+void state_init(State *state, size_t field_count);
 
 /* Absent in place of a row that is gone. */
 static inline Value state_live(const Value *value) {
@@ -75,6 +77,10 @@ static inline Cell *row_field(const Row *row, uint32_t name) {
 Cell *state_obtain_field(State *state, Row *row, uint32_t name);
 Cell *state_obtain_entry(State *state, Row *row, Str key);
 void state_remove_entry(State *state, Row *row, Str key);
+
+/* Adds to the string that the cell owns. Room is kept, so that building one up takes linear time.
+ */
+void state_append(State *state, Cell *cell, Str text);
 
 /* Replaces `count` items from `start`, which must exist, with owned ones. A cell that holds no list
  * is taken to hold an empty one. */

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engine/eval.h"
 #include "engine/ledger.h"
+#include "engine/shape_words.h"
 #include "secrets/secrets.h"
 #include "json/compact.h"
 #include "json/escape.h"
@@ -19,6 +20,7 @@ Value wording_take(Machine *machine, Buf *text) {
   else
     string = value_string(arena_str(&machine->scratch, buf_str(text)));
   buf_free(text);
+  machine_spend(machine, string.size / BYTES_PER_STEP);
   return machine_is_within_limits(machine) ? string : ABSENT;
 }
 
@@ -154,7 +156,10 @@ Value wording_mismatch(Machine *machine, const ShapeMismatch *mismatch, const Ex
     buf_add(&text, STR(" is missing"));
   } else {
     buf_add(&text, STR(" must be "));
-    shape_add_words(&text, mismatch->type);
+    if (mismatch->kind == MISMATCH_TAG)
+      shape_add_tag_words(&text, mismatch->type, mismatch->member);
+    else
+      shape_add_words(&text, mismatch->type);
     buf_add(&text, STR(", not "));
     add_value(machine, &text, mismatch->value, true);
   }

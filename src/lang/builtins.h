@@ -44,6 +44,10 @@ typedef enum {
   FUNCTION_DISTINCT,
   FUNCTION_HASH,
   FUNCTION_FINGERPRINT,
+  FUNCTION_TIMESTAMP,
+  FUNCTION_FRAMES_LOST,
+  FUNCTION_LOST_SINCE,
+  FUNCTION_METHOD_NAMES, /* becomes a constant when the pack loads */
 } Function;
 
 typedef enum {
@@ -72,10 +76,24 @@ typedef enum {
 
 enum { PARAMETERS_MAX = 12 };
 
+/* The kinds of value that are told apart when a pack loads. */
+enum {
+  KIND_NULL = 1,
+  KIND_BOOLEAN = 2,
+  KIND_NUMBER = 4,
+  KIND_STRING = 8,
+  KIND_LIST = 16,   /* or a JSON array */
+  KIND_OBJECT = 32, /* or a row, or a table */
+  KIND_ANY = 63,
+  KIND_CONTAINER = KIND_LIST | KIND_OBJECT,
+};
+
 typedef struct {
   const char *name; /* NULL ends a table */
   unsigned char least_arguments, most_arguments;
-  bool needs_check; /* it means nothing for one frame alone, as in `detect` */
+  unsigned char gives;    /* KIND_ bits; none stands for any */
+  unsigned char takes[2]; /* likewise, of the first two arguments */
+  bool needs_check;       /* it means nothing for one frame alone, as in `detect` */
 } Builtin;
 
 /* Indexed by Fact, Function and MarkKind. */

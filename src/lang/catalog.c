@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "base/embedded.h"
-#include "lang/names.h"
 #include "lang/pack_files.h"
 #include "lang/program.h"
 
@@ -20,6 +19,7 @@ struct Catalog {
   VEC(Entry) entries;
   pthread_mutex_t lock; /* held while compiling */
   Failure broken;       /* a mistake in a built-in pack's heading */
+  char *warnings;       /* from catalog_verify */
 };
 
 /* The packs of one program, as indexes of entries, each after those that it uses. */
@@ -68,6 +68,7 @@ void catalog_free(Catalog *catalog) {
   }
   VEC_FREE(&catalog->entries);
   failure_clear(&catalog->broken);
+  free(catalog->warnings);
   arena_free(&catalog->arena);
   pthread_mutex_destroy(&catalog->lock);
   free(catalog);
@@ -92,12 +93,6 @@ bool catalog_add_path(Catalog *catalog, const char *path, Failure *failure) {
          add_entry(catalog, &files, failure);
 }
 
-bool catalog_add_text(Catalog *catalog, const char *file_name, Str text, Failure *failure) {
-  PackFiles files;
-  return pack_files_from_text(&files, file_name, text, &catalog->arena, failure) &&
-         add_entry(catalog, &files, failure);
-}
-
 size_t catalog_count(const Catalog *catalog) {
   return catalog->entries.count;
 }
@@ -118,7 +113,8 @@ static void lineup_free(Lineup *lineup) {
 }
 
 /* Adds a pack after all that it uses. */
-static bool include(const Catalog *catalog, Lineup *lineup, size_t index, Failure *failure) {
+static bool include(const Catalog *catalog, Lineup *lineup, size_t index,
+                    Diagnostics *diagnostics) {
   if (lineup->progress[index] != LEFT_OUT)
     return true;
   lineup->progress[index] = ENTERED;
@@ -128,11 +124,14 @@ static bool include(const Catalog *catalog, Lineup *lineup, size_t index, Failur
     const Entry *used = find_entry(catalog, use->name.text);
     if (!used) {
       Nearest nearest = nearest_pack(catalog, use->name.text);
-      return names_fail_unknown(failure, use->name, "pack", &nearest);
+      diagnose_unknown(diagnostics, use->name, "pack", &nearest);
+      return false;
     }
-    if (lineup->progress[index_of(catalog, used)] == ENTERED)
-      return fail_at(failure, use->name, "packs cannot use each other in a circle");
-    if (!include(catalog, lineup, index_of(catalog, used), failure))
+    if (lineup->progress[index_of(catalog, used)] == ENTERED) {
+      diagnose_error(diagnostics, use->name, "packs cannot use each other in a circle");
+      return false;
+    }
+    if (!include(catalog, lineup, index_of(catalog, used), diagnostics))
       return false;
   }
   lineup->progress[index] = INCLUDED;
@@ -142,9 +141,9 @@ static bool include(const Catalog *catalog, Lineup *lineup, size_t index, Failur
 
 bool catalog_uses(const Catalog *catalog, size_t user, size_t used) {
   Lineup lineup = lineup_new(catalog);
-  Failure left_for_compiling = {0};
+  Diagnostics left_for_compiling = {0};
   include(catalog, &lineup, user, &left_for_compiling);
-  failure_clear(&left_for_compiling);
+  free(diagnostics_take(&left_for_compiling));
   bool is_used = user != used && lineup.progress[used] == INCLUDED;
   lineup_free(&lineup);
   return is_used;
@@ -168,21 +167,22 @@ static bool joins(const Catalog *catalog, const Lineup *lineup, size_t index) {
   return extends || !is_library;
 }
 
-static bool line_up(const Catalog *catalog, Lineup *lineup, size_t index, Failure *failure) {
+static bool line_up(const Catalog *catalog, Lineup *lineup, size_t index,
+                    Diagnostics *diagnostics) {
   bool is_sound = include(catalog, lineup,
-                          index_of(catalog, find_entry(catalog, str_from(base_pack))), failure);
+                          index_of(catalog, find_entry(catalog, str_from(base_pack))), diagnostics);
   for (size_t i = 0; i < catalog->entries.count && is_sound; i++)
     if (catalog_pack(catalog, i)->is_builtin && !catalog_pack(catalog, i)->is_protocol)
-      is_sound = include(catalog, lineup, i, failure);
-  is_sound = is_sound && include(catalog, lineup, index, failure);
+      is_sound = include(catalog, lineup, i, diagnostics);
+  is_sound = is_sound && include(catalog, lineup, index, diagnostics);
   for (size_t i = 0; i < catalog->entries.count && is_sound; i++)
     if (lineup->progress[i] == LEFT_OUT && joins(catalog, lineup, i))
-      is_sound = include(catalog, lineup, i, failure);
+      is_sound = include(catalog, lineup, i, diagnostics);
   return is_sound;
 }
 
 static Program *compile_lineup(const Catalog *catalog, const Lineup *lineup, const char *name,
-                               Failure *failure) {
+                               Diagnostics *diagnostics) {
   Arena scratch = {0};
   const size_t *order = lineup->order.items;
   PackSource *sources = arena_alloc(&scratch, lineup->order.count * sizeof *sources);
@@ -193,7 +193,7 @@ static Program *compile_lineup(const Catalog *catalog, const Lineup *lineup, con
     const PackFiles *files = &catalog->entries.items[order[i]].files;
     sources[i] = (PackSource){files->info.name, files->files, files->file_count, uses};
   }
-  Program *program = program_compile(name, sources, lineup->order.count, false, failure);
+  Program *program = program_compile(name, sources, lineup->order.count, false, diagnostics);
   arena_free(&scratch);
   return program;
 }
@@ -202,6 +202,38 @@ static bool is_whole(const Catalog *catalog, Failure *failure) {
   if (catalog->broken.message && !failure->message)
     failure->message = mem_strdup(catalog->broken.message);
   return !catalog->broken.message;
+}
+
+static const Program *compile_entry(Catalog *catalog, Entry *entry, Diagnostics *diagnostics) {
+  pthread_mutex_lock(&catalog->lock);
+  if (!entry->program) {
+    Lineup lineup = lineup_new(catalog);
+    if (line_up(catalog, &lineup, index_of(catalog, entry), diagnostics))
+      entry->program = compile_lineup(catalog, &lineup, entry->files.info.name, diagnostics);
+    lineup_free(&lineup);
+  }
+  const Program *program = entry->program;
+  pthread_mutex_unlock(&catalog->lock);
+  return program;
+}
+
+static const Program *compile_detector(Catalog *catalog, Entry *entry, Diagnostics *diagnostics) {
+  pthread_mutex_lock(&catalog->lock);
+  if (!entry->detector) {
+    PackSource heading = {entry->files.info.name, entry->files.heading, 1, NULL};
+    entry->detector = program_compile(heading.name, &heading, 1, true, diagnostics);
+  }
+  const Program *detector = entry->detector;
+  pthread_mutex_unlock(&catalog->lock);
+  return detector;
+}
+
+/* Any warnings were given by catalog_verify. */
+static const Program *unless_failed(const Program *program, Diagnostics *diagnostics,
+                                    Failure *failure) {
+  diagnostics_pass(diagnostics, failure);
+  free(diagnostics_take(diagnostics));
+  return program;
 }
 
 const Program *catalog_program(Catalog *catalog, const char *name, Failure *failure) {
@@ -214,36 +246,27 @@ const Program *catalog_program(Catalog *catalog, const char *name, Failure *fail
          STR_ARG(best), best.size ? "'?" : "");
     return NULL;
   }
-  pthread_mutex_lock(&catalog->lock);
-  if (!entry->program) {
-    Lineup lineup = lineup_new(catalog);
-    if (line_up(catalog, &lineup, index_of(catalog, entry), failure))
-      entry->program = compile_lineup(catalog, &lineup, entry->files.info.name, failure);
-    lineup_free(&lineup);
-  }
-  const Program *program = entry->program;
-  pthread_mutex_unlock(&catalog->lock);
-  return program;
+  Diagnostics diagnostics = {0};
+  return unless_failed(compile_entry(catalog, entry, &diagnostics), &diagnostics, failure);
 }
 
 const Program *catalog_detector(Catalog *catalog, size_t index, Failure *failure) {
-  Entry *entry = &catalog->entries.items[index];
-  pthread_mutex_lock(&catalog->lock);
-  if (!entry->detector) {
-    PackSource heading = {entry->files.info.name, entry->files.heading, 1, NULL};
-    entry->detector = program_compile(heading.name, &heading, 1, true, failure);
-  }
-  const Program *detector = entry->detector;
-  pthread_mutex_unlock(&catalog->lock);
-  return detector;
+  Diagnostics diagnostics = {0};
+  return unless_failed(compile_detector(catalog, &catalog->entries.items[index], &diagnostics),
+                       &diagnostics, failure);
 }
 
 bool catalog_verify(Catalog *catalog, Failure *failure) {
-  for (size_t i = 0; i < catalog->entries.count; i++) {
-    const PackInfo *info = catalog_pack(catalog, i);
-    if (!info->is_builtin &&
-        !(catalog_program(catalog, info->name, failure) && catalog_detector(catalog, i, failure)))
-      return false;
-  }
+  Diagnostics diagnostics = {0};
+  VEC_EACH (entry, &catalog->entries)
+    if (!entry->files.info.is_builtin && compile_entry(catalog, entry, &diagnostics))
+      compile_detector(catalog, entry, &diagnostics);
+  if (!diagnostics_pass(&diagnostics, failure))
+    return false;
+  catalog->warnings = diagnostics_take(&diagnostics);
   return is_whole(catalog, failure);
+}
+
+const char *catalog_warnings(const Catalog *catalog) {
+  return catalog->warnings;
 }

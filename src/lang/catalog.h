@@ -1,6 +1,13 @@
-/* The packs that can be used: the built-in ones and the user's. A built-in pack is compiled only
- * when it is needed. Once the user's packs are in, any thread may use the catalog, and all that it
- * returns lasts until it is freed. */
+/* The rule language, from text to a program that the engine can run.
+ *
+ * A *pack* is one .rules file or a folder of them. The *catalog* knows all packs, the built-in ones
+ * and the user's. A *program* is one pack compiled together with all that runs beside it, in these
+ * steps: the parser (parse_*.c) builds the tree of syntax.h; the resolver (resolve_*.c) binds its
+ * names; infer.c works out what each name can hold, which fields.c and operands.c use to find more
+ * mistakes; and dispatch.c and shortcuts.c get the tree ready to run.
+ *
+ * A built-in pack is compiled only when it is needed. Once the user's packs are in, any thread may
+ * use the catalog, and all that it returns lasts until it is freed. */
 #pragma once
 
 #include "base/failure.h"
@@ -24,10 +31,13 @@ void catalog_free(Catalog *catalog);
 
 /* Adds the pack in a .rules file or a folder of them. Add all, then call catalog_verify. */
 bool catalog_add_path(Catalog *catalog, const char *path, Failure *failure);
-bool catalog_add_text(Catalog *catalog, const char *file_name, Str text, Failure *failure);
 
-/* Compiles the user's packs, so that their mistakes show before any input is read. */
+/* Compiles the user's packs, so that their mistakes show before any input is read. Call it once.
+ * The failure lists them all. */
 bool catalog_verify(Catalog *catalog, Failure *failure);
+
+/* What catalog_verify warned of in packs that did load, safe to print; or NULL. */
+const char *catalog_warnings(const Catalog *catalog);
 
 size_t catalog_count(const Catalog *catalog);
 const PackInfo *catalog_pack(const Catalog *catalog, size_t index);

@@ -27,11 +27,18 @@ static size_t word_size(Str rest) {
 }
 
 static size_t symbol_size(Str rest) {
-  static const char *const pairs[] = {"==", "!=", "<=", ">=", "+=", "-=", "??"};
+  static const char *const pairs[] = {"==", "!=", "<=", ">=", "+=", "-=", "??", "->"};
   for (size_t i = 0; i < COUNT_OF(pairs); i++)
     if (str_starts_with(rest, (Str){pairs[i], 2}))
       return 2;
   return rest.data[0] && strchr("{}[]().,:?|~=<>+-*/%", rest.data[0]) ? 1 : 0;
+}
+
+void lexer_fail(Lexer *lexer, Span span, const char *message) {
+  if (!lexer->has_failed)
+    diagnose_error(lexer->diagnostics, span, "%s", message);
+  lexer->has_failed = true;
+  lexer->kind = TOKEN_END;
 }
 
 void lexer_resume(Lexer *lexer, const char *at) {
@@ -39,7 +46,7 @@ void lexer_resume(Lexer *lexer, const char *at) {
   Str rest = str_between(skip_space_and_comments(at, lexer_end(lexer)), lexer_end(lexer));
   lexer->token = (Str){rest.data, 0};
   lexer->kind = TOKEN_END;
-  if (rest.size == 0 || lexer->failure->message)
+  if (rest.size == 0 || lexer->has_failed)
     return;
 
   char first = rest.data[0];
@@ -54,8 +61,9 @@ void lexer_resume(Lexer *lexer, const char *at) {
     lexer->token.size = symbol_size(rest);
   } else {
     Str stray = utf8_prefix(rest, 1);
-    fail_at(lexer->failure, (Span){lexer->file, stray}, "unexpected character '%.*s'%s",
-            STR_ARG(stray), first == '!' || first == '&' ? "; write 'not' and 'and'" : "");
+    lexer->has_failed = true;
+    diagnose_error(lexer->diagnostics, (Span){lexer->file, stray}, "unexpected character '%.*s'%s",
+                   STR_ARG(stray), first == '!' || first == '&' ? "; write 'not' and 'and'" : "");
   }
 }
 
@@ -63,8 +71,8 @@ void lexer_advance(Lexer *lexer) {
   lexer_resume(lexer, lexer->token.data + lexer->token.size);
 }
 
-void lexer_start(Lexer *lexer, const SourceFile *file, Failure *failure) {
-  *lexer = (Lexer){.file = file, .failure = failure};
+void lexer_start(Lexer *lexer, const SourceFile *file, Diagnostics *diagnostics) {
+  *lexer = (Lexer){.file = file, .diagnostics = diagnostics};
   Str byte_order_mark = STR("\xEF\xBB\xBF");
   lexer_resume(lexer,
                file->text.data +

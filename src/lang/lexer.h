@@ -1,7 +1,8 @@
-/* Splits a rule file into tokens, one at a time. After a mistake there is only TOKEN_END. */
+/* Splits a rule file into tokens, one at a time. After a mistake there is only TOKEN_END,
+ * until the parser resumes at the next declaration. */
 #pragma once
 
-#include "lang/source.h"
+#include "lang/diagnostics.h"
 
 typedef enum {
   TOKEN_END,
@@ -13,14 +14,18 @@ typedef enum {
 
 typedef struct {
   const SourceFile *file;
-  Failure *failure;
+  Diagnostics *diagnostics;
+  bool has_failed;
   TokenKind kind;
   Str token;
   const char *previous_end; /* of the token before this one */
 } Lexer;
 
-void lexer_start(Lexer *lexer, const SourceFile *file, Failure *failure);
+void lexer_start(Lexer *lexer, const SourceFile *file, Diagnostics *diagnostics);
 void lexer_advance(Lexer *lexer);
+
+/* Records a mistake, unless it follows from an earlier one. */
+void lexer_fail(Lexer *lexer, Span span, const char *message);
 
 /* Reads the token at or after `at`, for a caller that has read up to there itself. */
 void lexer_resume(Lexer *lexer, const char *at);

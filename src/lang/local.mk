@@ -1,24 +1,29 @@
 libmagi_a_SOURCES += \
   src/lang/builtins.c src/lang/builtins.h \
   src/lang/catalog.c src/lang/catalog.h \
+  src/lang/diagnostics.c src/lang/diagnostics.h \
   src/lang/dispatch.c src/lang/dispatch.h \
-  src/lang/flow.c src/lang/flow.h \
+  src/lang/fields.c src/lang/fields.h \
+  src/lang/infer.c src/lang/infer.h \
   src/lang/lexer.c src/lang/lexer.h \
   src/lang/names.c src/lang/names.h \
+  src/lang/operands.c \
   src/lang/pack_files.c src/lang/pack_files.h \
   src/lang/parse_decl.c \
   src/lang/parse_expr.c \
   src/lang/parse_literal.c \
   src/lang/parse_stmt.c \
+  src/lang/parse_tables.c \
   src/lang/parse_type.c \
   src/lang/parser.c src/lang/parser.h \
   src/lang/program.c src/lang/program.h \
   src/lang/resolve_expr.c \
+  src/lang/resolve_methods.c \
   src/lang/resolve_stmt.c \
   src/lang/resolve_type.c \
   src/lang/resolver.c src/lang/resolver.h \
   src/lang/rule.c src/lang/rule.h \
   src/lang/shortcuts.c src/lang/shortcuts.h \
-  src/lang/source.c src/lang/source.h \
+  src/lang/source.h \
   src/lang/syntax.h \
   src/lang/value.h

@@ -11,6 +11,8 @@ static Space space_of(const Decl *decl) {
     return SPACE_CALLABLE;
   case DECL_EVENT:
     return SPACE_EVENT;
+  case DECL_RECORD:
+    return SPACE_RECORD;
   default:
     return SPACE_VALUE;
   }
@@ -22,16 +24,21 @@ static Str key_for(Buf *key, Space space, Str name) {
   return buf_str(key);
 }
 
-bool names_declare(Decl *decl, Failure *failure) {
+void names_declare(Decl *decl, Diagnostics *diagnostics) {
   Buf key = {0};
   Decl **known =
       MAP_PUT(&decl->pack->names, key_for(&key, space_of(decl), decl->name.text), Decl *);
   buf_free(&key);
+  decl->is_used |= *known != NULL; /* nothing can use it, which is the same mistake */
   if (*known)
-    return fail_at(failure, decl->name, "'%.*s' is declared already, in %s",
+    diagnose_error(diagnostics, decl->name, "'%.*s' is declared already, in %s",
                    STR_ARG(decl->name.text), (*known)->name.file->name);
-  *known = decl;
-  return true;
+  else
+    *known = decl;
+}
+
+bool names_is_offered(const Decl *decl) {
+  return decl->is_exported || decl->kind == DECL_RULE || !decl->pack->has_exports;
 }
 
 static Decl *find_in(const Pack *pack, Space space, Str name) {
@@ -47,32 +54,31 @@ static Decl *find_in(const Pack *pack, Space space, Str name) {
 
 Decl *names_find(const Pack *pack, Space space, Str name) {
   Decl *decl = find_in(pack, space, name);
-  for (Pack **used = pack->uses; !decl && *used; used++)
-    decl = find_in(*used, space, name);
+  if (decl)
+    return decl;
+  for (Pack **used = pack->uses; *used; used++) {
+    Decl *found = find_in(*used, space, name);
+    if (found && names_is_offered(found))
+      return found;
+    decl = decl ? decl : found;
+  }
   return decl;
 }
 
-static void offer_own(const Pack *pack, Space space, Nearest *nearest) {
+static void offer_from(const Pack *pack, bool is_own, Space space, Nearest *nearest) {
   bool is_qualified = space == SPACE_RULE && str_find(nearest->wanted, STR("/"));
   for (const Decl *decl = pack->decls; decl; decl = decl->next)
-    if (decl->kind >= DECL_RULE && space_of(decl) == space)
+    if (decl->kind >= DECL_RULE && space_of(decl) == space && (is_own || names_is_offered(decl)))
       nearest_offer(nearest, is_qualified ? str_from(decl->rule.id) : decl->name.text);
 }
 
 void names_offer(const Pack *pack, Space space, Nearest *nearest) {
-  offer_own(pack, space, nearest);
+  offer_from(pack, true, space, nearest);
   for (Pack **used = pack->uses; *used; used++)
-    offer_own(*used, space, nearest);
+    offer_from(*used, false, space, nearest);
 }
 
 void names_offer_builtins(const Builtin *table, Nearest *nearest) {
   for (; table->name; table++)
     nearest_offer(nearest, str_from(table->name));
-}
-
-bool names_fail_unknown(Failure *failure, Span span, const char *what, const Nearest *nearest) {
-  if (nearest->best.size == 0)
-    return fail_at(failure, span, "unknown %s '%.*s'", what, STR_ARG(nearest->wanted));
-  return fail_at(failure, span, "unknown %s '%.*s'; did you mean '%.*s'?", what,
-                 STR_ARG(nearest->wanted), STR_ARG(nearest->best));
 }

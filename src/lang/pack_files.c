@@ -12,37 +12,43 @@ static bool is_rule_file(const char *name) {
 }
 
 /* Parses one file, and takes it as the heading if it has the `pack` line. */
-static bool look_for_heading(PackFiles *pack, const SourceFile *file, Arena *arena,
-                             Failure *failure) {
-  const Decl *decls = parse_file(file, arena, failure);
-  for (const Decl *decl = decls; decl && !failure->message; decl = decl->next) {
-    if (decl->kind != DECL_PACK)
-      continue;
-    if (pack->heading)
-      return fail_at(failure, decl->name, "this is pack '%s' already; give each its own folder",
+static void look_for_heading(PackFiles *pack, const SourceFile *file, Arena *arena,
+                             Diagnostics *syntax, Diagnostics *misplaced) {
+  const Decl *decls = parse_file(file, arena, syntax);
+  for (const Decl *decl = decls; decl; decl = decl->next) {
+    if (decl->kind == DECL_PACK && pack->heading) {
+      diagnose_error(misplaced, decl->name, "this is pack '%s' already; give each its own folder",
                      pack->info.name);
-    pack->heading = file;
-    pack->decls = decls;
-    pack->info.name = arena_str(arena, decl->name.text).data;
-    pack->info.title = decl->rule.title;
+    } else if (decl->kind == DECL_PACK) {
+      pack->heading = file;
+      pack->decls = decls;
+      pack->info.name = arena_str(arena, decl->name.text).data;
+      pack->info.title = decl->rule.title;
+    }
   }
-  for (const Decl *decl = decls; decl && !failure->message; decl = decl->next) {
+  for (const Decl *decl = decls; decl; decl = decl->next) {
     if ((decl->kind == DECL_USE || decl->kind == DECL_DETECT) && pack->heading != file)
-      return fail_at(failure, decl->name, "this belongs in the file that has the 'pack' line");
+      diagnose_error(misplaced, decl->name, "this belongs in the file that has the 'pack' line");
     pack->info.is_protocol |= decl->kind == DECL_DETECT;
   }
-  return !failure->message;
 }
 
+/* Mistakes of syntax are left for the compiler to report with all the others, unless they may be
+ * why there is no heading. */
 static bool find_heading(PackFiles *pack, const char *path, Arena *arena, Failure *failure) {
+  Diagnostics syntax = {0};
+  Diagnostics misplaced = {0};
   for (size_t i = 0; i < pack->file_count; i++) {
     const SourceFile *file = &pack->files[i];
-    bool is_needed =
-        !pack->info.is_builtin || str_ends_with(str_from(file->name), STR("/pack.rules"));
-    if (is_needed && !look_for_heading(pack, file, arena, failure))
-      return false;
+    if (!pack->info.is_builtin || str_ends_with(str_from(file->name), STR("/pack.rules")))
+      look_for_heading(pack, file, arena, &syntax, &misplaced);
   }
-  return pack->heading || fail(failure, "%s: no line says pack NAME \"title\"", path);
+  bool is_found = (pack->heading || diagnostics_pass(&syntax, failure)) &&
+                  diagnostics_pass(&misplaced, failure) &&
+                  (pack->heading || fail(failure, "%s: no line says pack NAME \"title\"", path));
+  free(diagnostics_take(&syntax));
+  free(diagnostics_take(&misplaced));
+  return is_found;
 }
 
 bool pack_files_embedded(PackFiles *pack, size_t *next, Arena *arena, Failure *failure) {
@@ -59,13 +65,6 @@ bool pack_files_embedded(PackFiles *pack, size_t *next, Arena *arena, Failure *f
     if (is_rule_file(first[i].path))
       files[pack->file_count++] = (SourceFile){first[i].path, first[i].text};
   return find_heading(pack, first->path, arena, failure);
-}
-
-bool pack_files_from_text(PackFiles *pack, const char *name, Str text, Arena *arena,
-                          Failure *failure) {
-  SourceFile file = {arena_str(arena, str_from(name)).data, arena_str(arena, text)};
-  *pack = (PackFiles){.files = arena_copy(arena, &file, sizeof file), .file_count = 1};
-  return find_heading(pack, name, arena, failure);
 }
 
 static bool read_source(SourceFile *file, const char *path, Arena *arena, Failure *failure) {

@@ -20,6 +20,3 @@ bool pack_files_embedded(PackFiles *pack, size_t *next, Arena *arena, Failure *f
 
 /* A .rules file, or a folder of them. */
 bool pack_files_read(PackFiles *pack, const char *path, Arena *arena, Failure *failure);
-
-bool pack_files_from_text(PackFiles *pack, const char *name, Str text, Arena *arena,
-                          Failure *failure);

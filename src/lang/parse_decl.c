@@ -39,9 +39,8 @@ static void parse_state_per(Parser *parser, Decl *decl) {
 
 static void parse_waive(Parser *parser, Decl *decl) {
   decl->name = parse_rule_name(parser);
-  decl->parameters = ARENA_NEW(parser->arena, Local);
-  decl->parameters->name.text = STR("target");
-  decl->parameters->may_be_json = true;
+  decl->parameters = local_new(parser, STR("target"));
+  decl->parameters->inferred = INFERRED_ANYTHING;
   parser_expect(parser, "when");
   decl->expr = parse_expr(parser);
 }
@@ -69,6 +68,8 @@ static void parse_rule(Parser *parser, Decl *decl) {
 
 static void parse_global(Parser *parser, Decl *decl) {
   decl->name = parse_name(parser);
+  if (decl->kind != DECL_CONST && parser_accept(parser, decl->kind == DECL_TABLE ? "of" : ":"))
+    decl->record_name = parse_name(parser);
   if (decl->kind == DECL_CONST || (decl->kind == DECL_VAR && parser_at(parser, "="))) {
     parser_expect(parser, "=");
     decl->expr = parse_expr(parser);
@@ -88,9 +89,9 @@ static void parse_signature(Parser *parser, Decl *decl) {
     return;
   size_t count = 0;
   for (Local **tail = &decl->parameters; !parser_closes(parser, ")"); tail = &(*tail)->next) {
-    *tail = parse_local(parser);
     if (++count > PARAMETERS_MAX)
-      parser_fail(parser, (*tail)->name, "there are too many parameters");
+      parser_fail(parser, lexer_span(&parser->lexer), "there are too many parameters");
+    *tail = parse_local(parser);
     parser_separator(parser, ")");
   }
 }
@@ -121,10 +122,11 @@ static bool at_event_name(const Parser *parser) {
 }
 
 static void parse_handler(Parser *parser, Decl *decl) {
-  decl->from = parser_accept(parser, "client")    ? FROM_CLIENT
-               : parser_accept(parser, "backend") ? FROM_BACKEND
-                                                  : FROM_ANYONE;
-  decl->name = at_event_name(parser) ? parse_name(parser) : (Span){0};
+  decl->from = parse_from(parser);
+  if (at_event_name(parser)) {
+    decl->name = parse_name(parser);
+    decl->event_name = decl->name.text;
+  }
   if (!parser_at(parser, "{"))
     decl->expr = parse_expr(parser);
   decl->body = parse_block(parser);
@@ -133,6 +135,7 @@ static void parse_handler(Parser *parser, Decl *decl) {
 static void parse_at_end(Parser *parser, Decl *decl) {
   decl->name = lexer_span(&parser->lexer);
   parser_expect(parser, "end");
+  decl->event_name = STR("end");
   decl->body = parse_block(parser);
 }
 
@@ -157,31 +160,109 @@ static const struct {
     {"proc", DECL_PROC, parse_proc},
     {"event", DECL_EVENT, parse_signature},
     {"at", DECL_HANDLER, parse_at_end},
+    {"record", DECL_RECORD, parse_record},
+    {"extend", DECL_EXTEND, parse_record},
+    {"methods", DECL_METHODS, parse_methods},
+    {"exchange", DECL_TABLE, parse_exchange},
 };
 
+static const char *const modifiers[] = {"export", "lasting", "early", "late"};
+
+static void parse_modifiers(Parser *parser, Decl *decl) {
+  decl->is_exported = parser_accept(parser, "export");
+  decl->storage = parser_accept(parser, "lasting") ? STORAGE_LASTING : STORAGE_CONNECTION;
+  decl->phase = parser_accept(parser, "early")  ? PHASE_EARLY
+                : parser_accept(parser, "late") ? PHASE_LATE
+                                                : PHASE_NORMAL;
+}
+
+static void check_modifiers(Parser *parser, const Decl *decl, Span start) {
+  if (decl->is_exported && decl->kind <= DECL_RULE)
+    parser_fail(parser, start, "only what has a name can be exported; rules are always visible");
+  if (decl->storage == STORAGE_LASTING &&
+      ((decl->kind != DECL_VAR && decl->kind != DECL_TABLE) || decl->exchange))
+    parser_fail(parser, start, "only a var or a table can be lasting");
+  if (decl->phase != PHASE_NORMAL && decl->kind != DECL_HANDLER)
+    parser_fail(parser, start, "only a handler can be early or late");
+}
+
+static void fail_no_declaration(Parser *parser) {
+  Nearest nearest = {.wanted = parser->lexer.token};
+  for (size_t i = 0; i < COUNT_OF(declarations); i++)
+    nearest_offer(&nearest, str_from(declarations[i].word));
+  for (size_t i = 0; i < COUNT_OF(modifiers); i++)
+    nearest_offer(&nearest, str_from(modifiers[i]));
+  parser_wanted(parser, arena_printf(parser->arena, "a declaration such as '%.*s'",
+                                     STR_ARG(nearest.best.size ? nearest.best : STR("on"))));
+}
+
 static Decl *parse_declaration(Parser *parser) {
-  Decl *decl = ARENA_NEW(parser->arena, Decl);
-  decl->name = lexer_span(&parser->lexer);
+  Span start = lexer_span(&parser->lexer);
+  Decl *decl = decl_new(parser, DECL_HANDLER, start);
+  parse_modifiers(parser, decl);
   for (size_t i = 0; i < COUNT_OF(declarations); i++) {
     if (parser_accept(parser, declarations[i].word)) {
       decl->kind = declarations[i].kind;
       declarations[i].parse_rest(parser, decl);
+      check_modifiers(parser, decl, start);
       return decl;
     }
   }
-  Nearest nearest = {.wanted = parser->lexer.token};
-  for (size_t i = 0; i < COUNT_OF(declarations); i++)
-    nearest_offer(&nearest, str_from(declarations[i].word));
-  parser_wanted(parser, arena_printf(parser->arena, "a declaration such as '%.*s'",
-                                     STR_ARG(nearest.best.size ? nearest.best : STR("on"))));
+  fail_no_declaration(parser);
   return decl;
 }
 
-Decl *parse_file(const SourceFile *file, Arena *arena, Failure *failure) {
+static bool starts_with_word(Str line, const char *word) {
+  Str rest = str_after(line, MIN_OF(strlen(word), line.size));
+  return str_starts_with(line, str_from(word)) && str_starts_with(rest, STR(" "));
+}
+
+static bool opens_declaration(Str line) {
+  for (size_t i = 0; i < COUNT_OF(declarations); i++)
+    if (starts_with_word(line, declarations[i].word))
+      return true;
+  for (size_t i = 0; i < COUNT_OF(modifiers); i++)
+    if (starts_with_word(line, modifiers[i]))
+      return true;
+  return false;
+}
+
+/* Goes on at the first unindented line after `start` that opens a declaration. */
+static void skip_declaration(Parser *parser, const char *start) {
+  const char *end = lexer_end(&parser->lexer);
+  const char *line = start;
+  do {
+    const char *newline = memchr(line, '\n', (size_t)(end - line));
+    line = newline ? newline + 1 : end;
+  } while (line < end && !opens_declaration(str_between(line, end)));
+  parser->lexer.has_failed = false;
+  lexer_resume(&parser->lexer, line);
+}
+
+/* What is left of a declaration with a mistake, so that its uses are not reported as well. */
+static Decl *name_only(Parser *parser, const Decl *broken) {
+  if ((broken->kind < DECL_RULE && broken->kind != DECL_PACK) || broken->name.text.size == 0)
+    return NULL;
+  Decl *decl = decl_new(parser, broken->kind, broken->name);
+  decl->is_exported = broken->is_exported;
+  decl->is_broken = true;
+  decl->progress = RESOLVED;
+  return decl;
+}
+
+Decl *parse_file(const SourceFile *file, Arena *arena, Diagnostics *diagnostics) {
   Parser parser = {.arena = arena};
-  lexer_start(&parser.lexer, file, failure);
+  lexer_start(&parser.lexer, file, diagnostics);
   Decl *decls = NULL;
-  for (Decl **tail = &decls; parser.lexer.kind != TOKEN_END; tail = &(*tail)->next)
+  for (Decl **tail = &decls; parser.lexer.kind != TOKEN_END || parser.lexer.has_failed;) {
+    const char *start = parser.lexer.token.data;
     *tail = parse_declaration(&parser);
+    if (parser.lexer.has_failed) {
+      *tail = name_only(&parser, *tail);
+      skip_declaration(&parser, start);
+    }
+    while (*tail)
+      tail = &(*tail)->next;
+  }
   return decls;
 }

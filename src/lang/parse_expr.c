@@ -232,11 +232,19 @@ static const Operator *next_operator(const Parser *parser) {
   return NULL;
 }
 
+/* As in `METHODS[method].params`. No type has a subscript. */
+static bool at_method_shape(const Parser *parser) {
+  Parser ahead = parser_ahead(parser);
+  return parser->lexer.kind == TOKEN_NAME && parser_at(&ahead, "[") && lexer_touches(&ahead.lexer);
+}
+
 static Expr *parse_infix(Parser *parser, const Operator *infix, Expr *left) {
   bool is_negated = parser_accept(parser, "not");
   parser_expect(parser, is_negated ? "in" : infix->token);
   Expr *expr = wrap(parser, infix->kind, left);
-  if (infix->kind == EXPR_IS)
+  if (infix->kind == EXPR_IS && at_method_shape(parser))
+    expr->right = parse_postfix(parser);
+  else if (infix->kind == EXPR_IS)
     expr->type = parse_type(parser, false);
   else
     expr->right = parse_binding(parser, infix->binding + 1);

@@ -27,7 +27,7 @@ static bool parse_clause(Parser *parser, const char *word, Expr **clause) {
   return true;
 }
 
-static void parse_finding_spec(Parser *parser, Stmt *stmt) {
+void parse_finding_spec(Parser *parser, Stmt *stmt) {
   FindingSpec *spec = stmt->spec = ARENA_NEW(parser->arena, FindingSpec);
   spec->rule_name = parse_rule_name(parser);
   if (parser->lexer.kind == TOKEN_QUOTE)
@@ -118,6 +118,24 @@ static void parse_splice(Parser *parser, Stmt *stmt) {
     count->next = parse_expr(parser);
 }
 
+static void parse_lose(Parser *parser, Stmt *stmt) {
+  stmt->value = parse_expr(parser);
+  if (parser_accept(parser, "as"))
+    stmt->target = parse_string(parser);
+}
+
+static void parse_deadline(Parser *parser, Stmt *stmt) {
+  stmt->target = parse_postfix(parser);
+  parser_expect(parser, "in");
+  stmt->value = parse_expr(parser);
+  parser_expect(parser, "else");
+  parse_finding_spec(parser, stmt);
+  Str name = stmt->target->kind == EXPR_NAME ? stmt->target->name : STR("row");
+  stmt->local = local_new(parser, name);
+  if (!stmt->spec->at)
+    stmt->spec->at = expr_name(parser, name, stmt->target->span);
+}
+
 static void parse_assignment_or_call(Parser *parser, Stmt *stmt) {
   if (parser->lexer.kind != TOKEN_NAME || parser_at_keyword(parser))
     parser_wanted(parser, "a statement");
@@ -157,14 +175,24 @@ static const struct {
     {"emit", STMT_EMIT, parse_emit},
     {"mark", STMT_MARK, parse_mark},
     {"return", STMT_RETURN, NULL},
+    {"lose", STMT_LOSE, parse_lose},
+    {"deadline", STMT_DEADLINE, parse_deadline},
 };
+
+/* A word that is no keyword may also be the name of a variable or a proc. It starts a statement of
+ * its own only when another name follows. */
+static bool accept_statement_word(Parser *parser, const char *word) {
+  return parser_at(parser, word) &&
+         (parser_at_keyword(parser) || parser_ahead(parser).lexer.kind == TOKEN_NAME) &&
+         parser_accept(parser, word);
+}
 
 static Stmt *parse_statement(Parser *parser) {
   parser_descend(parser);
   Stmt *stmt = ARENA_NEW(parser->arena, Stmt);
   stmt->span = lexer_span(&parser->lexer);
   size_t i = 0;
-  while (i < COUNT_OF(statements) && !parser_accept(parser, statements[i].word))
+  while (i < COUNT_OF(statements) && !accept_statement_word(parser, statements[i].word))
     i++;
   if (i == COUNT_OF(statements)) {
     parse_assignment_or_call(parser, stmt);

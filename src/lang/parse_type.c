@@ -74,6 +74,8 @@ Type *parse_type(Parser *parser, bool allows_where) {
   if (allows_where && parser_accept(parser, "where")) {
     type = enclose(parser, TYPE_WHERE, type);
     type->expr = parse_expr(parser);
+    if (parser_accept(parser, "as"))
+      type->words = parse_plain_string(parser);
   }
   parser->depth--;
   return type;

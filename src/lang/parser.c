@@ -11,13 +11,12 @@ static const char *const keywords[] = {
 };
 
 void parser_fail(Parser *parser, Span span, const char *message) {
-  fail_at(parser->lexer.failure, span, "%s", message);
-  parser->lexer.kind = TOKEN_END;
+  lexer_fail(&parser->lexer, span, message);
 }
 
 void parser_wanted(Parser *parser, const char *wanted) {
   const Lexer *lexer = &parser->lexer;
-  if (lexer->failure->message)
+  if (lexer->has_failed)
     return;
   const char *found = lexer->kind == TOKEN_END ? "the end of the file"
                       : lexer->kind == TOKEN_QUOTE
@@ -89,9 +88,13 @@ Span parse_rule_name(Parser *parser) {
 }
 
 Local *parse_local(Parser *parser) {
-  Local *local = ARENA_NEW(parser->arena, Local);
-  local->name = parse_name(parser);
-  return local;
+  return local_new(parser, parse_name(parser).text);
+}
+
+From parse_from(Parser *parser) {
+  return parser_accept(parser, "client")    ? FROM_CLIENT
+         : parser_accept(parser, "backend") ? FROM_BACKEND
+                                            : FROM_ANYONE;
 }
 
 Expr *expr_new(Parser *parser, ExprKind kind, Span span) {
@@ -99,6 +102,32 @@ Expr *expr_new(Parser *parser, ExprKind kind, Span span) {
   expr->kind = kind;
   expr->span = span;
   return expr;
+}
+
+Expr *expr_name(Parser *parser, Str name, Span span) {
+  Expr *expr = expr_new(parser, EXPR_NAME, span);
+  expr->name = name;
+  return expr;
+}
+
+Decl *decl_new(Parser *parser, DeclKind kind, Span name) {
+  Decl *decl = ARENA_NEW(parser->arena, Decl);
+  decl->kind = kind;
+  decl->name = name;
+  return decl;
+}
+
+Local *local_new(Parser *parser, Str name) {
+  Local *local = ARENA_NEW(parser->arena, Local);
+  local->name = name;
+  return local;
+}
+
+Stmt *stmt_new(Parser *parser, StmtKind kind, Span span) {
+  Stmt *stmt = ARENA_NEW(parser->arena, Stmt);
+  stmt->kind = kind;
+  stmt->span = span;
+  return stmt;
 }
 
 Expr *expr_constant(Parser *parser, Value value, Span span) {

@@ -1,12 +1,13 @@
-/* A recursive-descent parser. After the first mistake it sees only the end of the file, so every
- * function still returns a node, and callers check the failure once. */
+/* A recursive-descent parser. After a mistake it sees only the end of the file, so every function
+ * still returns a node and none checks for failure. parse_file then starts again at the next line
+ * that opens a declaration. */
 #pragma once
 
 #include "lang/lexer.h"
 #include "lang/syntax.h"
 
-/* The file's declarations, allocated in `arena`. They are no use if `failure` gets set. */
-Decl *parse_file(const SourceFile *file, Arena *arena, Failure *failure);
+/* The file's declarations, allocated in `arena`. Of one with a mistake, only the name is kept. */
+Decl *parse_file(const SourceFile *file, Arena *arena, Diagnostics *diagnostics);
 
 /* The rest is shared among the parser's own files. */
 
@@ -56,9 +57,14 @@ Span parse_word(Parser *parser, const char *wanted); /* any name, keywords too *
 Span parse_name(Parser *parser);                     /* no keyword */
 Span parse_rule_name(Parser *parser);
 Local *parse_local(Parser *parser);
+From parse_from(Parser *parser); /* `client`, `backend`, or nothing */
 
 Expr *expr_new(Parser *parser, ExprKind kind, Span span);
 Expr *expr_constant(Parser *parser, Value value, Span span);
+Expr *expr_name(Parser *parser, Str name, Span span);
+Local *local_new(Parser *parser, Str name);
+Stmt *stmt_new(Parser *parser, StmtKind kind, Span span);
+Decl *decl_new(Parser *parser, DeclKind kind, Span name);
 
 Expr *parse_string(Parser *parser);
 Str parse_plain_string(Parser *parser);
@@ -70,3 +76,9 @@ Expr *parse_call(Parser *parser); /* a name, with or without arguments */
 Loop *parse_loop(Parser *parser);
 Type *parse_type(Parser *parser, bool allows_where);
 Stmt *parse_block(Parser *parser);
+void parse_finding_spec(Parser *parser, Stmt *stmt);
+
+/* Each takes what follows the declaration's first word. */
+void parse_record(Parser *parser, Decl *decl);
+void parse_methods(Parser *parser, Decl *decl);
+void parse_exchange(Parser *parser, Decl *decl); /* links its handlers after `decl` */

@@ -6,20 +6,18 @@
 #include "lang/resolver.h"
 #include "lang/shortcuts.h"
 
-typedef bool (*Pass)(Resolver *resolver, Decl *decl);
+typedef void (*Pass)(Resolver *resolver, Decl *decl);
 
-static bool run_pass(Resolver *resolver, Pass pass) {
+static void run_pass(Resolver *resolver, Pass pass) {
   VEC_EACH (pack, &resolver->program->packs) {
     for (Decl *decl = (*pack)->decls; decl; decl = decl->next) {
       resolver->pack = decl->pack = *pack;
-      if (!pass(resolver, decl))
-        return false;
+      pass(resolver, decl);
     }
   }
-  return true;
 }
 
-static bool parse_pack(Program *program, const PackSource *source, Failure *failure) {
+static void parse_pack(Program *program, const PackSource *source, Diagnostics *diagnostics) {
   Pack *pack = ARENA_NEW(&program->arena, Pack);
   pack->name = source->name;
   Pack **used = pack->uses =
@@ -30,27 +28,33 @@ static bool parse_pack(Program *program, const PackSource *source, Failure *fail
   VEC_PUSH(&program->packs, pack);
 
   Decl **tail = &pack->decls;
-  for (size_t i = 0; i < source->file_count && !failure->message; i++)
-    for (*tail = parse_file(&source->files[i], &program->arena, failure); *tail;)
+  for (size_t i = 0; i < source->file_count; i++)
+    for (*tail = parse_file(&source->files[i], &program->arena, diagnostics); *tail;)
       tail = &(*tail)->next;
-  return !failure->message;
 }
 
-static bool declare(Resolver *resolver, Decl *decl) {
+static void declare(Resolver *resolver, Decl *decl) {
   Program *program = resolver->program;
-  for (Pack **used = decl->pack->uses; *used; used++)
-    decl->pack->is_scoped |= (*used)->is_scoped;
+  Pack *pack = decl->pack;
+  for (Pack **used = pack->uses; *used; used++)
+    pack->is_scoped |= (*used)->is_scoped;
+  pack->has_exports |= decl->is_exported;
+  pack->has_records |= decl->kind == DECL_RECORD || decl->kind == DECL_EXTEND;
   switch (decl->kind) {
+  case DECL_PACK:
+    pack->heading = decl;
+    break;
   case DECL_RULE:
-    decl->rule.pack = decl->pack->name;
-    decl->rule.id =
-        arena_printf(&program->arena, "%s/%.*s", decl->pack->name, STR_ARG(decl->name.text));
+    decl->rule.pack = pack->name;
+    decl->rule.id = arena_printf(&program->arena, "%s/%.*s", pack->name, STR_ARG(decl->name.text));
     decl->rule.index = program->rules.count;
     VEC_PUSH(&program->rules, decl);
     break;
   case DECL_VAR:
   case DECL_TABLE:
     decl->slot = (uint32_t)program->globals.count;
+    decl->inferred.kinds = decl->kind == DECL_TABLE ? KIND_OBJECT : 0;
+    decl->is_used = decl->exchange != NULL;
     VEC_PUSH(&program->globals, decl);
     break;
   case DECL_DETECT:
@@ -61,128 +65,183 @@ static bool declare(Resolver *resolver, Decl *decl) {
     break;
   case DECL_STATE_PER:
     if (program->state_key)
-      return fail_at(resolver->failure, decl->name, "only one 'state per' can be in force");
+      diagnose_error(resolver->diagnostics, decl->name, "only one 'state per' can be in force");
     program->state_key = decl->expr;
-    decl->pack->is_scoped = true;
+    pack->is_scoped = true;
     break;
   default:
     break;
   }
-  return decl->kind < DECL_RULE || names_declare(decl, resolver->failure);
+  if (decl->kind >= DECL_RULE)
+    names_declare(decl, resolver->diagnostics);
 }
 
-/* Joins each handler to its event, and each waiver to its rule. */
-static bool attach(Resolver *resolver, Decl *decl) {
-  Decl *owner;
+/* NULL when `name` is no place. */
+static Decl *find_record(Resolver *resolver, Span name) {
+  return name.file ? resolver_find(resolver, SPACE_RECORD, name.text, name, "record") : NULL;
+}
+
+static void link_records(Resolver *resolver, Decl *decl) {
+  decl->inferred.rows = find_record(resolver, decl->record_name);
+  if (decl->exchange && !decl->inferred.rows)
+    decl->inferred.rows = decl->pack->heading;
+  for (RecordField *field = decl->fields; field; field = field->next) {
+    field->field = resolver_field_name(resolver, field->name.text);
+    field->record = find_record(resolver, field->record_name);
+  }
+}
+
+static Decl *owner_of(Resolver *resolver, const Decl *decl) {
   if (decl->kind == DECL_WAIVE)
-    owner = resolver_find(resolver, SPACE_RULE, decl->name, "rule");
-  else if (decl->kind != DECL_HANDLER)
-    return true;
-  else if (decl->name.file)
-    owner = resolver_find(resolver, SPACE_EVENT, decl->name, "event");
-  else
-    owner = resolver->program->events[EVENT_FRAME];
-  if (!owner)
-    return false;
-  Decl **tail = &owner->attached;
-  while (*tail)
-    tail = &(*tail)->next_attached;
-  *tail = decl;
-  return true;
+    return resolver_find(resolver, SPACE_RULE, decl->name.text, decl->name, "rule");
+  if (decl->kind == DECL_EXTEND)
+    return find_record(resolver, decl->name);
+  if (decl->event_name.size == 0)
+    return resolver->program->events[EVENT_FRAME];
+  return resolver_find(resolver, SPACE_EVENT, decl->event_name, decl->name, "event");
 }
 
-static bool resolve_stateless(Resolver *resolver, Decl *decl, const char *what) {
-  if (!resolve_decl(resolver, decl, decl->name))
-    return false;
-  return !decl->effects.needs_check.file ||
-         fail_at(resolver->failure, decl->effects.needs_check,
-                 "%s sees one frame alone, so it cannot use this", what);
+/* Joins each handler to its event, each waiver to its rule and each `extend` to its record. Within
+ * one pack, handlers go by their phase. */
+static void attach(Resolver *resolver, Decl *decl) {
+  if (decl->kind != DECL_WAIVE && decl->kind != DECL_HANDLER && decl->kind != DECL_EXTEND)
+    return;
+  Decl *owner = owner_of(resolver, decl);
+  if (!owner) {
+    resolver->has_gaps = true;
+    return;
+  }
+  Decl **link = &owner->attached;
+  while (*link && ((*link)->pack != decl->pack || (*link)->phase <= decl->phase))
+    link = &(*link)->next_attached;
+  decl->next_attached = *link;
+  *link = decl;
 }
 
-static bool resolve_detect(Resolver *resolver, Decl *decl) {
-  return decl->kind != DECL_DETECT || resolve_stateless(resolver, decl, "'detect'");
+static void resolve_detect(Resolver *resolver, Decl *decl) {
+  if (decl->kind == DECL_DETECT)
+    resolve_stateless(resolver, decl, "'detect'");
 }
 
 /* Resolves all that can run, starting from where the engine does. */
-static bool resolve_entry(Resolver *resolver, Decl *decl) {
-  if (decl == resolver->program->events[EVENT_DESCRIBE])
-    return resolve_stateless(resolver, decl, "'on describe'");
-  if (decl->kind == DECL_STATE_PER)
-    return resolve_stateless(resolver, decl, "'state per'");
-  if (decl->kind != DECL_SENDER && decl->kind != DECL_WAIVE && decl->name.file != &builtin_prelude)
-    return true;
-  if (!resolve_decl(resolver, decl, decl->name))
-    return false;
-  return !decl->effects.describes.file ||
-         fail_at(resolver->failure, decl->effects.describes, "this mark belongs in 'on describe'");
+static void resolve_entry(Resolver *resolver, Decl *decl) {
+  if (decl == resolver->program->events[EVENT_DESCRIBE]) {
+    resolve_stateless(resolver, decl, "'on describe'");
+  } else if (decl->kind == DECL_STATE_PER) {
+    resolve_stateless(resolver, decl, "'state per'");
+  } else if (decl->kind == DECL_SENDER || decl->kind == DECL_WAIVE ||
+             decl->name.file == &builtin_prelude) {
+    resolve_decl(resolver, decl, decl->name);
+    if (decl->effects.describes.file)
+      diagnose_error(resolver->diagnostics, decl->effects.describes,
+                     "this mark belongs in 'on describe'");
+  }
 }
 
-static bool check_raised(Resolver *resolver, Decl *decl) {
-  if (decl->kind != DECL_RULE || decl->is_used || decl->rule.is_implicit)
-    return true;
-  return fail_at(resolver->failure, decl->name, "nothing can raise the rule '%.*s'",
-                 STR_ARG(decl->name.text));
+static void check_raised(Resolver *resolver, Decl *decl) {
+  if (decl->kind == DECL_RULE && !decl->is_used && !decl->rule.is_implicit && !resolver->has_gaps)
+    diagnose_warning(resolver->diagnostics, decl->name, "nothing can raise the rule '%.*s'",
+                     STR_ARG(decl->name.text));
 }
 
 /* What nothing has reached is there for other packs to use, with arguments of any kind. */
-static bool resolve_rest(Resolver *resolver, Decl *decl) {
-  if (decl->kind <= DECL_RULE || decl->progress == RESOLVED)
-    return true;
+static void resolve_rest(Resolver *resolver, Decl *decl) {
+  if ((decl->kind <= DECL_RULE && decl->kind != DECL_METHOD_SHAPES) || decl->progress == RESOLVED)
+    return;
   for (Local *parameter = decl->parameters; parameter; parameter = parameter->next)
-    parameter->may_be_json = true;
-  return resolve_decl(resolver, decl, decl->name);
+    parameter->inferred.may_be_json = true;
+  resolve_decl(resolver, decl, decl->name);
 }
 
-static bool check_used(Resolver *resolver, Decl *decl) {
-  if (decl->is_used || decl->name.file == &builtin_prelude)
-    return true;
+static void check_used(Resolver *resolver, Decl *decl) {
+  if (decl->is_used || decl->name.file == &builtin_prelude || resolver->has_gaps)
+    return;
   if (decl->kind == DECL_TABLE || (decl->kind == DECL_VAR && !decl->expr))
-    return fail_at(resolver->failure, decl->name, "nothing writes '%.*s'",
+    diagnose_error(resolver->diagnostics, decl->name, "nothing writes '%.*s'",
                    STR_ARG(decl->name.text));
   if (decl->kind == DECL_EVENT)
-    return fail_at(resolver->failure, decl->name, "nothing emits '%.*s'", STR_ARG(decl->name.text));
-  return true;
+    diagnose_error(resolver->diagnostics, decl->name, "nothing emits '%.*s'",
+                   STR_ARG(decl->name.text));
 }
 
-static bool prepare_to_run(Resolver *resolver, Decl *decl) {
-  shortcuts_add(&resolver->program->arena, decl->body);
+static bool wants_field(const Resolver *resolver, const Decl *table, const FieldName *name) {
+  const Decl *record = inferred_record(table->inferred);
+  if (record)
+    return record_field(record, name);
+  VEC_EACH (use, &resolver->field_uses)
+    if (use->pack == table->pack && use->access->field == name)
+      return true;
+  return false;
+}
+
+/* The engine fills in those fields of a request that the exchange's record has or, without a
+ * record, that its pack names. So a request keeps its message only where that is needed. */
+static void add_request_fields(Resolver *resolver, Decl *decl) {
+  static const char *const names[REQUEST_FIELDS] = {"id", "asker", "sent", "time", "message"};
+  Arena *arena = &resolver->program->arena;
+  for (size_t i = 0; decl->exchange && i < REQUEST_FIELDS; i++) {
+    FieldName *name = resolver_field_name(resolver, str_from(names[i]));
+    if (!wants_field(resolver, decl, name))
+      continue;
+    name->inferred.may_be_json |= i == REQUEST_ID || i == REQUEST_MESSAGE;
+    Expr table = {EXPR_GLOBAL, .decl = decl};
+    Expr field = {EXPR_FIELD, .place = arena_copy(arena, &table, sizeof table), .field = name,
+                  .name = name->key.name, .span = decl->name};
+    decl->exchange->fields[i] = arena_copy(arena, &field, sizeof field);
+    VEC_PUSH(&resolver->field_uses, (FieldUse){decl->exchange->fields[i], decl->pack, true});
+  }
+}
+
+static void prepare_to_run(Resolver *resolver, Decl *decl) {
+  Arena *arena = &resolver->program->arena;
+  shortcuts_add(arena, decl->body);
+  if (decl->exchange) {
+    shortcuts_add(arena, decl->exchange->request.body);
+    shortcuts_add(arena, decl->exchange->reply.body);
+    shortcuts_add(arena, decl->exchange->unmatched);
+    shortcuts_add(arena, decl->exchange->unanswered);
+  }
   if (decl->kind == DECL_EVENT)
-    dispatch_build(decl, &resolver->program->arena);
-  return true;
+    dispatch_build(decl, arena);
 }
 
-static bool compile(Resolver *resolver, bool only_detect) {
-  Program *program = resolver->program;
+static void resolve_all(Resolver *resolver) {
+  static const Pass passes[] = {link_records, attach,     resolve_entry,     check_raised,
+                                resolve_rest, check_used, add_request_fields};
+  for (size_t i = 0; i < COUNT_OF(passes); i++)
+    run_pass(resolver, passes[i]);
+  inference_settle(&resolver->inference, resolver->diagnostics);
+  fields_bind(resolver->program, &resolver->field_uses, &resolver->inference, resolver->has_gaps,
+              resolver->diagnostics);
+}
+
+Program *program_compile(const char *name, const PackSource *packs, size_t count, bool only_detect,
+                         Diagnostics *diagnostics) {
+  size_t earlier_errors = diagnostics->errors;
+  Program *program = MEM_NEW(Program);
+  *program =
+      (Program){.name = name, .local_count = 1, .field_count = FIELD_FIRST_FREE, .path_count = 1};
+  parse_pack(program, &(PackSource){"", &builtin_prelude, 1, NULL}, diagnostics);
+  for (size_t i = 0; i < count; i++)
+    parse_pack(program, &packs[i], diagnostics);
   Decl *event = program->packs.items[0]->decls;
   for (size_t i = 0; i < EVENT_COUNT; i++, event = event->next)
     program->events[i] = event;
 
-  if (!run_pass(resolver, declare) || !run_pass(resolver, resolve_detect))
-    return false;
+  Resolver resolver = {program, diagnostics, .has_gaps = diagnostics->errors > earlier_errors};
+  run_pass(&resolver, declare);
+  run_pass(&resolver, resolve_detect);
   if (only_detect) {
     program->globals.count = 0;
     program->state_key = NULL;
-    return true;
+  } else {
+    resolve_all(&resolver);
   }
-  return run_pass(resolver, attach) && run_pass(resolver, resolve_entry) &&
-         run_pass(resolver, check_raised) && run_pass(resolver, resolve_rest) &&
-         run_pass(resolver, check_used) &&
-         flows_settle(&resolver->flows, &program->field_names, resolver->failure) &&
-         run_pass(resolver, prepare_to_run);
-}
-
-Program *program_compile(const char *name, const PackSource *packs, size_t count, bool only_detect,
-                         Failure *failure) {
-  Program *program = MEM_NEW(Program);
-  program->name = name;
-  program->path_count = 1;
-  bool is_sound = parse_pack(program, &(PackSource){"", &builtin_prelude, 1, NULL}, failure);
-  for (size_t i = 0; i < count && is_sound; i++)
-    is_sound = parse_pack(program, &packs[i], failure);
-
-  Resolver resolver = {.program = program, .failure = failure};
-  is_sound = is_sound && compile(&resolver, only_detect);
-  flows_free(&resolver.flows);
+  bool is_sound = diagnostics->errors == earlier_errors;
+  if (is_sound && !only_detect)
+    run_pass(&resolver, prepare_to_run);
+  inference_free(&resolver.inference);
+  VEC_FREE(&resolver.field_uses);
   map_free(&resolver.paths);
   if (is_sound)
     return program;
@@ -194,8 +253,10 @@ void program_free(Program *program) {
   if (!program)
     return;
   VEC_EACH (pack, &program->packs) {
-    for (Decl *decl = (*pack)->decls; decl; decl = decl->next)
+    for (Decl *decl = (*pack)->decls; decl; decl = decl->next) {
       dispatch_free(decl);
+      map_free(&decl->methods_by_name);
+    }
     map_free(&(*pack)->names);
   }
   VEC_EACH (pattern, &program->patterns)

@@ -3,6 +3,7 @@
 
 #include "base/vec.h"
 #include "lang/catalog.h"
+#include "lang/diagnostics.h"
 #include "lang/syntax.h"
 
 struct Program {
@@ -15,9 +16,10 @@ struct Program {
   VEC(Expr *) senders;
   Expr *state_key; /* of `state per`, or NULL */
   Decl *events[EVENT_COUNT];
-  uint32_t local_count;
-  uint32_t path_count; /* slot 0 is `.` */
-  Map field_names;     /* to FieldName */
+  uint32_t local_count; /* slot 0 is never used */
+  uint32_t field_count; /* of slots, the engine's own included */
+  uint32_t path_count;  /* slot 0 is `.` */
+  Map field_names;      /* to FieldName */
   VEC(Pattern *) patterns;
 };
 
@@ -29,7 +31,7 @@ typedef struct {
 } PackSource;
 
 /* Compiles `packs`, each after those that it uses; the sources must outlast the program. With
- * `only_detect`, nothing else is compiled or checked. NULL after a mistake. */
+ * `only_detect`, nothing else is compiled or checked. NULL after an error. */
 Program *program_compile(const char *name, const PackSource *packs, size_t count, bool only_detect,
-                         Failure *failure);
+                         Diagnostics *diagnostics);
 void program_free(Program *program);

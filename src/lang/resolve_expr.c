@@ -9,53 +9,46 @@ static bool is_constant(const Expr *expr, ValueKind kind) {
   return expr->kind == EXPR_CONSTANT && expr->constant.kind == kind;
 }
 
-static bool fail_unknown_name(const Resolver *resolver, const Expr *expr) {
-  Nearest nearest = {.wanted = expr->name};
-  for (const Local *local = resolver->scope; local; local = local->outer)
-    nearest_offer(&nearest, local->name.text);
-  names_offer(resolver->pack, SPACE_VALUE, &nearest);
-  names_offer_builtins(builtin_facts, &nearest);
-  return names_fail_unknown(resolver->failure, expr->span, "name", &nearest);
-}
-
-static bool resolve_name(Resolver *resolver, Expr *expr) {
-  for (Local *local = resolver->scope; local; local = local->outer) {
-    if (str_equal(local->name.text, expr->name)) {
-      expr->kind = EXPR_LOCAL;
-      expr->local = local;
-      expr->slot = local->slot;
-      return true;
-    }
-  }
-  Decl *decl = names_find(resolver->pack, SPACE_VALUE, expr->name);
-  if (decl && decl->kind == DECL_CONST) {
-    if (!resolve_decl(resolver, decl, expr->span))
+static bool resolve_global(Resolver *resolver, Expr *expr, Decl *decl) {
+  if (decl->kind == DECL_CONST || decl->kind == DECL_METHODS) {
+    resolve_decl(resolver, decl, expr->span);
+    if (!decl->expr || decl->expr->kind != EXPR_CONSTANT)
       return false;
     become_constant(expr, decl->expr->constant);
-  } else if (decl) {
-    expr->kind = EXPR_GLOBAL;
-    expr->decl = decl;
-    expr->slot = decl->slot;
-    expr->is_scoped = decl->pack->is_scoped;
-    resolver_needs_check(resolver, expr->span);
-  } else {
-    int fact = builtin_find(builtin_facts, expr->name);
-    if (fact < 0)
-      return fail_unknown_name(resolver, expr);
-    expr->kind = EXPR_FACT;
-    expr->slot = (uint32_t)fact;
-    if (builtin_facts[fact].needs_check)
-      resolver_needs_check(resolver, expr->span);
+    return true;
   }
+  expr->kind = EXPR_GLOBAL;
+  expr->decl = decl;
+  expr->slot = decl->slot;
+  bool is_scoped = decl->pack->is_scoped && decl->storage == STORAGE_CONNECTION;
+  expr->storage = is_scoped ? STORAGE_SCOPED : decl->storage;
+  resolver_needs_check(resolver, expr->span);
   return true;
 }
 
-static FieldName *intern_field(Program *program, Str name) {
-  MapEntry *entry = map_obtain(&program->field_names, name, sizeof(FieldName));
-  FieldName *field = map_block(entry);
-  if (field->id == 0)
-    *field = (FieldName){.key = json_key(map_key(entry)), .id = program->field_names.count};
-  return field;
+static bool resolve_name(Resolver *resolver, Expr *expr) {
+  if ((expr->local = resolver_local(resolver, expr->name))) {
+    expr->kind = EXPR_LOCAL;
+    expr->slot = expr->local->slot;
+    return true;
+  }
+  Decl *decl = resolver_look_up(resolver, SPACE_VALUE, expr->name, expr->span);
+  if (decl)
+    return resolve_global(resolver, expr, decl);
+  int fact = builtin_find(builtin_facts, expr->name);
+  if (fact < 0) {
+    Nearest nearest = {.wanted = expr->name};
+    for (const Local *local = resolver->scope.locals; local; local = local->outer)
+      nearest_offer(&nearest, local->name);
+    names_offer_builtins(builtin_facts, &nearest);
+    resolver_unknown(resolver, SPACE_VALUE, expr->span, "name", &nearest);
+    return false;
+  }
+  expr->kind = EXPR_FACT;
+  expr->slot = (uint32_t)fact;
+  if (builtin_facts[fact].needs_check)
+    resolver_needs_check(resolver, expr->span);
+  return true;
 }
 
 /* Equal paths share a slot, so that the engine looks each up once for all handlers. */
@@ -70,7 +63,8 @@ static uint32_t path_slot(Resolver *resolver, const Expr *parent, const FieldNam
 static void extend_path(Resolver *resolver, Expr *expr, Str name) {
   expr->kind = EXPR_PATH;
   expr->right = NULL;
-  expr->field = intern_field(resolver->program, name);
+  expr->is_broken = expr->left->is_broken;
+  expr->field = resolver_field_name(resolver, name);
   expr->slot = path_slot(resolver, expr->left, expr->field);
 }
 
@@ -85,25 +79,26 @@ static void share_members(Resolver *resolver, Expr *test) {
   uint32_t *slot = arena_alloc(&resolver->program->arena, count * sizeof *slot);
   test->member_paths = slot;
   for (const TypeMember *member = type->members; member; member = member->next)
-    *slot++ = path_slot(resolver, test->left, intern_field(resolver->program, member->key.name));
+    *slot++ = path_slot(resolver, test->left, resolver_field_name(resolver, member->key.name));
 }
 
-static bool compile_pattern(Resolver *resolver, Expr *match) {
+static void compile_pattern(Resolver *resolver, Expr *match) {
   Span span = match->right->span;
-  if (!is_constant(match->right, VALUE_STRING))
-    return fail_at(resolver->failure, span, "a pattern must be a constant string");
+  if (!is_constant(match->right, VALUE_STRING)) {
+    diagnose_error(resolver->diagnostics, span, "a pattern must be a constant string");
+    return;
+  }
   Failure mistake = {0};
   size_t offset;
   match->pattern = pattern_compile(value_text(match->right->constant), &mistake, &offset);
   if (match->pattern) {
     VEC_PUSH(&resolver->program->patterns, match->pattern);
-    return true;
+    return;
   }
   if (span.text.data[0] == '\'' && offset + 1 < span.text.size)
     span.text = (Str){span.text.data + 1 + offset, 1};
-  fail_at(resolver->failure, span, "bad pattern: %s", mistake.message);
+  diagnose_error(resolver->diagnostics, span, "bad pattern: %s", mistake.message);
   failure_clear(&mistake);
-  return false;
 }
 
 static void fold_list(Resolver *resolver, Expr *expr) {
@@ -120,9 +115,9 @@ static void fold_list(Resolver *resolver, Expr *expr) {
   become_constant(expr, list);
 }
 
-/* Enough folding for `60 * seconds` and `["a"] + others` to be constants. */
+/* Enough folding for `60 * seconds`, `PREFIX + "name"` and `["a"] + others` to be constants. */
 static void fold_arithmetic(Resolver *resolver, Expr *expr) {
-  enum { LONGEST_FOLDED_LIST = 1 << 16 };
+  enum { LONGEST_FOLDED = 1 << 16 };
   if (expr->left->kind != EXPR_CONSTANT || expr->right->kind != EXPR_CONSTANT)
     return;
   Value a = expr->left->constant;
@@ -133,8 +128,15 @@ static void fold_arithmetic(Resolver *resolver, Expr *expr) {
           : expr->kind == EXPR_SUBTRACT ? __builtin_sub_overflow(a.integer, b.integer, &result)
                                         : __builtin_mul_overflow(a.integer, b.integer, &result)))
       become_constant(expr, value_integer(result));
-  } else if (a.kind == VALUE_LIST && b.kind == VALUE_LIST && expr->kind == EXPR_ADD &&
-             a.size + b.size <= LONGEST_FOLDED_LIST) {
+  } else if (expr->kind != EXPR_ADD || a.kind != b.kind || a.size + b.size > LONGEST_FOLDED) {
+    return;
+  } else if (a.kind == VALUE_STRING) {
+    Buf text = {0};
+    buf_add(&text, value_text(a));
+    buf_add(&text, value_text(b));
+    become_constant(expr, value_string(arena_str(&resolver->program->arena, buf_str(&text))));
+    buf_free(&text);
+  } else if (a.kind == VALUE_LIST) {
     Value sum = {
         .kind = VALUE_LIST, .nesting = MAX_OF(a.nesting, b.nesting), .size = a.size + b.size};
     sum.items = arena_alloc(&resolver->program->arena, sum.size * sizeof(Value));
@@ -144,104 +146,147 @@ static void fold_arithmetic(Resolver *resolver, Expr *expr) {
   }
 }
 
-static bool resolve_func_call(Resolver *resolver, Expr *call) {
-  int function = builtin_find(builtin_functions, call->name);
-  Decl *own = names_find(resolver->pack, SPACE_CALLABLE, call->name);
-  if (function >= 0 && !(own && own->kind == DECL_FUNC)) {
-    call->kind = EXPR_FUNCTION;
-    call->slot = (uint32_t)function;
-    return resolve_builtin_call(resolver, call, builtin_functions);
+static bool resolve_function(Resolver *resolver, Expr *call, Function function) {
+  call->kind = EXPR_FUNCTION;
+  call->slot = function;
+  if (function == FUNCTION_METHOD_NAMES) {
+    become_constant(call, methods_select(resolver, call));
+    return !value_is_absent(call->constant);
   }
-  Span name = {call->span.file, call->name};
-  if (!(call->decl = resolver_find(resolver, SPACE_CALLABLE, name, "function")))
+  if (!resolve_builtin_call(resolver, call, builtin_functions))
     return false;
-  if (call->decl->kind != DECL_FUNC)
-    return fail_at(resolver->failure, name, "'%.*s' is a proc, which gives no value",
-                   STR_ARG(call->name));
-  return resolve_call(resolver, call);
-}
-
-bool resolve_loop(Resolver *resolver, Loop *loop) {
-  if (!resolve_expr(resolver, loop->source))
-    return false;
-  if (loop->key)
-    resolver_declare(resolver, loop->key);
-  resolver_declare(resolver, loop->value);
-  flows_add(&resolver->flows, &loop->value->may_be_json, loop->source);
+  if (function == FUNCTION_LOST_SINCE)
+    infer_cite(call->items);
   return true;
 }
 
-static bool resolve_operands(Resolver *resolver, Expr *expr) {
+static bool resolve_func_call(Resolver *resolver, Expr *call) {
+  int function = builtin_find(builtin_functions, call->name);
+  const Decl *own = names_find(resolver->pack, SPACE_CALLABLE, call->name);
+  if (function >= 0 && !(own && own->kind == DECL_FUNC))
+    return resolve_function(resolver, call, (Function)function);
+  Span name = call_name_span(call);
+  call->decl = resolver_find(resolver, SPACE_CALLABLE, call->name, name, "function");
+  if (call->decl && call->decl->kind != DECL_FUNC)
+    diagnose_error(resolver->diagnostics, name, "'%.*s' is a proc, which gives no value",
+                   STR_ARG(call->name));
+  resolve_call(resolver, call);
+  return call->decl && call->decl->kind == DECL_FUNC && call->decl->progress == RESOLVED;
+}
+
+void resolve_loop(Resolver *resolver, Loop *loop) {
+  resolve_expr(resolver, loop->source);
+  if (loop->key) {
+    resolver_declare(resolver, loop->key);
+    loop->key->inferred.kinds = KIND_ANY;
+  }
+  resolver_declare(resolver, loop->value);
+  infer_element(&resolver->inference, loop->value, loop->source);
+}
+
+static void resolve_operands(Resolver *resolver, Expr *expr) {
   for (Expr *item = expr->items; item; item = item->next)
-    if (!resolve_expr(resolver, item))
-      return false;
-  return resolve_expr(resolver, expr->left) && resolve_expr(resolver, expr->right) &&
-         resolve_expr(resolver, expr->third);
+    resolve_expr(resolver, item);
+  resolve_expr(resolver, expr->left);
+  if (expr->kind == EXPR_AND)
+    assume_shapes(resolver, expr->left);
+  resolve_expr(resolver, expr->right);
+  resolve_expr(resolver, expr->third);
+}
+
+static bool resolve_shape_test(Resolver *resolver, Expr *test) {
+  resolve_expr(resolver, test->left);
+  if (!test->type)
+    return resolve_method_part(resolver, test->right, true);
+  resolve_type(resolver, test->type);
+  share_members(resolver, test);
+  return true;
+}
+
+static void use_field(Resolver *resolver, Expr *access) {
+  access->field = resolver_field_name(resolver, access->name);
+  VEC_PUSH(&resolver->field_uses, (FieldUse){access, resolver->pack, access->kind == EXPR_FIELD});
 }
 
 /* What is left to do once the operands are resolved. */
-static bool complete(Resolver *resolver, Expr *expr) {
+static void complete(Resolver *resolver, Expr *expr) {
   switch (expr->kind) {
   case EXPR_MEMBER:
-    if (expr->left->kind == EXPR_PATH) {
+    if (expr->left->kind == EXPR_PATH)
       extend_path(resolver, expr, expr->name);
-    } else {
-      expr->field = intern_field(resolver->program, expr->name);
-      expr->slot = expr->field->id;
-      VEC_PUSH(&resolver->flows.reads, expr);
-    }
-    return true;
+    else
+      use_field(resolver, expr);
+    check_against_shapes(resolver, expr);
+    break;
   case EXPR_INDEX:
-    if (expr->left->kind == EXPR_PATH && is_constant(expr->right, VALUE_STRING))
+    if (expr->left->kind == EXPR_PATH && is_constant(expr->right, VALUE_STRING)) {
       extend_path(resolver, expr, value_text(expr->right->constant));
-    return true;
+      check_against_shapes(resolver, expr);
+    }
+    break;
   case EXPR_FIELD:
-    expr->field = intern_field(resolver->program, expr->name);
-    expr->field->is_written = true;
-    flows_add(&resolver->flows, &expr->field->may_be_json, expr->left);
-    return true;
+    use_field(resolver, expr);
+    break;
   case EXPR_LIST:
     fold_list(resolver, expr);
-    return true;
+    break;
   case EXPR_ADD:
   case EXPR_SUBTRACT:
   case EXPR_MULTIPLY:
     fold_arithmetic(resolver, expr);
-    return true;
+    break;
   case EXPR_MATCH:
-    return compile_pattern(resolver, expr);
-  case EXPR_IS:
-    if (!resolve_type(resolver, expr->type))
-      return false;
-    share_members(resolver, expr);
-    return true;
+    compile_pattern(resolver, expr);
+    break;
   default:
-    return true;
+    break;
   }
 }
 
+/* False when a mistake leaves the expression without a meaning. */
 static bool resolve_by_kind(Resolver *resolver, Expr *expr) {
+  if (expr->kind == EXPR_MEMBER && methods_subscripted(resolver, expr->left))
+    return resolve_method_part(resolver, expr, false);
+  if (methods_subscripted(resolver, expr)) {
+    diagnose_error(resolver->diagnostics, expr->span,
+                   "say which part of the method's line is meant, such as .side or .kind");
+    return false;
+  }
   switch (expr->kind) {
   case EXPR_NAME:
     return resolve_name(resolver, expr);
   case EXPR_CALL:
     return resolve_func_call(resolver, expr);
-  case EXPR_MAP:
-  case EXPR_ANY:
-  case EXPR_ALL:
-  case EXPR_FIRST:
-    return resolve_loop(resolver, expr->loop) && resolve_operands(resolver, expr);
+  case EXPR_IS:
+    return resolve_shape_test(resolver, expr);
+  case EXPR_MAP ... EXPR_FIRST:
+    resolve_loop(resolver, expr->loop);
+    resolve_operands(resolver, expr);
+    return true;
   default:
-    return resolve_operands(resolver, expr) && complete(resolver, expr);
+    resolve_operands(resolver, expr);
+    complete(resolver, expr);
+    return true;
   }
 }
 
-bool resolve_expr(Resolver *resolver, Expr *expr) {
+void resolve_expr(Resolver *resolver, Expr *expr) {
   if (!expr)
-    return true;
-  Local *scope = resolver->scope;
-  bool is_sound = resolver_descend(resolver, expr->span) && resolve_by_kind(resolver, expr);
+    return;
+  Scope scope = resolver->scope;
+  if (!resolver_descend(resolver, expr->span) || !resolve_by_kind(resolver, expr))
+    *expr = (Expr){.kind = EXPR_PATH, .next = expr->next, .span = expr->span, .is_broken = true};
+  else if (expr->kind > EXPR_PATH)
+    VEC_PUSH(&resolver->inference.operations, expr);
   resolver->scope = scope;
   resolver->depth--;
-  return is_sound;
+}
+
+bool resolve_constant(Resolver *resolver, Expr *expr) {
+  size_t errors = resolver->diagnostics->errors;
+  resolve_expr(resolver, expr);
+  if (expr->kind != EXPR_CONSTANT && !expr->is_broken && resolver->diagnostics->errors == errors)
+    diagnose_error(resolver->diagnostics, expr->span,
+                   "this must be a literal, a constant, or a list or a sum of them");
+  return expr->kind == EXPR_CONSTANT;
 }

@@ -1,203 +1,275 @@
 /* Resolves statements. */
 #include "lang/resolver.h"
 
-static bool resolve_cited(Resolver *resolver, Expr *expr) {
-  if (!resolve_expr(resolver, expr))
-    return false;
-  flows_cite(expr);
-  return true;
+static void resolve_cited(Resolver *resolver, Expr *expr) {
+  resolve_expr(resolver, expr);
+  infer_cite(expr);
 }
 
-/* A constant `blame` or `as` can be checked now. */
-static bool check_word(Resolver *resolver, const Expr *expr, const char *const *allowed,
+/* A constant side or severity can be checked now. */
+static void check_word(Resolver *resolver, const Expr *expr, const char *const *allowed,
                        const char *advice) {
   if (!expr || expr->kind != EXPR_CONSTANT || expr->constant.kind <= VALUE_NULL)
-    return true;
+    return;
   for (; *allowed && expr->constant.kind == VALUE_STRING; allowed++)
     if (str_is(value_text(expr->constant), *allowed))
-      return true;
-  return fail_at(resolver->failure, expr->span, "%s", advice);
+      return;
+  diagnose_error(resolver->diagnostics, expr->span, "%s", advice);
 }
 
-static bool resolve_finding_spec(Resolver *resolver, FindingSpec *spec) {
-  static const char *const sides[] = {"client", "backend", NULL};
-  static const char *const severities[] = {"error", "warning", "note", NULL};
-  if (!(spec->rule = resolver_find(resolver, SPACE_RULE, spec->rule_name, "rule")))
-    return false;
-  spec->rule->is_used = true;
+static const char *const sides[] = {"client", "backend", NULL};
+static const char *const severities[] = {"error", "warning", "note", NULL};
+
+static void resolve_finding_spec(Resolver *resolver, FindingSpec *spec) {
+  spec->rule = resolver_find(resolver, SPACE_RULE, spec->rule_name.text, spec->rule_name, "rule");
+  if (spec->rule)
+    spec->rule->is_used = true;
   resolver_needs_check(resolver, spec->rule_name);
-  for (Evidence *evidence = spec->evidence; evidence; evidence = evidence->next)
-    if (!resolve_cited(resolver, evidence->target) || !resolve_expr(resolver, evidence->label))
-      return false;
-  return resolve_expr(resolver, spec->message) && resolve_cited(resolver, spec->at) &&
-         resolve_expr(resolver, spec->blame) && resolve_expr(resolver, spec->severity) &&
-         check_word(resolver, spec->blame, sides, "blame client, backend, peer or null") &&
-         check_word(resolver, spec->severity, severities, "a severity is error, warning or note");
+  for (Evidence *evidence = spec->evidence; evidence; evidence = evidence->next) {
+    resolve_cited(resolver, evidence->target);
+    resolve_expr(resolver, evidence->label);
+  }
+  resolve_expr(resolver, spec->message);
+  resolve_cited(resolver, spec->at);
+  resolve_expr(resolver, spec->blame);
+  resolve_expr(resolver, spec->severity);
+  check_word(resolver, spec->blame, sides, "blame client, backend, peer or null");
+  check_word(resolver, spec->severity, severities, "a severity is error, warning or note");
 }
 
 /* Checks that `place` is state, and notes that each step of it gets written. */
-static bool resolve_place(Resolver *resolver, Expr *location, bool creates) {
-  if (!resolve_expr(resolver, location))
-    return false;
-  const Expr *root = location;
+static void resolve_place(Resolver *resolver, Expr *place, bool creates) {
+  resolve_expr(resolver, place);
+  Expr *root = place;
   for (; root->kind == EXPR_MEMBER || root->kind == EXPR_INDEX; root = root->left)
-    if (root->kind == EXPR_MEMBER)
-      root->field->is_written |= creates;
-  resolver_needs_check(resolver, location->span);
-  if (root->kind == EXPR_GLOBAL) {
+    if (root->kind == EXPR_MEMBER && creates)
+      VEC_PUSH(&resolver->field_uses, (FieldUse){root, resolver->pack, .is_write = true});
+  resolver_needs_check(resolver, place->span);
+  if (root->kind == EXPR_GLOBAL)
     root->decl->is_used |= creates;
-    return true;
-  }
-  if (root != location && (root->kind == EXPR_LOCAL || root->kind == EXPR_CALL))
-    return true;
-  return fail_at(resolver->failure, location->span,
-                 "only a var, a table, or an entry or a field of one, can be changed like this");
+  else if (root->is_broken)
+    resolver->has_gaps |= root->left != NULL; /* the fields on the way were not noted */
+  else if (root == place || (root->kind != EXPR_LOCAL && root->kind != EXPR_CALL))
+    diagnose_error(resolver->diagnostics, place->span,
+                   "only a var, a table, or an entry or a field of one, can be changed like this");
 }
 
-static const Local *assigned_local(const Resolver *resolver, const Stmt *stmt) {
-  if (stmt->target->kind != EXPR_NAME || (stmt->kind != STMT_ASSIGN && stmt->kind != STMT_ADD))
-    return NULL;
-  const Local *local = resolver->scope;
-  while (local && !str_equal(local->name.text, stmt->target->name))
-    local = local->outer;
-  return local;
-}
-
-/* Assigning to a local is binding it again, and `x += y` binds it to `(x ?? 0) + y`. */
-static bool resolve_rebinding(Resolver *resolver, Stmt *stmt) {
-  if (stmt->kind == STMT_ADD) {
-    Expr *parts = arena_zeroed(&resolver->program->arena, 3 * sizeof(Expr));
-    parts[0] = (Expr){EXPR_CONSTANT, .constant = value_integer(0), .span = stmt->span};
-    parts[1] = (Expr){EXPR_DEFAULT, .left = stmt->target, .right = &parts[0], .span = stmt->span};
-    parts[2] = (Expr){EXPR_ADD, .left = &parts[1], .right = stmt->value, .span = stmt->span};
-    stmt->value = &parts[2];
-  }
-  if (!resolve_expr(resolver, stmt->value) || !resolve_expr(resolver, stmt->target))
-    return false;
-  stmt->kind = STMT_LET;
-  stmt->local = stmt->target->local;
-  if (!stmt->local->is_assignable)
-    return fail_at(resolver->failure, stmt->span,
+/* Assigning to a local is binding it again. */
+static void resolve_rebinding(Resolver *resolver, Stmt *stmt, Local *local) {
+  resolve_expr(resolver, stmt->target);
+  resolve_expr(resolver, stmt->value);
+  stmt->local = local;
+  if (stmt->kind == STMT_ASSIGN)
+    stmt->kind = STMT_LET;
+  if (!local->is_assignable)
+    diagnose_error(resolver->diagnostics, stmt->span,
                    "a parameter or loop variable cannot be assigned");
-  if (stmt->value->kind == EXPR_ROW)
-    return fail_at(resolver->failure, stmt->value->span, "a row needs a place in state to own it");
-  flows_bind(&resolver->flows, stmt->local, stmt->value);
-  return true;
-}
-
-static bool resolve_change(Resolver *resolver, Stmt *stmt) {
-  if (assigned_local(resolver, stmt))
-    return resolve_rebinding(resolver, stmt);
-  if (!resolve_place(resolver, stmt->target, stmt->kind != STMT_DELETE))
-    return false;
-  for (Expr *value = stmt->value; value; value = value->next) {
-    if (!resolve_expr(resolver, value))
-      return false;
-    if (stmt->kind != STMT_ADD)
-      flows_store(&resolver->flows, stmt->target, value);
+  if (stmt->value->kind == EXPR_ROW) {
+    diagnose_error(resolver->diagnostics, stmt->value->span,
+                   "a row needs a place in state to own it");
+    infer_store(&resolver->inference, resolver->pack, stmt->target, stmt->value, 0);
   }
-  return true;
+  infer_binding(&resolver->inference, local, stmt->value);
 }
 
-static Span name_of(const Expr *call) {
-  return (Span){call->span.file, call->name};
+static void resolve_change(Resolver *resolver, Stmt *stmt) {
+  bool may_rebind =
+      stmt->target->kind == EXPR_NAME && (stmt->kind == STMT_ASSIGN || stmt->kind == STMT_ADD);
+  Local *local = may_rebind ? resolver_local(resolver, stmt->target->name) : NULL;
+  if (local) {
+    resolve_rebinding(resolver, stmt, local);
+    return;
+  }
+  resolve_place(resolver, stmt->target, stmt->kind != STMT_DELETE);
+  unsigned kinds = stmt->kind == STMT_PUSH || stmt->kind == STMT_SPLICE ? KIND_LIST : 0;
+  for (Expr *value = stmt->value; value; value = value->next) {
+    resolve_expr(resolver, value);
+    infer_store(&resolver->inference, resolver->pack, stmt->target, value, kinds);
+  }
 }
 
-static bool resolve_proc_call(Resolver *resolver, Expr *call) {
-  if (!(call->decl = resolver_find(resolver, SPACE_CALLABLE, name_of(call), "proc")))
-    return false;
-  if (call->decl->kind != DECL_PROC)
-    return fail_at(resolver->failure, name_of(call), "'%.*s' is a func, so this does nothing",
+static void resolve_proc_call(Resolver *resolver, Expr *call) {
+  Span name = call_name_span(call);
+  call->decl = resolver_find(resolver, SPACE_CALLABLE, call->name, name, "proc");
+  resolver->has_gaps |= !call->decl;
+  if (call->decl && call->decl->kind != DECL_PROC)
+    diagnose_error(resolver->diagnostics, name, "'%.*s' is a func, so this does nothing",
                    STR_ARG(call->name));
-  return resolve_call(resolver, call);
+  resolve_call(resolver, call);
 }
 
-static bool resolve_emit(Resolver *resolver, Stmt *stmt) {
+static void resolve_emit(Resolver *resolver, Stmt *stmt) {
   Expr *call = stmt->target;
-  if (!(call->decl = resolver_find(resolver, SPACE_EVENT, name_of(call), "event")))
-    return false;
-  if (call->decl->name.file == &builtin_prelude)
-    return fail_at(resolver->failure, name_of(call), "a built-in event cannot be emitted");
-  call->decl->is_used = true;
-  return resolve_cited(resolver, stmt->value) && resolve_call(resolver, call);
+  Span name = call_name_span(call);
+  call->decl = resolver_find(resolver, SPACE_EVENT, call->name, name, "event");
+  resolver->has_gaps |= !call->decl;
+  if (call->decl && call->decl->name.file == &builtin_prelude) {
+    diagnose_error(resolver->diagnostics, name, "a built-in event cannot be emitted");
+    call->decl = NULL;
+  }
+  if (call->decl)
+    call->decl->is_used = true;
+  resolve_cited(resolver, stmt->value);
+  resolve_call(resolver, call);
 }
 
-static bool resolve_mark(Resolver *resolver, Expr *call) {
+static void resolve_mark(Resolver *resolver, Expr *call) {
   int kind = builtin_find(builtin_marks, call->name);
   if (kind < 0) {
     Nearest nearest = {.wanted = call->name};
     names_offer_builtins(builtin_marks, &nearest);
-    return names_fail_unknown(resolver->failure, name_of(call), "mark", &nearest);
+    diagnose_unknown(resolver->diagnostics, call_name_span(call), "mark", &nearest);
+    return;
   }
   call->slot = (uint32_t)kind;
-  if (kind != MARK_GAUGE && !resolver->effects->describes.file)
-    resolver->effects->describes = call->span;
-  return resolve_builtin_call(resolver, call, builtin_marks);
+  if (kind != MARK_GAUGE)
+    resolver_describes(resolver, call->span);
+  resolve_builtin_call(resolver, call, builtin_marks);
 }
 
-static bool resolve_for(Resolver *resolver, Stmt *stmt) {
-  Local *scope = resolver->scope;
-  bool is_sound = resolve_loop(resolver, stmt->loop) && resolve_block(resolver, stmt->body);
+static void resolve_for(Resolver *resolver, Stmt *stmt) {
+  Scope scope = resolver->scope;
+  resolve_loop(resolver, stmt->loop);
+  resolve_block(resolver, stmt->body);
   resolver->scope = scope;
-  return is_sound;
 }
 
-static void mark_duties(Expr *condition) {
+static void resolve_if(Resolver *resolver, Stmt *stmt) {
+  Scope scope = resolver->scope;
+  resolve_expr(resolver, stmt->value);
+  assume_shapes(resolver, stmt->value);
+  resolve_block(resolver, stmt->body);
+  resolver->scope = scope;
+  resolve_block(resolver, stmt->otherwise);
+}
+
+/* Marks the comparisons that are not exercised when a side is absent. */
+static void mark_in_expect(Expr *condition) {
   if (!condition)
     return;
   condition->in_expect = expr_is_comparison(condition);
   if (condition->kind == EXPR_AND || condition->kind == EXPR_OR || condition->kind == EXPR_NOT) {
-    mark_duties(condition->left);
-    mark_duties(condition->right);
+    mark_in_expect(condition->left);
+    mark_in_expect(condition->right);
   }
 }
 
-static bool resolve_expectation(Resolver *resolver, Stmt *stmt) {
-  if (!resolve_expr(resolver, stmt->value))
-    return false;
-  mark_duties(stmt->value);
-  return resolve_finding_spec(resolver, stmt->spec) && resolve_block(resolver, stmt->body);
+static void resolve_expectation(Resolver *resolver, Stmt *stmt) {
+  resolve_expr(resolver, stmt->value);
+  mark_in_expect(stmt->value);
+  resolve_finding_spec(resolver, stmt->spec);
+  resolve_block(resolver, stmt->body);
+  assume_shapes(resolver, stmt->value);
 }
 
-static bool resolve_stmt(Resolver *resolver, Stmt *stmt) {
+static void resolve_lose(Resolver *resolver, Stmt *stmt) {
+  resolve_expr(resolver, stmt->value);
+  check_word(resolver, stmt->value, sides, "a frame is lost by client, backend, side or peer");
+  if (stmt->target)
+    resolve_constant(resolver, stmt->target);
+  resolver_needs_check(resolver, stmt->span);
+}
+
+/* The finding is raised on a later frame, when no local name but the row is left. */
+static void resolve_deadline(Resolver *resolver, Stmt *stmt) {
+  resolve_expr(resolver, stmt->target);
+  resolve_expr(resolver, stmt->value);
+  Scope scope = resolver->scope;
+  resolver->scope = (Scope){0};
+  resolver_declare(resolver, stmt->local);
+  infer_binding(&resolver->inference, stmt->local, stmt->target);
+  resolve_finding_spec(resolver, stmt->spec);
+  resolver->scope = scope;
+  if (stmt->spec->rule && stmt->spec->rule->slot == FIELD_NONE)
+    stmt->spec->rule->slot = resolver->program->field_count++;
+}
+
+static void resolve_key(Resolver *resolver, Decl *key) {
+  if (!key)
+    return;
+  key->pack = resolver->pack;
+  resolve_stateless(resolver, key, "the key of an exchange");
+}
+
+static void resolve_exchange_step(Resolver *resolver, Stmt *stmt) {
+  Decl *table = names_find(resolver->pack, SPACE_VALUE, stmt->target->name);
+  ExchangeSpec *exchange = stmt->exchange = table->exchange;
+  if (!exchange) /* its name is declared twice, which has been reported */
+    return;
+  resolve_key(resolver, exchange->request.key);
+  resolve_key(resolver, exchange->reply.key);
+  resolve_key(resolver, exchange->reply.other_key);
+  if (stmt->kind == STMT_PAIR_MARKS)
+    return;
+  Scope scope = resolver->scope;
+  resolver->scope.locals = NULL;
+  resolve_expr(resolver, stmt->target);
+  resolver->scope = scope;
+  resolver_declare(resolver, exchange->local);
+  infer_element(&resolver->inference, exchange->local, stmt->target);
+  if (stmt->kind == STMT_PAIR) {
+    exchange->event = resolver->decl;
+    resolve_block(resolver, exchange->request.body);
+    resolve_block(resolver, exchange->reply.body);
+    resolve_block(resolver, exchange->unmatched);
+  } else {
+    resolve_block(resolver, exchange->unanswered);
+  }
+}
+
+static void resolve_stmt(Resolver *resolver, Stmt *stmt) {
   switch (stmt->kind) {
   case STMT_EXPECT:
   case STMT_REQUIRE:
   case STMT_REPORT:
-    return resolve_expectation(resolver, stmt);
+    resolve_expectation(resolver, stmt);
+    break;
   case STMT_LET:
-    if (!resolve_expr(resolver, stmt->value))
-      return false;
+    resolve_expr(resolver, stmt->value);
     resolver_declare(resolver, stmt->local);
-    flows_bind(&resolver->flows, stmt->local, stmt->value);
-    return true;
+    infer_binding(&resolver->inference, stmt->local, stmt->value);
+    break;
   case STMT_IF:
-    return resolve_expr(resolver, stmt->value) && resolve_block(resolver, stmt->body) &&
-           resolve_block(resolver, stmt->otherwise);
+    resolve_if(resolver, stmt);
+    break;
   case STMT_FOR:
-    return resolve_for(resolver, stmt);
+    resolve_for(resolver, stmt);
+    break;
   case STMT_CALL:
-    return resolve_proc_call(resolver, stmt->target);
+    resolve_proc_call(resolver, stmt->target);
+    break;
   case STMT_EMIT:
-    return resolve_emit(resolver, stmt);
+    resolve_emit(resolver, stmt);
+    break;
   case STMT_MARK:
-    return resolve_mark(resolver, stmt->target);
+    resolve_mark(resolver, stmt->target);
+    break;
+  case STMT_LOSE:
+    resolve_lose(resolver, stmt);
+    break;
+  case STMT_DEADLINE:
+    resolve_deadline(resolver, stmt);
+    break;
+  case STMT_PAIR ... STMT_PAIR_MARKS:
+    resolve_exchange_step(resolver, stmt);
+    break;
   case STMT_RETURN:
-    return !stmt->next ||
-           fail_at(resolver->failure, stmt->next->span, "this follows a return, so it never runs");
+    if (stmt->next)
+      diagnose_error(resolver->diagnostics, stmt->next->span,
+                     "this follows a return, so it never runs");
+    break;
   default:
-    return resolve_change(resolver, stmt);
+    resolve_change(resolver, stmt);
   }
 }
 
-bool resolve_block(Resolver *resolver, Stmt *block) {
+void resolve_block(Resolver *resolver, Stmt *block) {
   if (!block)
-    return true;
-  Local *scope = resolver->scope;
-  bool is_sound = resolver_descend(resolver, block->span);
-  for (Stmt *stmt = block; stmt && is_sound; stmt = stmt->next)
-    is_sound = resolve_stmt(resolver, stmt);
+    return;
+  Scope scope = resolver->scope;
+  if (resolver_descend(resolver, block->span))
+    for (Stmt *stmt = block; stmt; stmt = stmt->next)
+      resolve_stmt(resolver, stmt);
   resolver->scope = scope;
   resolver->depth--;
-  return is_sound;
 }

@@ -1,4 +1,4 @@
-/* Resolves the types in shapes. */
+/* Resolves the types in shapes, and holds member names against the shapes that are in force. */
 #include "lang/resolver.h"
 
 static const struct {
@@ -14,49 +14,124 @@ static const struct {
     {"array", 1 << NODE_ARRAY},
 };
 
-static bool resolve_named(Resolver *resolver, Type *type) {
-  Decl *shape = names_find(resolver->pack, SPACE_SHAPE, type->span.text);
-  if (shape) {
+static void resolve_named(Resolver *resolver, Type *type) {
+  Decl *shape = resolver_look_up(resolver, SPACE_SHAPE, type->span.text, type->span);
+  if (shape)
+    resolve_decl(resolver, shape, type->span);
+  if (shape && shape->progress == RESOLVED && !shape->is_broken) {
     type->inner = shape->type;
-    bool is_sound = resolve_decl(resolver, shape, type->span);
     type->sure_bits = shape->type->sure_bits;
-    return is_sound;
+    return;
   }
+  /* After a mistake it stays a basic type that nothing matches. */
+  type->kind = TYPE_BASIC;
+  if (shape)
+    return;
+  Nearest nearest = {.wanted = type->span.text};
   for (size_t i = 0; i < COUNT_OF(basic_types); i++) {
     if (str_is(type->span.text, basic_types[i].name)) {
-      type->kind = TYPE_BASIC;
       type->sure_bits = basic_types[i].bits;
-      return true;
+      return;
     }
   }
-  Nearest nearest = {.wanted = type->span.text};
-  names_offer(resolver->pack, SPACE_SHAPE, &nearest);
   for (size_t i = 0; i < COUNT_OF(basic_types); i++)
     nearest_offer(&nearest, str_from(basic_types[i].name));
-  return names_fail_unknown(resolver->failure, type->span, "type", &nearest);
+  resolver_unknown(resolver, SPACE_SHAPE, type->span, "type", &nearest);
 }
 
-static bool resolve_parts(Resolver *resolver, Type *type) {
-  if (type->kind == TYPE_NAMED)
-    return resolve_named(resolver, type);
+static void resolve_parts(Resolver *resolver, Type *type) {
   if (type->kind == TYPE_LITERAL && type->expr->kind != EXPR_CONSTANT)
-    return fail_at(resolver->failure, type->span, "a type cannot hold an expression; use 'where'");
+    diagnose_error(resolver->diagnostics, type->span,
+                   "a type cannot hold an expression; use 'where'");
   if (type->kind == TYPE_LITERAL && !memchr(type->span.text.data, '\\', type->span.text.size))
     type->spelling = type->span.text;
   for (TypeMember *member = type->members; member; member = member->next)
-    if (!resolve_type(resolver, member->type))
-      return false;
+    resolve_type(resolver, member->type);
   for (Type *inner = type->inner; inner; inner = inner->next) {
-    if (!resolve_type(resolver, inner))
-      return false;
+    resolve_type(resolver, inner);
     if (type->kind == TYPE_UNION)
       type->sure_bits |= inner->sure_bits;
   }
-  return resolve_expr(resolver, type->expr);
+  /* In a condition `.` is another value, of which nothing is assumed. */
+  Scope scope = resolver->scope;
+  resolver->scope.assumptions = NULL;
+  resolve_expr(resolver, type->expr);
+  resolver->scope = scope;
 }
 
-bool resolve_type(Resolver *resolver, Type *type) {
-  bool is_sound = resolver_descend(resolver, type->span) && resolve_parts(resolver, type);
+void resolve_type(Resolver *resolver, Type *type) {
+  if (!resolver_descend(resolver, type->span))
+    *type = (Type){.kind = TYPE_BASIC, .next = type->next, .span = type->span};
+  else if (type->kind == TYPE_NAMED)
+    resolve_named(resolver, type);
+  else
+    resolve_parts(resolver, type);
   resolver->depth--;
-  return is_sound;
+}
+
+void assume_shapes(Resolver *resolver, const Expr *condition) {
+  if (condition && condition->kind == EXPR_AND) {
+    assume_shapes(resolver, condition->left);
+    assume_shapes(resolver, condition->right);
+  } else if (condition && condition->kind == EXPR_IS && condition->type) {
+    Assumption assumption = {condition, resolver->scope.assumptions};
+    resolver->scope.assumptions =
+        arena_copy(&resolver->program->arena, &assumption, sizeof assumption);
+  }
+}
+
+static bool is_member(const Expr *expr) {
+  return expr->kind == EXPR_MEMBER || (expr->kind == EXPR_PATH && expr->left);
+}
+
+static bool is_same_value(const Expr *a, const Expr *b) {
+  if (a->kind != b->kind || a->is_broken || b->is_broken)
+    return false;
+  if (a->kind == EXPR_MEMBER)
+    return a->field == b->field && is_same_value(a->left, b->left);
+  return (a->kind == EXPR_PATH || a->kind == EXPR_LOCAL) && a->slot == b->slot;
+}
+
+/* The type that `test` gives `expr`, which is the tested value or lies within it. Else NULL. */
+static const Type *type_under(const Expr *test, const Expr *expr) {
+  if (is_same_value(test->left, expr))
+    return type_without_conditions(test->type);
+  const Type *base = is_member(expr) ? type_under(test, expr->left) : NULL;
+  const TypeMember *member = base ? type_member(base, expr->field->key.name) : NULL;
+  return member ? type_without_conditions(member->type) : NULL;
+}
+
+static bool is_closed_to(const Type *type, Nearest *nearest) {
+  for (const TypeMember *member = type->members; member; member = member->next)
+    nearest_offer(nearest, member->key.name);
+  return type->is_closed && !type->inner && !type_member(type, nearest->wanted);
+}
+
+/* Of a union, every alternative that is an object must be closed to the member. */
+static bool rules_out(const Type *type, Nearest *nearest) {
+  if (type->kind != TYPE_UNION)
+    return is_closed_to(type, nearest);
+  bool is_ruled_out = false;
+  for (const Type *inner = type->inner; inner; inner = inner->next) {
+    const Type *alternative = type_without_conditions(inner);
+    if (is_closed_to(alternative, nearest))
+      is_ruled_out = true;
+    else if (alternative->kind != TYPE_LITERAL)
+      return false;
+  }
+  return is_ruled_out;
+}
+
+void check_against_shapes(Resolver *resolver, const Expr *access) {
+  for (const Assumption *known = resolver->scope.assumptions; known; known = known->outer) {
+    const Type *type = type_under(known->test, access->left);
+    Nearest nearest = {.wanted = access->field->key.name};
+    if (type && rules_out(type, &nearest)) {
+      diagnose_warning(resolver->diagnostics, access->span,
+                       "the closed shape that this value was tested for has no member '%.*s'%s",
+                       STR_ARG(nearest.wanted),
+                       diagnose_suggestion(&nearest, &resolver->program->arena));
+      return;
+    }
+  }
 }

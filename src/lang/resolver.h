@@ -1,48 +1,105 @@
 /* Completes the syntax tree: names become slots and declarations, constants are folded, patterns
- * compiled. A declaration is resolved when it is first used, which is how cycles show. Every
- * function that returns bool returns false after recording a mistake. */
+ * compiled. A declaration is resolved when it is first used, which is how cycles show. A mistake is
+ * recorded and the work goes on, so that one load reports them all. */
 #pragma once
 
-#include "lang/flow.h"
+#include "lang/fields.h"
+#include "lang/infer.h"
 #include "lang/names.h"
 #include "lang/program.h"
 
+/* That a value has a shape, for as long as the code in hand may take it so. */
+typedef struct Assumption {
+  const Expr *test; /* an EXPR_IS with a type */
+  const struct Assumption *outer;
+} Assumption;
+
+/* What the code in hand can see. It is saved before a block, and put back after it. */
+typedef struct {
+  Local *locals; /* the innermost one */
+  const Assumption *assumptions;
+} Scope;
+
 typedef struct {
   Program *program;
-  Failure *failure;
-  Flows flows;
-  Map paths; /* a parent's slot and a field's id, to a slot */
+  Diagnostics *diagnostics;
+  Inference inference;
+  FieldUses field_uses;
+  Map paths;     /* a parent's slot and a field's id, to a slot */
+  bool has_gaps; /* a mistake hid some code, so what seems unused may not be */
 
-  const Pack *pack;
-  Local *scope;     /* the innermost local name */
-  Effects *effects; /* of the declaration in hand */
-  int depth;        /* of nesting, through all the declarations that are being resolved */
-  int base_depth;   /* at which the declaration in hand began */
+  Pack *pack;
+  Scope scope;
+  Decl *decl;     /* the one in hand, which collects the effects of what it contains */
+  int depth;      /* of nesting, through all the declarations that are being resolved */
+  int base_depth; /* at which the declaration in hand began */
 } Resolver;
 
 /* `use` is where it is needed, for reporting a cycle. */
-bool resolve_decl(Resolver *resolver, Decl *decl, Span use);
+void resolve_decl(Resolver *resolver, Decl *decl, Span use);
 
-/* Finds the declaration that `name` means, or reports it as an unknown `what`. */
-Decl *resolver_find(Resolver *resolver, Space space, Span name, const char *what);
+/* The same, for one that must see the frame alone. `what` names it in the error. */
+void resolve_stateless(Resolver *resolver, Decl *decl, const char *what);
 
-/* Counts one more level of nesting. On true, the caller takes it off `depth` again. */
+/* The declaration that `name` means, or NULL. Warns when it is another pack's private one. */
+Decl *resolver_look_up(Resolver *resolver, Space space, Str name, Span span);
+
+/* The same, but reports a missing one as an unknown `what`. */
+Decl *resolver_find(Resolver *resolver, Space space, Str name, Span span, const char *what);
+
+/* Reports `name` as an unknown `what`. `nearest` has been offered any names beside the space's. */
+void resolver_unknown(Resolver *resolver, Space space, Span span, const char *what,
+                      Nearest *nearest);
+
+/* Counts one more level of nesting, which the caller takes off `depth` again. False when that is
+ * too deep to go on. */
 bool resolver_descend(Resolver *resolver, Span span);
 
 void resolver_declare(Resolver *resolver, Local *local);
+Local *resolver_local(const Resolver *resolver, Str name);
 void resolver_needs_check(Resolver *resolver, Span span);
+void resolver_describes(Resolver *resolver, Span span);
+FieldName *resolver_field_name(Resolver *resolver, Str name);
 
-/* Either may be NULL. */
-bool resolve_expr(Resolver *resolver, Expr *expr);
-bool resolve_block(Resolver *resolver, Stmt *block);
+/* The first word of a call. */
+Span call_name_span(const Expr *call);
 
-bool resolve_type(Resolver *resolver, Type *type);
+/* Either may be NULL. An expression with a mistake becomes `.`, about which nothing is assumed. */
+void resolve_expr(Resolver *resolver, Expr *expr);
+void resolve_block(Resolver *resolver, Stmt *block);
+
+/* For an expression that must be a constant. False if it is not. */
+bool resolve_constant(Resolver *resolver, Expr *expr);
+
+void resolve_type(Resolver *resolver, Type *type);
 
 /* Resolves the source, and brings the loop's names into scope. */
-bool resolve_loop(Resolver *resolver, Loop *loop);
+void resolve_loop(Resolver *resolver, Loop *loop);
 
-/* Resolves a call of a func or a proc, or an `emit`, whose `decl` is set. */
-bool resolve_call(Resolver *resolver, Expr *call);
+/* Resolves a call of a func or a proc, or an `emit`. If `decl` is NULL, only the arguments. */
+void resolve_call(Resolver *resolver, Expr *call);
 
-/* Resolves a call of `table[call->slot]`. */
+/* Resolves a call of `table[call->slot]`. False when the number of arguments is wrong. */
 bool resolve_builtin_call(Resolver *resolver, Expr *call, const Builtin *table);
+
+/* In resolve_type.c. */
+
+/* Takes the shape tests among the `and`s of a resolved condition as met, from here on. */
+void assume_shapes(Resolver *resolver, const Expr *condition);
+
+/* Warns if a closed shape that is assumed for its base lacks this EXPR_PATH or EXPR_MEMBER. */
+void check_against_shapes(Resolver *resolver, const Expr *access);
+
+/* In resolve_methods.c. */
+
+void resolve_methods(Resolver *resolver, Decl *table);
+void resolve_method_shapes(Resolver *resolver, const Decl *shapes);
+
+/* The table, if the unresolved `expr` is `TABLE[name]` for a `methods` table. Else NULL. */
+Decl *methods_subscripted(Resolver *resolver, const Expr *expr);
+
+/* Turns `TABLE[name].part` into an EXPR_METHOD. Only `is` may ask for a shape. */
+bool resolve_method_part(Resolver *resolver, Expr *expr, bool wants_shape);
+
+/* The list that a call of `method_names` stands for, or absent after a mistake. */
+Value methods_select(Resolver *resolver, Expr *call);

@@ -1,7 +1,6 @@
-/* Rule files, and the one way in which a mistake in them is shown. */
+/* Rule files, and pieces of them. */
 #pragma once
 
-#include "base/failure.h"
 #include "base/str.h"
 
 typedef struct {
@@ -13,7 +12,3 @@ typedef struct {
   const SourceFile *file; /* NULL for no place at all */
   Str text;               /* within the file's */
 } Span;
-
-/* Like fail(), with the file, line and column in front, then the line with the span marked. */
-bool fail_at(Failure *failure, Span span, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));

@@ -13,24 +13,46 @@ typedef struct Stmt Stmt;
 typedef struct Type Type;
 typedef struct Decl Decl;
 
+/* What the values of a name or an expression can be, anywhere in the program. See infer.h. */
+typedef struct {
+  unsigned kinds;     /* KIND_ bits of the value itself; none when it can only be absent */
+  bool may_be_json;   /* it, or something that it holds, comes from a frame */
+  bool has_many_rows; /* `rows` is not the only kind */
+  /* The rows that it is or holds: their record, or else the `pack` line of whoever makes them. */
+  const Decl *rows;
+} Inferred;
+
+#define INFERRED_ANYTHING ((Inferred){KIND_ANY, .may_be_json = true, .has_many_rows = true})
+
 /* A `let`, a loop variable or a parameter. Nothing recurses, so each has a slot of its own. */
 typedef struct Local {
-  Span name;
+  Str name;
   struct Local *next;  /* the following parameter */
   struct Local *outer; /* the name that came into scope before this one */
   uint32_t slot;
   bool is_assignable;
-  bool is_cited; /* by `at` or `see`, so it must keep the place of what it is bound to */
-  bool may_be_json;
+  bool is_cited; /* by `at` or `see`, so it must keep the location of what it is bound to */
+  Inferred inferred;
 } Local;
 
 /* A name after a dot: the same entry serves JSON members and the fields of all rows. */
 typedef struct {
   JsonKey key;
   uint32_t id;
-  bool is_written;
-  bool may_be_json;
+  Inferred inferred;         /* of the fields with this name */
+  struct FieldOwner *owners; /* see fields.h */
 } FieldName;
+
+/* The slots of the fields that the engine keeps on rows for itself. Those of packs follow. */
+enum { FIELD_NONE, FIELD_NEXT_TWIN, FIELD_LAST_TWIN, FIELD_EARLY_REPLIES, FIELD_FIRST_FREE };
+
+/* How long a var or a table lives. */
+typedef enum {
+  STORAGE_CONNECTION,
+  STORAGE_SCOPED,  /* one for each value of `state per` */
+  STORAGE_LASTING, /* through all the connections that are checked together */
+  STORAGE_COUNT,
+} Storage;
 
 typedef struct {
   Local *key; /* may be NULL */
@@ -48,6 +70,7 @@ typedef enum {
   EXPR_MEMBER, /* left.field */
   EXPR_INDEX,  /* left[right] */
   EXPR_SLICE,  /* left[right:third], where either end may be NULL */
+  EXPR_METHOD, /* the attribute `field` of the method `left`, in the table `decl` */
   EXPR_CALL,
   EXPR_FUNCTION, /* a call of a built-in one */
   EXPR_TEXT,     /* a string with `items` as its parts */
@@ -63,7 +86,7 @@ typedef enum {
   EXPR_AND,
   EXPR_NOT,
   EXPR_HAS,
-  EXPR_IS,
+  EXPR_IS,    /* left is type; or, without a type, the shape that the EXPR_METHOD `right` names */
   EXPR_EQUAL, /* the comparisons start here */
   EXPR_NOT_EQUAL,
   EXPR_LESS,
@@ -85,7 +108,8 @@ struct Expr {
   ExprKind kind;
   uint32_t slot;  /* of a local, a global, a path or a field; or which Fact, Function or MarkKind */
   bool in_expect; /* a comparison that an `expect` turns on, so absent proves nothing */
-  bool is_scoped; /* a global that is kept for each value of `state per` */
+  bool is_broken; /* it had a mistake, and now stands for any value */
+  uint8_t storage; /* of a global */
   Expr *left, *right, *third;
   Expr *items; /* arguments, elements or parts */
   Expr *next;
@@ -93,11 +117,12 @@ struct Expr {
     Value constant;
     Local *local;
     Decl *decl; /* of a global, or of what is called */
-    FieldName *field;
     Loop *loop;
     Type *type;
     Pattern *pattern;
+    const Expr *place; /* where a row is made; of a field, its row */
   };
+  FieldName *field;
   const uint32_t *member_paths; /* when a path `is` an object type: the slot for each member */
   Str name;
   Span span;
@@ -136,6 +161,7 @@ struct Type {
   TypeMember *members;
   Expr *expr;   /* the literal, or the condition */
   Str spelling; /* of the literal in the pack, unless it has escapes */
+  Str words;    /* what the pack calls a value that meets the condition; may be empty */
   Span span;
 };
 
@@ -144,6 +170,21 @@ static inline const Type *type_unnamed(const Type *type) {
   while (type->kind == TYPE_NAMED)
     type = type->inner;
   return type;
+}
+
+/* The same, and past their conditions. */
+static inline const Type *type_without_conditions(const Type *type) {
+  while (type->kind == TYPE_NAMED || type->kind == TYPE_WHERE)
+    type = type->inner;
+  return type;
+}
+
+/* NULL when the type is no object that lists such a member. */
+static inline const TypeMember *type_member(const Type *type, Str name) {
+  const TypeMember *member = type->members;
+  while (member && !str_equal(member->key.name, name))
+    member = member->next;
+  return member;
 }
 
 typedef struct Evidence {
@@ -166,7 +207,7 @@ typedef enum {
   STMT_REPORT,
   STMT_LET,    /* local = value; also an assignment to a local, once resolved */
   STMT_ASSIGN, /* target = value */
-  STMT_ADD,    /* target += value */
+  STMT_ADD,    /* target += value; `local` is set when that is the target */
   STMT_DELETE,
   STMT_PUSH,
   STMT_SPLICE, /* `value` starts the list of start, count and items */
@@ -175,6 +216,11 @@ typedef enum {
   STMT_CALL, /* `target` is an EXPR_CALL, here and in the next two */
   STMT_EMIT, /* `value` is what follows `with`, or NULL */
   STMT_MARK,
+  STMT_LOSE,     /* lose value as target */
+  STMT_DEADLINE, /* deadline target in value else spec, which sees the row as `local` */
+  STMT_PAIR,     /* the next three are made for the exchange that `target` names */
+  STMT_PAIR_END,
+  STMT_PAIR_MARKS,
   STMT_RETURN,
 } StmtKind;
 
@@ -183,10 +229,11 @@ struct Stmt {
   Stmt *next;
   Expr *target, *value;
   Stmt *body, *otherwise;
+  Local *local;
   union {
-    Local *local;
     Loop *loop;
     FindingSpec *spec;
+    struct ExchangeSpec *exchange;
   };
   Span span;
 };
@@ -199,7 +246,9 @@ typedef enum {
   DECL_STATE_PER,
   DECL_WAIVE,
   DECL_HANDLER,
-  DECL_RULE, /* those that declare a name start here */
+  DECL_EXTEND,
+  DECL_METHOD_SHAPES, /* the shapes of a DECL_METHODS, which `detect` does without */
+  DECL_RULE,          /* those that declare a name start here */
   DECL_CONST,
   DECL_VAR,
   DECL_TABLE,
@@ -207,9 +256,54 @@ typedef enum {
   DECL_FUNC,
   DECL_PROC,
   DECL_EVENT,
+  DECL_RECORD,
+  DECL_METHODS,
 } DeclKind;
 
 typedef enum { FROM_ANYONE, FROM_CLIENT, FROM_BACKEND, FROM_COUNT } From;
+
+typedef enum { PHASE_EARLY = -1, PHASE_NORMAL, PHASE_LATE } Phase;
+
+/* One name in a `record` or an `extend`. */
+typedef struct RecordField {
+  Span name;
+  Span record_name; /* of the rows that it is or holds; may be no place */
+  const Decl *record;
+  FieldName *field;
+  struct RecordField *next;
+} RecordField;
+
+/* One line of a `methods` table. */
+typedef struct Method {
+  Expr *names;
+  Expr *attributes;      /* constant EXPR_FIELDs: `side`, `kind`, and those after `with` */
+  Type *params, *result; /* either may be NULL */
+  bool may_lack_params;
+  struct Method *next;
+} Method;
+
+/* What an EXPR_METHOD's `slot` says it is after. */
+enum { METHOD_ATTRIBUTE, METHOD_PARAMS, METHOD_RESULT };
+
+typedef struct {
+  From from;
+  Decl *key;       /* a func: the id, or absent when the frame is no such message */
+  Decl *other_key; /* of a reply: the id to try when no request has the first; may be NULL */
+  Stmt *body;
+} ExchangeClause;
+
+/* The fields that the engine fills in on each request of an exchange. */
+enum { REQUEST_ID, REQUEST_ASKER, REQUEST_SENT, REQUEST_TIME, REQUEST_MESSAGE, REQUEST_FIELDS };
+
+/* An `exchange`: how replies find their requests. It belongs to the table of open requests. */
+typedef struct ExchangeSpec {
+  ExchangeClause request, reply;
+  Stmt *unmatched, *unanswered;
+  bool has_batches;
+  const Decl *event;            /* on which it pairs */
+  Local *local;                 /* `request`, in all four blocks */
+  Expr *fields[REQUEST_FIELDS]; /* an EXPR_FIELD for each that the pack uses, else NULL */
+} ExchangeSpec;
 
 /* What running something involves, with a place that shows it. */
 typedef struct {
@@ -220,31 +314,50 @@ typedef struct {
 
 struct Decl {
   DeclKind kind;
-  Span name; /* of a handler, its event; of a waiver, its rule */
+  Span name; /* of a handler, its event or its first word; of a waiver, its rule */
   Decl *next;
   struct Pack *pack;
+  bool is_exported;
+  bool is_broken; /* it has a mistake of syntax, so nothing but its name is known */
 
   Local *parameters;
   Expr *expr; /* the value, the condition or the guard; may be NULL */
   Stmt *body;
   Type *type;
   Rule rule; /* of a `pack`, only the title */
+
+  Str event_name; /* of a handler; empty for `frame` */
   From from;
+  Phase phase;
+
+  Storage storage; /* of a var or a table */
+  Span record_name;
+  ExchangeSpec *exchange;
+
+  RecordField *fields; /* of a `record` or an `extend` */
+
+  Method *methods;
+  Map methods_by_name; /* to a Method pointer */
+  Decl *method_shapes;
 
   enum { UNRESOLVED, RESOLVING, RESOLVED } progress;
   Effects effects;
-  Decl *attached;            /* an event's handlers, or a rule's waivers */
+  Decl *attached;            /* an event's handlers, a rule's waivers, or a record's `extend`s */
   Decl *next_attached;       /* among those */
   struct Dispatch *dispatch; /* an event's, by From */
-  uint32_t slot;             /* of a global */
+  uint32_t slot;             /* of a global; of the field that holds a rule's deadline */
   bool is_used;              /* a rule is raised, a global written, an event emitted */
-  bool may_be_json;
+  bool is_cited;             /* as Local.is_cited, of a func's value */
+  Inferred inferred;         /* of a global, or of a func's value */
 };
 
 typedef struct Pack {
   const char *name;
-  Decl *decls;        /* by file, then in source order */
-  Map names;          /* a letter for the kind and then the name, to a Decl pointer */
-  struct Pack **uses; /* all that it sees, nearest first, ended by NULL */
-  bool is_scoped;     /* its state is kept for each value of `state per` */
+  const Decl *heading; /* the `pack` line */
+  Decl *decls;         /* by file, then in source order */
+  Map names;           /* a letter for the kind and then the name, to a Decl pointer */
+  struct Pack **uses;  /* all that it sees, nearest first, ended by NULL */
+  bool is_scoped;      /* its state is kept for each value of `state per` */
+  bool has_exports;    /* so all its other names and fields are private */
+  bool has_records;    /* so it must declare every field that it writes */
 } Pack;

@@ -1,5 +1,6 @@
 /* The input is a pack, a NUL and a trace. The pack is refused with a cause, or runs on the trace.
  */
+#include "../unit/pack_text.h"
 #include "engine/check.h"
 #include "fuzz.h"
 
@@ -19,7 +20,7 @@ static void fuzz(Str input) {
   Catalog *catalog = catalog_new();
   Failure failure = {0};
   bool is_sound =
-      catalog_add_text(catalog, "input.rules", pack, &failure) && catalog_verify(catalog, &failure);
+      add_pack_text(catalog, "input.rules", pack, &failure) && catalog_verify(catalog, &failure);
   REQUIRE(is_sound == (failure.message == NULL));
   for (size_t i = 0; is_sound && i < catalog_count(catalog); i++)
     if (!catalog_pack(catalog, i)->is_builtin)

@@ -1,36 +1,46 @@
 /* The mistakes in a pack that are found when it loads. */
-#include "unit.h"
+#include "packs.h"
 
-#include <stdlib.h>
-
-#include "base/buf.h"
 #include "base/limits.h"
-#include "base/mem.h"
-#include "lang/catalog.h"
 
-/* The message for a pack with `body` from its second line on, or NULL. The caller frees it. */
-static char *mistake_in(const char *body) {
+/* What is said of a pack with `body` from its second line on; "" if nothing. */
+static const char *said_of(const char *body) {
   Buf text = {0};
   buf_printf(&text, "pack p \"Test\" detect true rule r error \"R\" on frame { report r }\n%s",
              body);
-  Catalog *catalog = catalog_new();
-  Failure failure = {0};
-  if (catalog_add_text(catalog, "p.rules", buf_str(&text), &failure))
-    catalog_verify(catalog, &failure);
-  catalog_free(catalog);
+  const char *said = load((const char *[]){buf_cstr(&text), NULL});
   buf_free(&text);
-  return failure.message;
+  return said;
+}
+
+static size_t count_said(const char *said) {
+  size_t count = 0;
+  for (; (said = strstr(said, "/p.rules:")); said++)
+    count++;
+  return count;
 }
 
 TEST(a_mistake_is_shown_under_its_line) {
-  char *message = mistake_in("table requests\non frame { \"é\" }");
-  assert_non_null(strstr(message, "p.rules:3:12: expected a statement, found a string"));
-  free(message);
-  message = mistake_in("table requests\non .x == \"é\" { reqests[1] = 2 }");
-  assert_string_equal(message, "p.rules:3:16: unknown name 'reqests'; did you mean 'requests'?\n"
-                               "    3 | on .x == \"é\" { reqests[1] = 2 }\n"
-                               "      |                ^~~~~~~");
-  free(message);
+  assert_non_null(strstr(said_of("table requests\non frame { \"é\" }"),
+                         "p.rules:3:12: expected a statement, found a string"));
+  assert_string_equal(
+      strstr(said_of("table requests\non .x == \"é\" { reqests[1] = 2 }"), "p.rules"),
+      "p.rules:3:16: unknown name 'reqests'; did you mean 'requests'?\n"
+      "    3 | on .x == \"é\" { reqests[1] = 2 }\n"
+      "      |                ^~~~~~~");
+}
+
+TEST(all_mistakes_are_reported_and_none_twice) {
+  const char *said = said_of("func f(x) = x + )\n"
+                             "shape S { a string }\n"
+                             "on f(1, 2) and . is S and unknown { report s }\n"
+                             "on frame { let y = \"a\" - 1 }\n"
+                             "on frame { ! }\n"
+                             "on .a ~ '(' { }");
+  static const char *const places[] = {":2:17:", ":3:13:", ":4:27:", ":4:44:", ":5:20:", ":6:12:", ":7:"};
+  for (size_t i = 0; i < COUNT_OF(places); i++)
+    assert_non_null(strstr(said, places[i]));
+  assert_int_equal(count_said(said), COUNT_OF(places));
 }
 
 static const char *const mistakes[][2] = {
@@ -44,8 +54,6 @@ static const char *const mistakes[][2] = {
     {"on frame { let in = 1 }", "expected a name that is no keyword"},
     {"on frame { expect .a }", "expected 'else' and the rule that is broken"},
     {"rule s fatal \"S\"", "expected 'error', 'warning' or 'note'"},
-    {"rule unraised error \"S\"", "2:6: nothing can raise the rule 'unraised'"},
-    {"rule s error \"S\" proc uncalled() { report s }", "nothing can raise the rule 's'"},
     {"rule r note \"R\"", "'r' is declared already"},
     {"on frame { report trace/cutt }", "unknown rule 'trace/cutt'; did you mean 'trace/cut'?"},
     {"table t on t[1] { }", "2:7: nothing writes 't'"},
@@ -77,20 +85,74 @@ static const char *const mistakes[][2] = {
     {"use jsonrcp", "unknown pack 'jsonrcp'; did you mean 'jsonrpc'?"},
     {"use p", "packs cannot use each other in a circle"},
     {"pack q \"Q\"", "this is pack 'p' already"},
+    {"on frame { let x = \"a\" + 1 }", "a string and a number cannot be added"},
+    {"var t = \"\" on t * 2 > 1 { }", "this is a string where a number is needed"},
+    {"on len(.a) > \"3\" { }", "a number and a string cannot be put in order"},
+    {"on starts_with(len(.a), \"1\") { }", "this is a number where a string is needed"},
+    {"on \"a\" in \"abc\" { }", "where a list or an object or a table is needed"},
+    {"on side.name { }", "this is a string where an object or a table is needed"},
+    {"record R { live } table t of R on frame { t[1] = {lvie: 1} t[1].live = 1 }",
+     "the record R has no field 'lvie'; did you mean 'live'?"},
+    {"record A { a, b: table of B } record B { c } var v: A proc p(x) { x.a = 1 }\n"
+     "on frame { v.a = 1 v.b[1].c = 1 p(v.b[1]) }",
+     "the record B has no field 'a'"},
+    {"record R { a } table t on frame { t[1].a = 1 t[1].b = 1 }", "no record has the field 'b'"},
+    {"record Run { } table t of Rnu on frame { t[1] = {} }", "did you mean 'Run'?"},
+    {"export on frame { }", "only what has a name can be exported"},
+    {"lasting const c = 1", "only a var or a table can be lasting"},
+    {"late var v = 1", "only a handler can be early or late"},
+    {"methods M { server request \"a\" }", "expected 'client', 'backend' or 'either'"},
+    {"methods M { client request \"a\", \"a\" }", "this method is listed already"},
+    {"methods M { client request \"a\" } on M[.m].sied { }", "did you mean 'side'?"},
+    {"methods M { client request \"a\" } on M[.m] { }", "say which part"},
+    {"methods M { client request \"a\" } on M[.m].params { }", "only 'is' can test"},
+    {"methods M { client request \"a\" (Nope) }", "unknown type 'Nope'"},
+    {"exchange x { request .id }", "needs a 'request' line and a 'reply' line"},
+    {"exchange x { client request .id client reply .id }", "from the other side"},
+    {"var v = 1 exchange x { request .id when v reply .re }", "sees one frame alone"},
+    {"table t on frame { t[1] = {} let n = 1 deadline t[1] in n else r \"{n}\" }",
+     "unknown name 'n'"},
+    {"on frame { lose error }", "a frame is lost by"},
 };
 
-TEST(each_kind_of_mistake_is_named) {
-  for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
-    char *message = mistake_in(mistakes[i][0]);
-    if (!message || !strstr(message, mistakes[i][1]))
-      fail_msg("%s\ngave: %s", mistakes[i][0], message ? message : "nothing");
-    free(message);
-  }
+static const char *const warnings[][2] = {
+    {"rule unraised error \"S\"", "2:6: warning: nothing can raise the rule 'unraised'"},
+    {"rule s error \"S\" proc uncalled() { report s }", "nothing can raise the rule 's'"},
+    {"shape G closed { fence: integer } on frame { expect . is G else r expect .fense else r }",
+     "has no member 'fense'; did you mean 'fence'?"},
+    {"on . is { a: closed { b: any } | null } and .a.c { }", "has no member 'c'"},
+    {"proc p(x) { if x is closed { a: any } and x.b { } }", "has no member 'b'"},
+    {"on len(.a) == \"3\" { }", "a number never equals a string"},
+    {"on .a != absent { }", "absent equals nothing"},
+    {"record R { a, b } var v: R on frame { v.a = 1 }", "2:15: warning: nothing writes this field"},
+};
+
+static const char *const sound[] = {
+    "table t func f(x) = x.params\n"
+    "on frame { t[1].params = .params let p = f(t[1]) if p.cursor { } }",
+    "func f(x) = if x is number then x + 1 else x on f(\"a\") { }",
+    "on frame { if . is closed { a: any } { } else if .b { } if .c { } }",
+    "on . is closed { a: any } | { b: any } and .c { }",
+    "on . is closed { a: any, *: string } and .c { }",
+};
+
+static void assert_said(const char *body, const char *expected, bool loads) {
+  const char *said = said_of(body);
+  if (!strstr(said, expected) || count_said(said) != 1 ||
+      (catalog_warnings(catalog) != NULL) != loads)
+    fail_msg("%s\ngave: %s", body, said);
 }
 
-TEST(members_of_stored_json_need_no_writer) {
-  assert_null(mistake_in("table t func f(x) = x.params\n"
-                         "on frame { t[1].params = .params let p = f(t[1]) if p.cursor { } }"));
+TEST(each_kind_of_mistake_is_named) {
+  for (size_t i = 0; i < COUNT_OF(mistakes); i++)
+    assert_said(mistakes[i][0], mistakes[i][1], false);
+  for (size_t i = 0; i < COUNT_OF(warnings); i++)
+    assert_said(warnings[i][0], warnings[i][1], true);
+}
+
+TEST(what_may_work_draws_no_word) {
+  for (size_t i = 0; i < COUNT_OF(sound); i++)
+    assert_string_equal(said_of(sound[i]), "");
 }
 
 TEST(nesting_is_limited) {
@@ -100,31 +162,29 @@ TEST(nesting_is_limited) {
     for (int i = 0; i < depth; i++)
       buf_add(&body, STR(" + 1"));
     buf_add(&body, STR(" }"));
-    char *message = mistake_in(buf_cstr(&body));
-    assert_int_equal(message && strstr(message, "nested too deeply"), depth > LIMIT_RULE_NESTING);
-    free(message);
+    assert_int_equal(strstr(said_of(buf_cstr(&body)), "nested too deeply") != NULL,
+                     depth > LIMIT_RULE_NESTING);
     buf_free(&body);
   }
 }
 
 TEST(every_built_in_pack_compiles) {
-  Catalog *catalog = catalog_new();
+  assert_string_equal(load((const char *[]){NULL}), "");
   Failure failure = {0};
   for (size_t i = 0; i < catalog_count(catalog); i++)
     if (!catalog_program(catalog, catalog_pack(catalog, i)->name, &failure) ||
         !catalog_detector(catalog, i, &failure))
       fail_msg("%s", failure.message);
-  assert_true(catalog_verify(catalog, &failure));
-  catalog_free(catalog);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_mistake_is_shown_under_its_line),
       cmocka_unit_test(each_kind_of_mistake_is_named),
-      cmocka_unit_test(members_of_stored_json_need_no_writer),
+      cmocka_unit_test(what_may_work_draws_no_word),
+      cmocka_unit_test(all_mistakes_are_reported_and_none_twice),
       cmocka_unit_test(nesting_is_limited),
       cmocka_unit_test(every_built_in_pack_compiles),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, NULL, release);
 }

@@ -1,6 +1,7 @@
 /* A trace that is cut at any offset, or has any byte damaged, never passes silently, and what lies
  * before the damage is still checked. */
 #include "engine/check.h"
+#include "pack_text.h"
 #include "reading.h"
 
 #define CLIENT(frame) "{\"t\":1,\"direction\":\"client\",\"frame\":" frame "}\n"
@@ -151,7 +152,7 @@ TEST(a_damaged_magic_number_is_not_taken_for_some_other_file) {
 int main(void) {
   catalog = catalog_new();
   Failure failure = {0};
-  if (!catalog_add_text(catalog, "probe.rules", str_from(pack), &failure))
+  if (!add_pack_text(catalog, "probe.rules", str_from(pack), &failure))
     fail_msg("%s", failure.message);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_plain_trace_cut_anywhere),

@@ -1,47 +1,8 @@
 /* What the rule language means: small packs run over small inputs. */
-#include "unit.h"
+#include "packs.h"
 
 #include "base/limits.h"
-#include "engine/check.h"
 #include "json/template.h"
-
-static Catalog *catalog;
-static CheckResult result;
-
-static int release(__attribute__((unused)) void **state) {
-  check_result_free(&result);
-  catalog_free(catalog);
-  catalog = NULL;
-  return 0;
-}
-
-/* Checks `input` with a pack that has `body`, and a rule `r`. */
-static void check(const char *body, const char *input) {
-  release(NULL);
-  Buf text = {0};
-  buf_printf(&text, "pack p \"Test\" rule r error \"R\" implicit\n%s", body);
-  catalog = catalog_new();
-  Failure failure = {0};
-  if (!catalog_add_text(catalog, "p.rules", buf_str(&text), &failure) ||
-      !catalog_verify(catalog, &failure))
-    fail_msg("%s", failure.message);
-  buf_free(&text);
-  Reader *reader = reader_open_memory("input", str_from(input), NULL);
-  check_reader(reader, "input", &(CheckOptions){.catalog = catalog, .protocol = "p"}, &result);
-  reader_close(reader);
-}
-
-/* Compares with the findings' messages, joined by "; ". */
-static void assert_messages(const char *body, const char *input, const char *expected) {
-  check(body, input);
-  Buf messages = {0};
-  VEC_EACH (finding, &result.findings)
-    buf_printf(&messages, "%s%.*s", messages.size ? "; " : "", STR_ARG(finding->message));
-  if (result.status != CHECK_DONE || strcmp(buf_cstr(&messages), expected) != 0)
-    fail_msg("%s\ngave: %s %s\nwanted: %s", body, buf_cstr(&messages),
-             result.failure.message ? result.failure.message : "", expected);
-  buf_free(&messages);
-}
 
 TEST(paths_are_found_anew_when_a_run_of_like_frames_ends) {
   Buf input = {0};
@@ -81,7 +42,7 @@ static const char sample[] =
 
 static const char *const expressions[][2] = {
     {"1 + 2 * 3 - -1", "8"},
-    {"[7 / 2, 7 % 2, 7.5 / 2, 1 / 0, 1 + \"1\"]", "[3,1,3.75,absent,absent]"},
+    {"[7 / 2, 7 % 2, 7.5 / 2, 1 / 0, .n + .s]", "[3,1,3.75,absent,absent]"},
     {"9223372036854775807 + 1 > 9223372036854775807 - 2000", "true"},
     {"[.n, .z, .none, .none.deeper, .n.x, .[\"a/b\"]]", "[3,null,absent,absent,absent,7]"},
     {"[.a[0], .a[-1].k, .a[3], .a[1][0], .o[\"x\"]]", "[1,3,absent,2,1]"},
@@ -109,6 +70,13 @@ static const char *const expressions[][2] = {
     {"[fingerprint(.o) == fingerprint(.p), fingerprint(.o, .o.x) == fingerprint(.p)]",
      "[true,false]"},
     {"fingerprint(.o, .o.y, .none) == fingerprint(.p, .p.y)", "true"},
+    {"[\"a\" + \"b\", .s + \"!\"]", "[\"ab\",\"hé Yo!\"]"},
+    {"[timestamp(x) for x in ['1970-01-02', '1970-01-01T01:00:01.5+01:00', '1970-01-01t00:01z',"
+     "'1970-01-01 00:00:00,0000019-0030', '2024-02-29T00:00:00Z']]",
+     "[86400000000,1500000,60000000,1800000001,1709164800000000]"},
+    {"[x for x in ['2023-02-29', '2023-00-10', '2023-01-00', '2023-1-1', '2023-01-01T24:00', '',"
+     "'2023-01-01T10:00:00.', '2023-01-01T10:00+1', '2023-01-01T10:00Z '] if has timestamp(x)]",
+     "[]"},
     {"pair(1, pair(2, 3))", "[1,[2,3]]"},
     {"[form, frame_number, side, time]", "[\"document\",1,absent,absent]"},
     {"[.o.y[0] is integer, .none is any, .o is closed {x: 1}, .o is {*: 1 | array}]",
@@ -149,7 +117,27 @@ static const char *const handlers[][2] = {
     {"expect .o is closed {x: number} else r", "o.y is not allowed here"},
     {"expect .n is \"a\" | null | boolean else r", "n must be \"a\", null or a boolean, not 3"},
     {"expect .o is {x: 2, w: any} | {x: 1, y: null} else r", "o.y must be null, not [2.0]"},
-    {"expect . is {n: integer where . > 3} else r", "n must be an integer where . > 3, not 3"},
+    {"expect . is {n: integer where . > 3} else r",
+     "n must be an integer that is more than 3, not 3"},
+    {"expect . is {a: array where len(.) > 0 and .[0] == 2} else r",
+     "a must be an array that meets the rule pack's condition `len(.) > 0 and .[0] == 2`, not "
+     "[1,[2],{\"k\":3}]"},
+    {"expect . is {z: (string where . != \"\") | 1} else r",
+     "z must be a string that is not empty or 1, not null"},
+    {"expect . is {n: integer where . % 2 == 0 as \"an even number\"} else r",
+     "n must be an even number, not 3"},
+    {"expect .o is {x: 2} | ({y: any, x: 3 | 2} | {x: 4, w: any}) else r",
+     "o.x must be 2, 3 or 4, not 1"},
+    {"v = \"a\" let old = v v = v + \"b\" v += .s t[1] += \"c\" report r \"{old} {v} {t[1]}\"",
+     "a abhé Yo c"},
+    {"let text = absent text += \"a\" text += .s v = 1 v += .s report r \"{text} {v}\"",
+     "ahé Yo 1"},
+    {"t[1] = 1 t[2] = 2 t[3] = 3 for k, x in t { delete t[k] t[3] = 0 t[k + 5] = 0\n"
+     "report r \"{x}\" }",
+     "1; 2; 3"},
+    {"for i in range(0, 4) { t[i] = i } for k, x in t { delete t[k] t[k + 9] = 0 report r \"{x}\" "
+     "}",
+     "0; 1; 2; 3"},
 };
 
 TEST(statements_have_their_effects) {
@@ -263,8 +251,34 @@ TEST(passing_a_limit_fails_the_check) {
   assert_limit(
       "on \"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!\" ~ '^(a|aa)+$' { }",
       "input:1: a rule's pattern is over the match limit");
+  assert_limit("on frame { for i in range(0, 9000000000000000000) { } }", "20,000,000 steps");
+  assert_messages("on frame { for i in range(0, 19000000) { } }", sample, "");
+  Buf calls = {0};
+  buf_add(&calls, STR("on f0() { } func f60() = 1"));
+  for (int i = 0; i < 60; i++)
+    buf_printf(&calls, " func f%d() = f%d() + f%d()", i, i + 1, i + 1);
+  assert_limit(buf_cstr(&calls), "20,000,000 steps");
+  buf_free(&calls);
   assert_messages("on frame { let x = 1 for i in range(0, 8) { x = [x] } }", sample, "");
   assert_limit("on frame { let x = 1 for i in range(0, 9) { x = [x] } }", "nesting limit of 8");
+}
+
+TEST(a_large_container_reads_the_same_with_an_index) {
+  Buf input = {0};
+  for (int frame = 0; frame < 3; frame++) {
+    buf_add(&input, STR("{\"o\":{\"k7\":-1"));
+    for (int i = 0; i < 100; i++)
+      buf_printf(&input, ",\"\\u006b%d\":%d", i, i + frame);
+    buf_add(&input, STR("},\"a\":[[-1]"));
+    for (int i = 0; i < 100; i++)
+      buf_printf(&input, ",[%d]", i + frame);
+    buf_add(&input, STR("]}\n"));
+  }
+  assert_messages("var v on frame { v = . report r \"{len([i for i in range(0, 200)\n"
+                  "if .o['k' + json(i)] == .a[i + 1][0] and v.o['k' + json(i)] == v.a[i + 1][0]\n"
+                  "and v.a[i + 1][0] == i + frame_number - 1])} {'a' in .o} {'z' in .o}\" }",
+                  buf_cstr(&input), "100 false false; 100 false false; 100 false false");
+  buf_free(&input);
 }
 
 TEST(a_named_secret_shows_in_no_part_of_a_finding) {
@@ -290,6 +304,7 @@ int main(void) {
       cmocka_unit_test(a_cut_lists_what_was_left_open),
       cmocka_unit_test(findings_past_the_limit_are_only_counted),
       cmocka_unit_test(passing_a_limit_fails_the_check),
+      cmocka_unit_test(a_large_container_reads_the_same_with_an_index),
       cmocka_unit_test(a_named_secret_shows_in_no_part_of_a_finding),
   };
   return cmocka_run_group_tests(tests, NULL, release);

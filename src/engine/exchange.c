@@ -1,0 +1,276 @@
+#include "engine/exchange.h"
+
+#include "engine/eval.h"
+#include "engine/execute.h"
+#include "engine/functions.h"
+#include "engine/key.h"
+#include "engine/ledger.h"
+#include "engine/location.h"
+#include "engine/raise.h"
+#include "engine/walk.h"
+
+/* One exchange at work on one connection. */
+typedef struct {
+  Machine *machine;
+  const ExchangeSpec *spec;
+  const Expr *table;
+} Pairer;
+
+static bool is_from(Side side, From from) {
+  return from == FROM_ANYONE ? side_peer(side) != SIDE_NONE
+                             : side == (from == FROM_CLIENT ? SIDE_CLIENT : SIDE_BACKEND);
+}
+
+/* The id of `.` as a request; absent when it is none. */
+static Value request_id(Machine *machine, const ExchangeSpec *spec) {
+  bool may_ask = is_from(machine->subject.side, spec->request.from) &&
+                 is_from(side_peer(machine->subject.side), spec->reply.from);
+  return may_ask ? eval(machine, spec->request.key->expr) : ABSENT;
+}
+
+static Value reply_id(Machine *machine, const ExchangeSpec *spec) {
+  bool may_answer = is_from(machine->subject.side, spec->reply.from) &&
+                    is_from(side_peer(machine->subject.side), spec->request.from);
+  return may_answer ? eval(machine, spec->reply.key->expr) : ABSENT;
+}
+
+static Value other_reply_id(Machine *machine, const ExchangeSpec *spec) {
+  return spec->reply.other_key ? eval(machine, spec->reply.other_key->expr) : ABSENT;
+}
+
+/* Its `data` is NULL when the id is absent. */
+static Str key_for(const Pairer *pairer, Side asker, Value id) {
+  Value both[] = {value_of_side(asker), id};
+  bool either_asks =
+      pairer->spec->request.from == FROM_ANYONE && pairer->spec->reply.from == FROM_ANYONE;
+  Str key = {0};
+  key_encode(pairer->machine,
+             either_asks ? (Value){.kind = VALUE_LIST, .size = 2, .items = both} : id, &key);
+  return key;
+}
+
+/* A pack may empty the table or write over it, so it is looked up anew after each block. */
+static Row *open_requests(const Pairer *pairer) {
+  Cell *cell = machine_global(pairer->machine, pairer->table);
+  if (state_live(&cell->value).kind != VALUE_ROW)
+    state_put(&pairer->machine->state, cell, state_new_row(&pairer->machine->state, (Location){0}),
+              (Location){0});
+  return cell->value.row;
+}
+
+static Value row_in(const Cell *cell) {
+  return cell && cell->value.kind == VALUE_ROW ? state_live(&cell->value) : ABSENT;
+}
+
+static Value oldest_request(const Pairer *pairer, Str key) {
+  return row_in(key.data ? map_get(&open_requests(pairer)->entries, key) : NULL);
+}
+
+static Row *early_replies(const Pairer *pairer) {
+  State *state = &pairer->machine->state;
+  Cell *cell = state_obtain_field(state, open_requests(pairer), FIELD_EARLY_REPLIES);
+  if (value_is_absent(cell->value))
+    cell->value = state_new_row(state, (Location){0});
+  return cell->value.row;
+}
+
+static void run_block(const Pairer *pairer, const Stmt *block, Value request) {
+  pairer->machine->locals[pairer->spec->local->slot] = request;
+  execute_block(pairer->machine, block);
+}
+
+/* What is not reported has been tested all the same, as far as coverage goes. */
+static void count_as_tested(Machine *machine, const Stmt *outcome) {
+  if (outcome && outcome->kind == STMT_REPORT)
+    raise_count_test(machine, outcome->spec);
+}
+
+static void set_field(State *state, Value row, uint32_t slot, Value value, Location location) {
+  state_put(state, state_obtain_field(state, row.row, slot), state_keep(state, value), location);
+}
+
+static Value new_request(const Pairer *pairer, Value id) {
+  Machine *machine = pairer->machine;
+  Location here = location_of_subject(machine);
+  Value request = state_new_row(&machine->state, here);
+  const Value values[REQUEST_FIELDS] = {
+      [REQUEST_ID] = id,
+      [REQUEST_ASKER] = value_of_side(machine->subject.side),
+      [REQUEST_SENT] = fact_value(machine, FACT_FRAME_NUMBER),
+      [REQUEST_TIME] = fact_value(machine, FACT_TIME),
+      [REQUEST_MESSAGE] = machine->subject.value,
+  };
+  for (size_t i = 0; i < REQUEST_FIELDS; i++)
+    if (pairer->spec->fields[i])
+      set_field(&machine->state, request, pairer->spec->fields[i]->slot, values[i], here);
+  return request;
+}
+
+/* Whether the input would show the request's reply, had there been one. */
+static bool is_surely_open(Machine *machine, Value request) {
+  Side debtor = side_peer(request.row->made.side);
+  return machine->ledger->is_captured[debtor] &&
+         !losses_since(&machine->packs->losses, debtor, STR("reply"), request.row->made.frame);
+}
+
+static void add_request(const Pairer *pairer, Str key, Value request) {
+  State *state = &pairer->machine->state;
+  Value oldest = oldest_request(pairer, key);
+  if (value_is_absent(oldest) || !is_surely_open(pairer->machine, oldest)) {
+    state_put(state, state_obtain_entry(state, open_requests(pairer), key), request,
+              request.row->made);
+    return;
+  }
+  Value last = row_in(row_field(oldest.row, FIELD_LAST_TWIN));
+  Cell *link =
+      state_obtain_field(state, value_is_absent(last) ? oldest.row : last.row, FIELD_NEXT_TWIN);
+  state_put(state, link, request, request.row->made);
+  set_field(state, oldest, FIELD_LAST_TWIN, request, request.row->made);
+}
+
+/* The request's next twin, if it has one, takes its place. */
+static void remove_request(const Pairer *pairer, Str key, Value request) {
+  State *state = &pairer->machine->state;
+  Cell *link = row_field(request.row, FIELD_NEXT_TWIN);
+  if (!link) {
+    state_remove_entry(state, open_requests(pairer), key);
+    return;
+  }
+  Cell next = *link;
+  link->value = ABSENT;
+  set_field(state, next.value, FIELD_LAST_TWIN, row_in(row_field(request.row, FIELD_LAST_TWIN)),
+            next.location);
+  state_put(state, state_obtain_entry(state, open_requests(pairer), key), next.value,
+            next.location);
+}
+
+/* False when no request with that key is open. */
+static bool close_request(const Pairer *pairer, Str key) {
+  Value request = oldest_request(pairer, key);
+  if (value_is_absent(request))
+    return false;
+  count_as_tested(pairer->machine, pairer->spec->unmatched);
+  count_as_tested(pairer->machine, pairer->spec->unanswered);
+  run_block(pairer, pairer->spec->reply.body, request);
+  if (!value_is_absent(state_live(&request)))
+    remove_request(pairer, key, request);
+  return true;
+}
+
+static void read_reply_without_request(const Pairer *pairer) {
+  Machine *machine = pairer->machine;
+  Side asker = side_peer(machine->subject.side);
+  bool is_proven = pairer->spec->unmatched && machine->ledger->is_captured[asker] &&
+                   !losses_explain_reply(&machine->packs->losses, asker);
+  run_block(pairer, is_proven ? pairer->spec->unmatched : pairer->spec->reply.body, ABSENT);
+}
+
+/* Gives the subject that was in force, for the caller to put back. */
+static Subject enter_early_reply(Machine *machine, Cell reply) {
+  Subject outer = machine->subject;
+  machine->subject = (Subject){.side = reply.location.side, .has_location = true, reply.location};
+  machine_set_subject(machine, reply.value);
+  return outer;
+}
+
+static void read_request(const Pairer *pairer, Value id) {
+  Machine *machine = pairer->machine;
+  Str key = key_for(pairer, machine->subject.side, id);
+  if (!key.data)
+    return;
+  Value request = new_request(pairer, id);
+  add_request(pairer, key, request);
+  run_block(pairer, pairer->spec->request.body, request);
+
+  const Cell *early =
+      machine->ledger->facts->is_causal ? NULL : map_get(&early_replies(pairer)->entries, key);
+  if (!early)
+    return;
+  Subject outer = enter_early_reply(machine, *early);
+  state_remove_entry(&machine->state, early_replies(pairer), key);
+  close_request(pairer, key);
+  machine->subject = outer;
+}
+
+static void read_reply(const Pairer *pairer, Value id) {
+  Machine *machine = pairer->machine;
+  Side asker = side_peer(machine->subject.side);
+  Str key = key_for(pairer, asker, id);
+  if (!key.data || close_request(pairer, key) ||
+      close_request(pairer, key_for(pairer, asker, other_reply_id(machine, pairer->spec))))
+    return;
+  if (machine->ledger->facts->is_causal || !machine->ledger->is_captured[asker] ||
+      map_find(&early_replies(pairer)->entries, key)) {
+    read_reply_without_request(pairer);
+    return;
+  }
+  State *state = &machine->state;
+  state_put(state, state_obtain_entry(state, early_replies(pairer), key),
+            state_keep(state, machine->subject.value), location_of_subject(machine));
+}
+
+void exchange_pair(Machine *machine, const Stmt *stmt) {
+  Pairer pairer = {machine, stmt->exchange, stmt->target};
+  Value id = request_id(machine, pairer.spec);
+  if (!value_is_absent(id))
+    read_request(&pairer, id);
+  else if (!value_is_absent(id = reply_id(machine, pairer.spec)))
+    read_reply(&pairer, id);
+}
+
+static void end_early_replies(const Pairer *pairer) {
+  Machine *machine = pairer->machine;
+  for (const Local *parameter = pairer->spec->event->parameters; parameter;
+       parameter = parameter->next)
+    machine->locals[parameter->slot] = ABSENT;
+  Walk walk;
+  walk_begin(&machine->state, &walk, early_replies(pairer));
+  for (WalkEntry reply; walk_next(&walk, &reply);) {
+    Subject outer = enter_early_reply(machine, reply.cell);
+    read_reply_without_request(pairer);
+    machine->subject = outer;
+  }
+  walk_end(&machine->state, &walk);
+}
+
+void exchange_end(Machine *machine, const Stmt *stmt) {
+  Pairer pairer = {machine, stmt->exchange, stmt->target};
+  end_early_replies(&pairer);
+  Subject outer = machine->subject;
+  Walk walk;
+  walk_begin(&machine->state, &walk, open_requests(&pairer));
+  for (WalkEntry entry; pairer.spec->unanswered && walk_next(&walk, &entry);) {
+    Value request = row_in(&entry.cell);
+    if (value_is_absent(request) || !is_surely_open(machine, request))
+      continue;
+    machine->subject.side = side_peer(request.row->made.side);
+    run_block(&pairer, pairer.spec->unanswered, request);
+  }
+  walk_end(&machine->state, &walk);
+  machine->subject = outer;
+}
+
+static void mark_message(Machine *machine, const ExchangeSpec *spec) {
+  Mark mark = {.kind = MARK_REQUEST};
+  if (!key_encode(machine, request_id(machine, spec), &mark.text)) {
+    mark.kind = MARK_REPLY;
+    if (!key_encode(machine, reply_id(machine, spec), &mark.text))
+      return;
+    key_encode(machine, other_reply_id(machine, spec), &mark.other_key);
+  }
+  VEC_PUSH(&machine->marks, mark);
+}
+
+void exchange_mark(Machine *machine, const Stmt *stmt) {
+  Subject frame = machine->subject;
+  if (!stmt->exchange->has_batches || !value_is_sequence(frame.value)) {
+    mark_message(machine, stmt->exchange);
+    return;
+  }
+  Iterator messages = iterate(frame.value);
+  for (Value message; iterator_next(machine, &messages, NULL, &message);) {
+    machine_set_subject(machine, message);
+    mark_message(machine, stmt->exchange);
+  }
+  machine->subject = frame;
+}
