@@ -1,8 +1,8 @@
 """The real clients and servers, which `make check-live` installs, and how tests run them."""
 import json
+import re
 
-from harness import BUILD, MAGITAP, run
-from rpc_faults import sites
+from harness import BUILD, MAGITAP, MAGITRACE, run
 
 PACKAGES = BUILD / "live-packages"
 MODULES = PACKAGES / "node_modules"
@@ -41,4 +41,7 @@ def records_of(trace):
 
 
 def methods_in(trace):
-    return {site.method for site in sites(records_of(trace))}
+    """Read from the streams, since the tap records a frame in pieces when its sender pauses."""
+    streams = (succeed(MAGITRACE, "cat", "--direction", side, trace)
+               for side in ("client", "backend"))
+    return set(re.findall(r'"method":"([^"]*)"', "".join(streams)))
