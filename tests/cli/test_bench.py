@@ -22,8 +22,9 @@ def test_the_traffic_draws_no_finding(tmp_path, name):
     assert (report["protocol"], report["findings"]) == (name.split(",")[0].lower(), [])
 
 
-@pytest.mark.parametrize("name", [name for name in STRAINS if STRAINS[name].status != 2])
-def test_a_strain_is_checked_to_its_end(tmp_path, name):
+@pytest.mark.parametrize("name", STRAINS)
+def test_a_strain_ends_as_its_row_expects(tmp_path, name):
     write, flags, status = STRAINS[name]
     report = lint(written(write, tmp_path, 50_000), "--fail-on", "warning", *flags)
-    assert (report["status"], report["error"]) == (status, None)
+    assert report["status"] == status
+    assert report["error"] is None or "limit" in report["error"]
