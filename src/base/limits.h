@@ -17,6 +17,11 @@
 #define LIMIT_POINTER_BYTES 4096     /* a finding with a longer JSON pointer has none */
 #define LIMIT_RULE_NESTING 400       /* of expressions, blocks and calls in a pack */
 
+/* On one connection. Past these the stream that has been idle longest is searched as if it had
+ * ended, and its next piece starts a new text. */
+#define LIMIT_SECRET_STREAMS 1024
+#define LIMIT_SECRET_STREAM_BYTES (MIB / 4) /* of text that may still turn into a secret */
+
 /* Past these the HTML report keeps the surroundings of the findings, and says what it left out. */
 #define LIMIT_HTML_ROWS 200000              /* of one input */
 #define LIMIT_HTML_BYTES (64 * MIB)         /* of the frames of all inputs */

@@ -82,6 +82,7 @@ void job_run(Job *job) {
   check.only_side = options->only_side;
   check.reader = job->reader;
   check.is_live = job->reader.follow;
+  check.keeps_stream_masks = options->format->observer_new != NULL;
   check.group = job->group;
   check.observer = forwarding_observer(&forwarder);
   if (options->is_test)

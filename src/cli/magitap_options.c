@@ -21,7 +21,7 @@ static const Option options[] = {
     {"redact", NULL, "mask secrets in the trace; the traffic keeps them",
      SETS(TapArguments, tap.writer.redact),
      .details = "These are well-known credential shapes, and values that a built-in pack marks as "
-                "secret. A secret spread over several frames is not found."},
+                "secret. One that is spread over several frames stays; magitrace export masks it."},
     {"listen", "SOCKET", "take connections on this Unix socket, a trace for each",
      STORES(TapArguments, route.listen_path), .expects = "a path"},
     {"connect", "SOCKET", "join each connection to this socket",

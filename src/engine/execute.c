@@ -101,7 +101,7 @@ OUT_OF_LINE static void mark_frame(Machine *machine, const Expr *call) {
     is_whole = (mark.node = machine_origin(machine, first));
   else
     is_whole = key_encode(machine, first, &mark.text);
-  if (is_whole && mark.kind == MARK_ID)
+  if (is_whole && (mark.kind == MARK_ID || (mark.kind == MARK_PIECE && call->items->next)))
     is_whole = (mark.node = machine_origin(machine, eval(machine, call->items->next)));
   if (mark.kind == MARK_REQUEST)
     mark.node = machine_origin(machine, first);

@@ -80,6 +80,7 @@ void check_result_free(CheckResult *result) {
   VEC_FREE(&result->findings);
   VEC_FREE(&result->tallies);
   map_free(&result->tallies_by_id);
+  stream_masks_free(&result->stream_masks);
   arena_free(&result->arena);
   *result = (CheckResult){0};
 }

@@ -6,6 +6,7 @@
 #include "engine/describe.h"
 #include "engine/finding.h"
 #include "read/reader.h"
+#include "secrets/stream_masks.h"
 #include "json/output.h"
 
 typedef enum {
@@ -60,7 +61,8 @@ typedef struct {
   VEC(RuleTally *) tallies; /* of every rule that could run, in the order of the programs */
   Map tallies_by_id;
   VEC(Protocol *) protocols;
-  Arena arena; /* holds what the findings point to */
+  StreamMasks stream_masks; /* empty unless the options asked for them */
+  Arena arena;              /* holds what the findings point to */
 } CheckResult;
 
 /* Every pack uses this one, and it asks nothing of a frame. It checks a connection that has no

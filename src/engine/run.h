@@ -2,12 +2,13 @@
 #pragma once
 
 #include "engine/ledger.h"
+#include "engine/secret_events.h"
 
 typedef struct {
   Machine *machine; /* shared with the other connections that speak the protocol */
   PackState packs;
   Ledger ledger;
-  bool looks_for_secrets;
+  SecretEvents secrets;
 } Run;
 
 /* `options` must have a group. */

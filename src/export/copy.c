@@ -4,6 +4,7 @@
 #include "secrets/secrets.h"
 #include "view/marks.h"
 #include "wire/rewrite.h"
+#include "json/scan.h"
 
 /* All the bytes that one side of one connection sent in text and base64 records. They are written
  * last, since a secret may lie across records. */
@@ -19,12 +20,20 @@ typedef struct {
   size_t start, size;
 } Hole;
 
+/* Where a frame's text was put. A secret in a stream is known only after its pieces were copied. */
+typedef struct {
+  uint64_t number;
+  const Buf *buffer;
+  size_t offset, size;
+} CopiedFrame;
+
 typedef struct {
   const CheckResult *check;
   bool masks_secrets;
   Buf header, records;
   Map joined; /* by connection and side */
   VEC(Hole) holes;
+  VEC(CopiedFrame) frames;
   Rewriter rewriter;
   Buf masked; /* a frame's copy */
 } Copy;
@@ -37,10 +46,12 @@ static Joined *joined_for(Copy *copy, const Item *item) {
 /* Only the pack knows which of a frame's values are secret by their place. */
 static void mask_assembled(Copy *copy, const Item *item) {
   Joined *joined = joined_for(copy, item);
-  if (item->kind == ITEM_FRAME && copy->masks_secrets)
+  if (item->kind == ITEM_FRAME && copy->masks_secrets) {
+    size_t offset = joined->assembled + (size_t)(item->value->text - item->text.data);
     describe_mask_secrets(result_describer(copy->check, item->connection), item->value, item->side,
-                          joined->bytes.data + joined->assembled +
-                              (item->value->text - item->text.data));
+                          joined->bytes.data + offset);
+    VEC_PUSH(&copy->frames, (CopiedFrame){item->frame, &joined->bytes, offset, item->value->size});
+  }
   joined->assembled += item->text.size;
 }
 
@@ -50,6 +61,8 @@ static void end_with_frame(Copy *copy, const Item *item) {
     frame = marks_masked_copy(result_describer(copy->check, item->connection), frame, item->side,
                               &copy->masked);
   export_end_with_frame(&copy->records, item->framing, json_text(frame));
+  size_t offset = copy->records.size - strlen("}\n") - frame->size; /* it is the last member */
+  VEC_PUSH(&copy->frames, (CopiedFrame){item->frame, &copy->records, offset, frame->size});
 }
 
 static void end_with_hole(Copy *copy, const Item *item) {
@@ -88,7 +101,21 @@ static void add_opening(Buf *out, const Copy *copy) {
     buf_printf(out, "{\"event\":\"origin\",\"form\":\"%s\"}\n", form_name(facts->form));
 }
 
+static void mask_streams(const Copy *copy) {
+  const StreamMasks *masks = &copy->check->stream_masks;
+  JsonDoc doc = {0};
+  VEC_EACH (frame, &copy->frames) {
+    if (!stream_masks_cover(masks, frame->number))
+      continue;
+    char *text = frame->buffer->data + frame->offset;
+    json_scan(&doc, (Str){text, frame->size});
+    stream_masks_apply(masks, frame->number, doc.nodes, text);
+  }
+  json_doc_free(&doc);
+}
+
 static void add_records(Buf *out, Copy *copy) {
+  mask_streams(copy);
   for (MapEntry *entry = copy->joined.oldest; entry && copy->masks_secrets; entry = entry->newer) {
     Buf *bytes = &((Joined *)map_block(entry))->bytes;
     secrets_mask_all(bytes->data, bytes->size);
@@ -106,7 +133,9 @@ static void add_records(Buf *out, Copy *copy) {
 bool export_copy(Input *input, bool masks_secrets, Buf *out, CheckResult *check, Failure *failure) {
   Copy copy = {check, masks_secrets};
   input->options.reader.giving = GIVE_ALL;
+  input->options.keeps_stream_masks = masks_secrets;
   input_check(input, (Observer){&copy, copy_item}, check);
+  input->options.keeps_stream_masks = false;
   add_opening(out, &copy);
   add_records(out, &copy);
 
@@ -114,6 +143,7 @@ bool export_copy(Input *input, bool masks_secrets, Buf *out, CheckResult *check,
     buf_free(&((Joined *)map_block(entry))->bytes);
   map_free(&copy.joined);
   VEC_FREE(&copy.holes);
+  VEC_FREE(&copy.frames);
   rewriter_free(&copy.rewriter);
   buf_free(&copy.header);
   buf_free(&copy.records);

@@ -139,7 +139,7 @@ static Tags tags_of(RowWriter *writer, const PageRow *row, const JsonNode *frame
     if (mark->kind == MARK_STREAM) {
       tags.stream = number_of_stream(writer, row->start.connection, mark->text);
       tags.words = mark->node ? mark->node - frame : 0;
-    } else if (mark->node) {
+    } else if (mark->node && mark->kind != MARK_PIECE) {
       note_id_name(writer, mark->node);
     }
   }
@@ -154,6 +154,7 @@ static void add_frame(RowWriter *writer, const PageRow *row, const JsonNode *fra
   masked->size = 0;
   buf_add(masked, row->text);
   describe_mask_secrets(describer_of(writer, row), frame, row->side, masked->data);
+  stream_masks_apply(&writer->result->stream_masks, row->frame, frame, masked->data);
   if (!str_equal(buf_str(masked), row->text)) {
     json_scan(&writer->masked_doc, buf_str(masked));
     frame = writer->masked_doc.nodes;

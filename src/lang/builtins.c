@@ -55,6 +55,7 @@ const Builtin builtin_marks[] = {
     [MARK_REQUEST] = {"request", 1, 1},
     [MARK_REPLY] = {"reply", 1, 1},
     [MARK_STREAM] = {"stream", 1, 2},
+    [MARK_PIECE] = {"piece", 1, 2},
     [MARK_ID] = {"id", 2, 2},
     [MARK_CLOCK] = {"clock", 1, 1},
     [MARK_SECRET] = {"secret", 1, 1},

@@ -56,6 +56,7 @@ typedef enum {
   MARK_REQUEST, /* `text` is an opaque key, which its MARK_REPLY will have; `node` may hold it */
   MARK_REPLY,
   MARK_STREAM, /* `text` is the stream's opaque key; `node`, if any, holds this piece's words */
+  MARK_PIECE,  /* `node` holds the next part of the text whose key is `text`; NULL ends it */
   MARK_ID,     /* `node` holds an id, and `text` says of which kind */
   MARK_CLOCK,  /* `node` holds a time or a duration, which differs from run to run */
   MARK_SECRET, /* `node` holds a secret, whatever its shape */

@@ -74,7 +74,7 @@ static Segment read_segment(Str text) {
   return segment;
 }
 
-static bool has_escape(Str text) {
+bool escapes_exist(Str text) {
   return read_segment(text).escape_size > 0;
 }
 
@@ -91,18 +91,18 @@ static size_t decode_level(Str text, char *out) {
   return size;
 }
 
-bool escapes_decode(Str text, Buf *out) {
-  out->size = 0;
-  if (!has_escape(text))
-    return false;
-  out->size = decode_level(text, buf_reserve(out, text.size));
-  return true;
+size_t escapes_add_decoded(Buf *out, Str text) {
+  size_t size = decode_level(text, buf_reserve(out, text.size));
+  out->size += size;
+  return size;
 }
 
 Str escapes_decode_all(Str text, Buf *memory) {
-  if (!escapes_decode(text, memory))
+  if (!escapes_exist(text))
     return text;
-  for (int level = 1; level < ESCAPES_MAX_LEVELS && has_escape(buf_str(memory)); level++)
+  memory->size = 0;
+  escapes_add_decoded(memory, text);
+  for (int level = 1; level < ESCAPES_MAX_LEVELS && escapes_exist(buf_str(memory)); level++)
     memory->size = decode_level(buf_str(memory), memory->data);
   return buf_str(memory);
 }
@@ -128,7 +128,8 @@ static size_t advance_to(Cursor *cursor, size_t offset) {
 
 static void trace_back(Str text, int levels, Secret *secrets, size_t count) {
   Buf decoded = {0};
-  if (levels > 0 && escapes_decode(text, &decoded)) {
+  if (levels > 0 && escapes_exist(text)) {
+    escapes_add_decoded(&decoded, text);
     trace_back(buf_str(&decoded), levels - 1, secrets, count);
     Cursor cursor = {.text = text, .segment = read_segment(text)};
     for (size_t i = 0; i < count; i++) {

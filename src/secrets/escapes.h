@@ -8,9 +8,10 @@
 /* The most levels that are decoded. Each costs one pass over the text. */
 enum { ESCAPES_MAX_LEVELS = 8 };
 
-/* Decodes one level into `out`, which is emptied first. False when there was no escape, and then
- * `out` holds nothing of use. */
-bool escapes_decode(Str text, Buf *out);
+bool escapes_exist(Str text);
+
+/* Appends `text` with one level decoded, and returns how many bytes that is. */
+size_t escapes_add_decoded(Buf *out, Str text);
 
 /* `text` with every level decoded: `text` itself, or a copy in `memory`. */
 Str escapes_decode_all(Str text, Buf *memory);

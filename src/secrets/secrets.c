@@ -43,7 +43,8 @@ bool secret_is_mask(Str text) {
 /* Masks the innermost level, and then spells the change out through each level around it. */
 static void mask_levels(char *secret, size_t size, int levels) {
   Buf decoded = {0};
-  if (levels > 0 && escapes_decode((Str){secret, size}, &decoded)) {
+  if (levels > 0 && escapes_exist((Str){secret, size})) {
+    escapes_add_decoded(&decoded, (Str){secret, size});
     mask_levels(decoded.data, decoded.size, levels - 1);
     escapes_write_back(secret, size, buf_str(&decoded));
   } else {

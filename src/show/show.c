@@ -165,7 +165,7 @@ static void show_frame(Show *show, const Item *item) {
   if (!is_in_view(show, item->side) || !has_wanted_label(show, description.label, answered))
     return;
   if (!show->options->keeps_secrets) {
-    frame = marks_masked_copy(describer, frame, item->side, &show->masked);
+    frame = marks_masked_frame(&show->survey.check, item, &show->masked);
     description = describe_frame(describer, frame, item->side);
   }
   Str about =
@@ -313,6 +313,7 @@ static void show_all(Show *show, Input *input) {
       show->text[i].sides[side].masks_secrets = !show->options->keeps_secrets;
 
   input->options.skips_rules = true;
+  input->options.keeps_stream_masks = false;
   input_check(input, (Observer){show, show_item, .has_seen_enough = &show->has_seen_enough},
               &show->reading);
   check_result_free(&show->reading);
@@ -359,6 +360,7 @@ static void show_free(Show *show) {
 bool show_run(Input *input, const ShowOptions *options, Failure *failure) {
   Show show = {options, .page.is_coloured = style_wanted(STDOUT_FILENO), .failure = failure};
   if (compile_pattern(&show)) {
+    input->options.keeps_stream_masks = !options->keeps_secrets;
     survey_input(&show.survey, input, options);
     if (show.survey.check.program)
       show_all(&show, input);

@@ -27,7 +27,8 @@ const Mark **marks_by_node(Description description, const JsonNode *frame, Arena
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
     bool is_plain = json_is(mark->node, NODE_STRING) || json_is(mark->node, NODE_NUMBER);
-    if (is_plain && mark->kind != MARK_STREAM && mark->kind != MARK_REQUEST)
+    if (is_plain &&
+        (mark->kind == MARK_ID || mark->kind == MARK_CLOCK || mark->kind == MARK_SECRET))
       marks[mark->node - frame] = mark;
   }
   return marks;
@@ -59,5 +60,13 @@ const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, S
   const JsonNode *copy = json_clone(frame, room);
   /* A mask has its secret's size and escapes, so the nodes stay true. */
   describe_mask_secrets(describer, frame, side, room + (copy->text - room));
+  return copy;
+}
+
+const JsonNode *marks_masked_frame(const CheckResult *check, const Item *frame, Buf *memory) {
+  const JsonNode *copy = marks_masked_copy(result_describer(check, frame->connection), frame->value,
+                                           frame->side, memory);
+  char *room = memory->data + memory->size;
+  stream_masks_apply(&check->stream_masks, frame->frame, copy, room + (copy->text - room));
   return copy;
 }

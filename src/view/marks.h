@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vec.h"
-#include "engine/describe.h"
+#include "engine/result.h"
 
 typedef VEC(const char *) LabelGlobs;
 
@@ -25,3 +25,7 @@ Str marks_masked_text(Str text, Buf *memory);
  * longer valid afterwards. */
 const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, Side side,
                                   Buf *memory);
+
+/* The same for a frame of an input that was checked with `keeps_stream_masks`, and so also masks
+ * its share of a secret that a stream spreads over several frames. */
+const JsonNode *marks_masked_frame(const CheckResult *check, const Item *frame, Buf *memory);

@@ -7,6 +7,8 @@
 #include "base/map.h"
 #include "base/mem.h"
 #include "secrets/secrets.h"
+#include "secrets/stream.h"
+#include "json/escape.h"
 #include "json/scan.h"
 
 #define GITHUB "ghp_ThisIsNotARealGitHubToken12345678901"
@@ -187,6 +189,78 @@ TEST(escapes_change_neither_verdict_nor_mask) {
   arena_free(&arena);
 }
 
+/* Sends `text` in pieces of random sizes, and returns them joined again after masking. */
+static Str stream_and_mask(Str text, uint64_t *seed, size_t *found, Arena *arena) {
+  StreamMasks masks = {0};
+  StreamScanner scanner = {.masks = &masks};
+  VEC(Str) frames = {0};
+  JsonDoc doc = {0};
+  Buf buffer = {0};
+  for (uint32_t longest = 1U << random_below(seed, 8); text.size; buffer.size = 0) {
+    size_t size = 1 + random_below(seed, longest);
+    size = MIN_OF(size, text.size);
+    json_add_string(&buffer, (Str){text.data, size});
+    text = str_after(text, size);
+    VEC_PUSH(&frames, arena_str(arena, buf_str(&buffer)));
+    json_scan(&doc, buf_str(&buffer));
+    stream_scanner_add(&scanner, STR("key"), doc.nodes, doc.nodes,
+                       (Location){.frame = frames.count});
+  }
+  stream_scanner_finish(&scanner);
+  *found = scanner.found.count;
+
+  for (size_t i = 0; i < frames.count; i++) {
+    Str frame = frames.items[i];
+    *found += secrets_exist(frame);
+    secrets_mask_all((char *)frame.data, frame.size);
+    json_scan(&doc, frame);
+    stream_masks_apply(&masks, i + 1, doc.nodes, (char *)frame.data);
+    buf_add(&buffer, decoded(frame, arena));
+  }
+  Str joined = arena_str(arena, buf_str(&buffer));
+  buf_free(&buffer);
+  json_doc_free(&doc);
+  VEC_FREE(&frames);
+  stream_scanner_free(&scanner);
+  stream_masks_free(&masks);
+  return joined;
+}
+
+TEST(a_secret_in_pieces_is_found_once_and_masked_like_a_whole_one) {
+  Arena arena = {0};
+  uint64_t seed = 5;
+  for (size_t round = 0; round < 30 * COUNT_OF(examples); round++) {
+    Buf json = {0};
+    write_example(&json, &examples[round / 30]);
+    const char *lead_in = round % 2 ? "The key, which you asked for some time ago, is\n" : "";
+    Str text =
+        str_from(arena_printf(&arena, "%s%s", lead_in, decoded(buf_str(&json), &arena).data));
+    for (size_t level = 0; level < round % 3; level++)
+      text = escaped_at_random(text, &seed, &arena);
+
+    size_t found;
+    Str joined = stream_and_mask(text, &seed, &found, &arena);
+    secrets_mask_all((char *)text.data, text.size);
+    assert_str(joined, text.data);
+    assert_int_equal(found, 1);
+    buf_free(&json);
+    arena_reset(&arena);
+  }
+  arena_free(&arena);
+}
+
+TEST(a_stream_of_ordinary_text_is_not_kept) {
+  StreamScanner scanner = {0};
+  JsonDoc doc = {0};
+  json_scan(&doc, STR("\"Bearer of sk-learn, see https://\""));
+  for (int i = 0; i < 1000; i++)
+    stream_scanner_add(&scanner, STR("key"), doc.nodes, doc.nodes, (Location){0});
+  assert_in_range(scanner.held_bytes, 1, 100);
+  assert_int_equal(scanner.found.count, 0);
+  stream_scanner_free(&scanner);
+  json_doc_free(&doc);
+}
+
 TEST(a_secret_starts_a_word) {
   const char *found[] = {GITHUB,       "a\\n" GITHUB, "\\u00e9" GITHUB,    "a%20" GITHUB,
                          "é" GITHUB,   "\\\\" GITHUB, "\033[1;31m" GITHUB, "a\\\\t" GITHUB,
@@ -305,6 +379,8 @@ int main(void) {
       cmocka_unit_test(every_row_has_an_example),
       cmocka_unit_test(masking_keeps_sizes_and_leaves_no_secret),
       cmocka_unit_test(escapes_change_neither_verdict_nor_mask),
+      cmocka_unit_test(a_secret_in_pieces_is_found_once_and_masked_like_a_whole_one),
+      cmocka_unit_test(a_stream_of_ordinary_text_is_not_kept),
       cmocka_unit_test(a_secret_starts_a_word),
       cmocka_unit_test(ordinary_text_is_no_secret),
       cmocka_unit_test(encoded_data_is_no_secret),
