@@ -45,7 +45,7 @@ export function launch() {
 
 /** Writes a scratch file, and gives its path. */
 export function writeScratch(name, text) {
-  const path = join(scratch, `${++filesMade}-${name}`);
+  const path = join(scratch, `${String(++filesMade).padStart(3, "0")}-${name}`);
   writeFileSync(path, text);
   return path;
 }

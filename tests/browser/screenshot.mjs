@@ -5,5 +5,6 @@ import { EXAMPLE, launch, report, visit } from "./harness.mjs";
 const browser = await launch();
 const screen = { width: 1380, height: 820 };
 const tab = await browser.newPage();
-process.stdout.write(await visit(tab, report(EXAMPLE), (page) => page.screenshot(), screen));
+await visit(tab, report(EXAMPLE), () => tab.locator("#diagram").blur(), screen);
+process.stdout.write(await tab.screenshot());
 await browser.close();

@@ -36,17 +36,29 @@ export function plainValue(scalar) {
  * @param {string} json
  * @param {number} start
  */
-function tokenAt(json, start) {
+function stringEnd(json, start) {
+  for (let quote = start; (quote = json.indexOf('"', quote + 1)) >= 0;) {
+    let backslashes = 0;
+    while (json[quote - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+  return json.length;
+}
+
+/**
+ * @param {string} json
+ * @param {number} start
+ */
+function tokenEnd(json, start) {
   let end = start + 1;
   if (json[start] === '"') {
-    while (end < json.length && json[end] !== '"') end += json[end] === "\\" ? 2 : 1;
-    end++;
+    end = stringEnd(json, start);
   } else if (json.startsWith("{}", start) || json.startsWith("[]", start)) {
     end++;
   } else if (!"{}[]".includes(json[start])) {
     while (end < json.length && !",}]".includes(json[end])) end++;
   }
-  return json.slice(start, end);
+  return end;
 }
 
 /**
@@ -58,11 +70,11 @@ export function* entriesOf(json) {
   const parents = [];
   for (let at = 0; at < json.length;) {
     let key = "";
-    let text = tokenAt(json, at);
+    let text = json.slice(at, tokenEnd(json, at));
     if (json[at + text.length] === ":") {
       key = text;
       at += key.length + 1;
-      text = tokenAt(json, at);
+      text = json.slice(at, tokenEnd(json, at));
     }
     at += text.length;
     const hasComma = json[at] === ",";
@@ -81,6 +93,20 @@ export function* entriesOf(json) {
     yield { kind, depth: parents.length, key, name, text, pointer, hasComma };
     if (kind === "open") parents.push({ name, pointer, count: 0 });
   }
+}
+
+/**
+ * The text from the start of one of its values on. Values count from 0, in the order written.
+ * @param {string} json
+ * @param {number} ordinal
+ */
+export function fromValue(json, ordinal) {
+  for (let at = 0, end, count = 0; at < json.length; at = end) {
+    const isPunctuation = ",:]}".includes(json[at]);
+    end = isPunctuation ? at + 1 : tokenEnd(json, at);
+    if (!isPunctuation && json[end] !== ":" && count++ === ordinal) return json.slice(at);
+  }
+  return "";
 }
 
 /**

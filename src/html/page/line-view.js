@@ -23,6 +23,7 @@ import { NO_REPLY, counted, formatDuration, formatPlace, formatRowCounts } from 
 
 /** @typedef {{classes: string, children: Child[]}} Drawing */
 
+const SEARCHED_CHARACTERS = 20000; // of a fold, for the match to show in its line
 const LEAD_CHARACTERS = 30; // before a match that would otherwise be out of sight
 
 /**
@@ -30,10 +31,17 @@ const LEAD_CHARACTERS = 30; // before a match that would otherwise be out of sig
  * @param {string} text
  * @param {Search | null} search
  */
-function drawSnippet(text, search) {
+function snippetOf(text, search) {
   const start = Math.max((search?.indexIn(text) ?? 0) - LEAD_CHARACTERS, 0);
-  const snippet = text.slice(start, start + GIST_CHARACTERS).replaceAll("\n", "↵");
-  return make("span", "gist", start > 0 && "…", snippet);
+  return (start > 0 ? "…" : "") + text.slice(start, start + GIST_CHARACTERS);
+}
+
+/**
+ * @param {string} text
+ * @param {Search | null} search
+ */
+function drawSnippet(text, search) {
+  return make("span", "gist", snippetOf(text, search).replaceAll("\n", "↵"));
 }
 
 /**
@@ -137,7 +145,8 @@ function drawRow(scene, { row, isPiece }) {
  */
 function drawFold(scene, { row, pieces, isOpen }) {
   const streams = byStream(pieces);
-  const joined = joinedText(scene.trace, streams[0], GIST_CHARACTERS);
+  const { trace, search } = scene;
+  const joined = joinedText(trace, streams[0], search ? SEARCHED_CHARACTERS : GIST_CHARACTERS);
   return {
     classes: `is-fold ${row.side}`,
     children: [
@@ -149,7 +158,7 @@ function drawFold(scene, { row, pieces, isOpen }) {
         streams.length > 1 && ` in ${streams.length} streams`,
       ),
       joined
-        ? make("span", "gist joined-text", joined)
+        ? make("span", "gist joined-text", snippetOf(joined, search))
         : drawGist(scene, pieces[pieces.length - 1]),
     ],
   };

@@ -1,6 +1,6 @@
 // Puts the pieces of a stream together, where the pack says which value of each holds its text.
 
-import { entriesOf, plainValue } from "./json-entries.js";
+import { entriesOf, fromValue, plainValue } from "./json-entries.js";
 
 /** @import { Row, Trace } from "./trace.js" */
 
@@ -21,13 +21,9 @@ const joinedStreams = new WeakMap();
  */
 function wordsOf(trace, piece) {
   let words = "";
-  let depth = Infinity;
-  let ordinal = 0;
-  for (const entry of entriesOf(trace.textOf(piece))) {
-    if (entry.kind === "close" || ordinal++ < piece.words) continue;
-    if (depth === Infinity) depth = entry.depth;
-    else if (entry.depth <= depth) break;
-    if (entry.text.startsWith('"')) words += plainValue(entry.text);
+  for (const { kind, depth, text } of entriesOf(fromValue(trace.textOf(piece), piece.words))) {
+    if (text.startsWith('"')) words += plainValue(text);
+    if (depth === 0 && kind !== "open") break;
   }
   return words;
 }

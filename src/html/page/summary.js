@@ -83,10 +83,14 @@ function drawFileTable(files) {
   const rows = files.map((file) => [
     [
       drawAnchor(`#file=${file.number}`, file.path),
-      make("p", "", file.error ?? mostSevere(file.findings)?.message),
+      make(
+        "p",
+        "",
+        file.error?.replace(`${file.path}: `, "") ?? mostSevere(file.findings)?.message,
+      ),
     ],
     [protocolsOf(file)],
-    [formatCount(file.frames)],
+    [file.protocol && formatCount(file.frames)],
     [file.duration !== null && formatDuration(file.duration)],
     drawVerdict(file.tally, !file.error),
   ]);
