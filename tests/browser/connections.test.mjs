@@ -49,7 +49,7 @@ test("evidence in an earlier file links to its frame there", () => {
     detect has .op
     rule reused error "No name is used twice" why "It would be ambiguous."
     lasting table names
-    on frame when has .name {
+    on frame has .name {
       expect not has names[.name] else reused "{.name} is reused" see names[.name] "first use"
       names[.name] = true
     }`,

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -59,7 +59,10 @@ export function report(...words) {
   const path = writeScratch("report.html", "");
   const flags = ["--no-config", "--format", "html", "-o", path];
   const done = spawnSync(join(BUILD, "magilint"), [...flags, ...words], { cwd: SOURCE });
-  assert([0, 1, 2].includes(done.status), String(done.error ?? done.stderr));
+  assert(
+    [0, 1, 2].includes(done.status) && statSync(path).size > 0,
+    String(done.error ?? done.stderr),
+  );
   return pathToFileURL(path).href;
 }
 

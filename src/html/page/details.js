@@ -11,7 +11,7 @@ import { counted, formatDuration, formatPlace, formatRowCounts, formatSize } fro
 /** @import { Child } from "./dom.js" */
 /** @import { FoldLine, Line } from "./layout.js" */
 /** @import { Scene } from "./line-view.js" */
-/** @import { CheckedFile, Finding, Mention, Report } from "./report.js" */
+/** @import { Finding, Mention, Report } from "./report.js" */
 /** @import { Exchange, Row, Trace } from "./trace.js" */
 
 /**
@@ -308,16 +308,18 @@ export function revealWanted() {
 }
 
 /**
- * @param {CheckedFile} file
+ * @param {Trace} trace
  * @param {Actions} actions
  */
-export function drawFindingList({ findings, omitted }, actions) {
+export function drawFindingList(trace, actions) {
+  const { findings, omitted } = trace.file;
   function* drawItems() {
     for (const finding of findings) {
+      const connection = trace.connectionOf(finding);
       const text = [
         make("span", `sign ${finding.severity}`),
         finding.message,
-        make("code", "", finding.rule),
+        make("code", "", finding.rule, connection && ` · ${connection}`),
       ];
       yield drawLink(() => actions.goToFinding(finding), text, formatPlace(finding));
     }

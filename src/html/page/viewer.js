@@ -119,7 +119,7 @@ export class Viewer {
       "Findings",
       make("span", "pill", formatCount(file.findings.length)),
     ]);
-    fill(byId("findings"), [drawFindingList(file, this.#actions)]);
+    fill(byId("findings"), [drawFindingList(this.trace, this.#actions)]);
     this.showTab("details");
   }
 
