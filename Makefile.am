@@ -20,6 +20,7 @@ embedded-files.c: $(srcdir)/src/base/embed.sh $(embedded) $(sort $(dir $(embedde
 
 include src/base/local.mk
 include src/json/local.mk
+include src/schema/local.mk
 include src/wire/local.mk
 include src/secrets/local.mk
 include src/write/local.mk

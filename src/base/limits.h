@@ -22,6 +22,16 @@
 #define LIMIT_SECRET_STREAMS 1024
 #define LIMIT_SECRET_STREAM_BYTES (MIB / 4) /* of text that may still turn into a secret */
 
+/* Of a JSON Schema, and of validating one value against it. */
+#define LIMIT_SCHEMA_STEPS 1000000
+#define LIMIT_SCHEMA_STEPS_PER_BYTE 256 /* of the value, on top of those */
+#define LIMIT_SCHEMA_DEPTH 5000         /* subschemas in use at once, which bounds the stack */
+#define LIMIT_SCHEMA_OUTCOMES 1000000   /* remembered; past this they are worked out again */
+#define LIMIT_SCHEMA_PATTERN_BYTES (64 * MIB) /* of all compiled patterns, and for one match */
+#define LIMIT_SCHEMA_URI_BYTES 2048
+#define LIMIT_SCHEMA_EXPONENT_DIGITS 15
+#define LIMIT_SCHEMA_DIVISOR_DIGITS 100
+
 /* Past these the HTML report keeps the surroundings of the findings, and says what it left out. */
 #define LIMIT_HTML_ROWS 200000              /* of one input */
 #define LIMIT_HTML_BYTES (64 * MIB)         /* of the frames of all inputs */
