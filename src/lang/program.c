@@ -126,7 +126,7 @@ static void resolve_detect(Resolver *resolver, Decl *decl) {
 /* Resolves all that can run, starting from where the engine does. */
 static void resolve_entry(Resolver *resolver, Decl *decl) {
   if (decl == resolver->program->events[EVENT_DESCRIBE]) {
-    resolve_stateless(resolver, decl, "'on describe'");
+    resolve_stateless(resolver, decl, "'on describe', like the ids of an exchange,");
   } else if (decl->kind == DECL_STATE_PER) {
     resolve_stateless(resolver, decl, "'state per'");
   } else if (decl->kind == DECL_SENDER || decl->kind == DECL_WAIVE ||

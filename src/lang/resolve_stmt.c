@@ -188,7 +188,7 @@ static void resolve_key(Resolver *resolver, Decl *key) {
   if (!key)
     return;
   key->pack = resolver->pack;
-  resolve_stateless(resolver, key, "the key of an exchange");
+  resolve_decl(resolver, key, key->name);
 }
 
 static void resolve_exchange_step(Resolver *resolver, Stmt *stmt) {
@@ -196,6 +196,7 @@ static void resolve_exchange_step(Resolver *resolver, Stmt *stmt) {
   ExchangeSpec *exchange = stmt->exchange = table->exchange;
   if (!exchange) /* its name is declared twice, which has been reported */
     return;
+  /* The keys are part of `describe`, which sees to it that they look at the frame alone. */
   resolve_key(resolver, exchange->request.key);
   resolve_key(resolver, exchange->reply.key);
   resolve_key(resolver, exchange->reply.other_key);

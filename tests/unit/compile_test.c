@@ -80,7 +80,7 @@ static const char *const mistakes[][2] = {
     {"on frame { report r blame \"server\" }", "blame client, backend, peer or null"},
     {"on frame { report r as \"fatal\" }", "a severity is error, warning or note"},
     {"on frame { mark label(\"x\") }", "this mark belongs in 'on describe'"},
-    {"var v = 1 on describe v { }", "2:23: 'on describe' sees one frame alone"},
+    {"var v = 1 on describe v { }", "2:23: 'on describe', like the ids of an exchange, sees one"},
     {"var v = 1 func f() = v detect f()", "2:22: 'detect' sees one frame alone"},
     {"use jsonrcp", "unknown pack 'jsonrcp'; did you mean 'jsonrpc'?"},
     {"use p", "packs cannot use each other in a circle"},

@@ -1,0 +1,51 @@
+"""What holds for every built-in pack, and for the packs that users wrote for a release."""
+import json
+import random
+import shutil
+
+import pytest
+
+from harness import (MAGILINT, MAGITRACE, SHARED, SOURCE, TRACES, lint, needs_shared, run,
+                     write_jsonl)
+
+PACKS = sorted(folder.name for folder in (SOURCE / "rules").iterdir())
+CASES = SHARED / "cases" / "packs"
+
+# These still depend on the names of their files.
+IN_FILE_ORDER = {"acp", "dsh", "klbr", "lsp", "magi", "mcp"}
+
+
+def findings_with(pack_folder, inputs):
+    done = run(MAGILINT, "--no-config", "--format", "json", "--rules", pack_folder, *inputs)
+    assert b": warning: " not in done.stderr, done.stderr.decode()
+    return {file["path"]: sorted(json.dumps(finding) for finding in file["findings"])
+            for file in json.loads(done.stdout)["files"]}
+
+
+@pytest.mark.parametrize("pack", [pack for pack in PACKS if pack not in IN_FILE_ORDER])
+def test_a_pack_loads_with_no_warning_and_in_any_order_of_its_files(pack, tmp_path):
+    source = SOURCE / "rules" / pack
+    inputs = [TRACES, *([SHARED / "samples"] if SHARED.is_dir() else [])]
+    expected = findings_with(source, inputs)
+    files = sorted(source.glob("*.rules"))
+    for turn, order in enumerate([files[::-1], random.Random(1).sample(files, len(files))]):
+        renamed = tmp_path / str(turn)
+        renamed.mkdir()
+        for number, file in enumerate(order):
+            shutil.copyfile(file, renamed / f"{number:02}.rules")
+        assert findings_with(renamed, inputs) == expected
+
+
+def test_views_pair_what_the_rules_pair(tmp_path):
+    trace = write_jsonl(tmp_path / "retyped.jsonl", [
+        {"t": 0, "direction": "client", "frame": {"jsonrpc": "2.0", "id": 1, "method": "sum"}},
+        {"t": 5, "direction": "backend", "frame": {"jsonrpc": "2.0", "id": "1", "result": 3}}])
+    assert [finding["rule"] for finding in lint(trace)["findings"]] == ["jsonrpc/orphan-response"]
+    assert b"no reply" not in run(MAGITRACE, "show", "--no-config", trace).stdout
+
+
+@needs_shared
+def test_a_mistyped_member_is_warned_of_and_the_check_goes_on():
+    done = run(MAGILINT, "--no-config", "--rules", CASES / "member-typo.rules",
+               CASES / "member-typo.jsonl")
+    assert done.returncode == 0 and b"did you mean 'fence'?" in done.stderr
