@@ -266,7 +266,7 @@ case("id of a deleted session",
      acp(in_session(client, 2, "session/delete"), backend(id=2, result={}), *new_session(3)),
      "acp/session-id-unique warning backend")
 case("open call announced again", acp(*turn(announce("pending"), announce("completed"))),
-     "acp/tool-call-id warning backend")
+     "acp/tool-call-id error backend")
 case("id of a finished call", acp(*turn(announce("completed"), announce("completed"))),
      "acp/tool-call-id error backend")
 case("cancelled load replays nothing",
