@@ -9,10 +9,10 @@ noinst_LIBRARIES = libmagi.a
 libmagi_a_SOURCES =
 nodist_libmagi_a_SOURCES = embedded-files.c
 CLEANFILES = embedded-files.c
-EXTRA_DIST = LICENSE bootstrap rules traces src/base/embed.sh
+EXTRA_DIST = LICENSE bootstrap layouts rules traces src/base/embed.sh
 
 # The programs carry these files inside them, so that they need nothing from the checkout.
-embedded = $(sort $(wildcard $(srcdir)/rules/*/* $(srcdir)/src/html/page/*))
+embedded = $(sort $(wildcard $(srcdir)/layouts/* $(srcdir)/rules/*/* $(srcdir)/src/html/page/*))
 
 # The folders are prerequisites so that removing a file is noticed too.
 embedded-files.c: $(srcdir)/src/base/embed.sh $(embedded) $(sort $(dir $(embedded)))
@@ -24,6 +24,7 @@ include src/schema/local.mk
 include src/wire/local.mk
 include src/secrets/local.mk
 include src/write/local.mk
+include src/log/local.mk
 include src/read/local.mk
 include src/tap/local.mk
 include src/lang/local.mk

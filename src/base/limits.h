@@ -32,6 +32,9 @@
 #define LIMIT_SCHEMA_EXPONENT_DIGITS 15
 #define LIMIT_SCHEMA_DIVISOR_DIGITS 100
 
+#define LIMIT_LOG_SEARCH_BYTES (4 * MIB)    /* for a line that shows a file to be a log */
+#define LIMIT_LOG_LINE_BYTES ((size_t)4096) /* what a layout's patterns see of a line */
+
 /* Past these the HTML report keeps the surroundings of the findings, and says what it left out. */
 #define LIMIT_HTML_ROWS 200000              /* of one input */
 #define LIMIT_HTML_BYTES (64 * MIB)         /* of the frames of all inputs */

@@ -11,6 +11,8 @@
 
 struct Pattern {
   pcre2_code *code;
+  PCRE2_SPTR names; /* for each named group: its number in two bytes, then its name */
+  uint32_t name_count, name_size;
 };
 
 struct Matcher {
@@ -37,6 +39,9 @@ static Pattern *compile(Str source, uint32_t options, Failure *failure, size_t *
   (void)pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
   Pattern *pattern = MEM_NEW(Pattern);
   pattern->code = code;
+  pcre2_pattern_info(code, PCRE2_INFO_NAMETABLE, (void *)&pattern->names);
+  pcre2_pattern_info(code, PCRE2_INFO_NAMECOUNT, &pattern->name_count);
+  pcre2_pattern_info(code, PCRE2_INFO_NAMEENTRYSIZE, &pattern->name_size);
   return pattern;
 }
 
@@ -57,7 +62,7 @@ void pattern_free(Pattern *pattern) {
 
 Matcher *matcher_new(void) {
   Matcher *matcher = MEM_NEW(Matcher);
-  matcher->data = pcre2_match_data_create(1, NULL);
+  matcher->data = pcre2_match_data_create(PATTERN_MOST_GROUPS + 1, NULL);
   matcher->context = pcre2_match_context_create(NULL);
   if (!matcher->data || !matcher->context)
     mem_exhausted();
@@ -100,4 +105,19 @@ PatternOutcome pattern_search(const Pattern *pattern, Matcher *matcher, Str text
 PatternOutcome pattern_search_partial(const Pattern *pattern, Matcher *matcher, Str text,
                                       size_t offset, Str *match) {
   return search(pattern, matcher, text, offset, PCRE2_PARTIAL_HARD, match);
+}
+
+const char *pattern_group_name(const Pattern *pattern, size_t index) {
+  return index < pattern->name_count ? (const char *)pattern->names + index * pattern->name_size + 2
+                                     : NULL;
+}
+
+Str pattern_group_text(const Pattern *pattern, Matcher *matcher, Str text, size_t index) {
+  PCRE2_SPTR entry = pattern->names + index * pattern->name_size;
+  size_t number = (size_t)entry[0] << 8 | entry[1];
+  const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(matcher->data);
+  if (number > PATTERN_MOST_GROUPS || ends[2 * number] == PCRE2_UNSET)
+    return (Str){0};
+  return (Str){(const char *)bytes_of(text) + ends[2 * number],
+               ends[2 * number + 1] - ends[2 * number]};
 }

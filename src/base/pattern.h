@@ -12,6 +12,8 @@ typedef struct Matcher Matcher;
 
 typedef enum { PATTERN_NO_MATCH, PATTERN_MATCH, PATTERN_PARTIAL, PATTERN_GAVE_UP } PatternOutcome;
 
+enum { PATTERN_MOST_GROUPS = 31 };
+
 /* NULL on a mistake, with PCRE2's description of it and its offset in `source`. `$` matches only
  * at the very end, not before a last newline. */
 Pattern *pattern_compile(Str source, Failure *failure, size_t *mistake_offset);
@@ -32,3 +34,10 @@ PatternOutcome pattern_search(const Pattern *pattern, Matcher *matcher, Str text
  */
 PatternOutcome pattern_search_partial(const Pattern *pattern, Matcher *matcher, Str text,
                                       size_t offset, Str *match);
+
+/* Named groups are numbered from 0, in no useful order. NULL past the last. */
+const char *pattern_group_name(const Pattern *pattern, size_t index);
+
+/* What that group took in the search that has just matched `text`. Its data is NULL when the group
+ * took no part, or lies past the first PATTERN_MOST_GROUPS of the pattern. */
+Str pattern_group_text(const Pattern *pattern, Matcher *matcher, Str text, size_t index);

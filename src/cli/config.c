@@ -19,6 +19,11 @@ typedef struct {
   Failure failure;
 } CatalogSlot;
 
+typedef struct {
+  LogLayouts *layouts;
+  Failure failure;
+} LayoutsSlot;
+
 struct Configs {
   const ConfigFlags *flags;
   const char *working_folder;
@@ -26,6 +31,7 @@ struct Configs {
   VEC(Config *) loaded;
   Map nearest;  /* Config *, or NULL, by absolute folder */
   Map catalogs; /* CatalogSlot, by its packs' real paths */
+  Map layouts;  /* LayoutsSlot, by its files' paths */
   Arena arena;
 };
 
@@ -74,6 +80,20 @@ static bool find_catalog(Configs *configs, Settings *settings, Failure *failure)
   buf_free(&key);
   settings->catalog = slot->catalog;
   return !slot->failure.message || fail_again(failure, &slot->failure);
+}
+
+/* Sets `settings->layouts`. */
+static bool find_layouts(Configs *configs, Settings *settings, Failure *failure) {
+  const Paths *paths = &settings->layout_paths;
+  Buf key = {0};
+  VEC_EACH (path, paths)
+    buf_add(&key, (Str){*path, strlen(*path) + 1});
+  LayoutsSlot *slot = MAP_PUT(&configs->layouts, buf_str(&key), LayoutsSlot);
+  buf_free(&key);
+  if (!slot->layouts && !slot->failure.message)
+    slot->layouts = layouts_load(paths->items, paths->count, &slot->failure);
+  settings->layouts = slot->layouts;
+  return slot->layouts || fail_again(failure, &slot->failure);
 }
 
 static bool verify_names(Catalog *catalog, const Settings *layer, Failure *failure) {
@@ -185,6 +205,12 @@ void configs_free(Configs *configs) {
     catalog_free(slot->catalog);
     failure_clear(&slot->failure);
   }
+  for (MapEntry *entry = configs->layouts.oldest; entry; entry = entry->newer) {
+    LayoutsSlot *slot = map_block(entry);
+    layouts_free(slot->layouts);
+    failure_clear(&slot->failure);
+  }
+  map_free(&configs->layouts);
   VEC_FREE(&configs->loaded);
   map_free(&configs->nearest);
   map_free(&configs->catalogs);
@@ -207,7 +233,7 @@ bool configs_resolve(Configs *configs, const char *path, Settings *settings, Fai
     }
   }
   settings_overlay(settings, &configs->flags->settings);
-  return find_catalog(configs, settings, failure);
+  return find_catalog(configs, settings, failure) && find_layouts(configs, settings, failure);
 }
 
 /* Inputs may have different catalogs, and a flag need not mean something for all of them. */
@@ -229,7 +255,8 @@ bool configs_verify_flags(Configs *configs, Failure *failure) {
   if (configs->given && configs->given->failure.message)
     return fail_again(failure, &configs->given->failure);
   Settings flags = configs->flags->settings;
-  if (configs->catalogs.count == 0 && !find_catalog(configs, &flags, failure))
+  if (!find_layouts(configs, &flags, failure) ||
+      (configs->catalogs.count == 0 && !find_catalog(configs, &flags, failure)))
     return false;
   const CatalogSlot *only = map_block(configs->catalogs.oldest);
   if (flags.rule_paths.count && configs->catalogs.count == 1 && only->failure.message)

@@ -101,13 +101,25 @@ static bool read_object(ConfigParser *parser, const JsonNode *object, const Key 
   return true;
 }
 
-static bool read_rule_path(ConfigParser *parser, const JsonNode *node) {
+static bool read_path(ConfigParser *parser, const JsonNode *node, Paths *paths) {
   const char *path;
   if (!read_text(parser, node, &path))
     return false;
   path = path_join(parser->arena, path_folder(parser->arena, parser->path), path);
-  VEC_PUSH(&parser->settings->rule_paths, path);
+  VEC_PUSH(paths, path);
   return true;
+}
+
+static bool read_rule_path(ConfigParser *parser, const JsonNode *node) {
+  return read_path(parser, node, &parser->settings->rule_paths);
+}
+
+static bool read_layout_path(ConfigParser *parser, const JsonNode *node) {
+  return read_path(parser, node, &parser->settings->layout_paths);
+}
+
+static bool read_layouts(ConfigParser *parser, const JsonNode *node) {
+  return read_each(parser, node, read_layout_path);
 }
 
 static bool read_rules(ConfigParser *parser, const JsonNode *node) {
@@ -231,8 +243,9 @@ static bool read_expect(ConfigParser *parser, const JsonNode *node) {
 }
 
 #define SETTINGS_KEYS                                                                              \
-  {"rules", read_rules}, {"protocol", read_protocol}, {"enable", read_enable},                     \
-      {"disable", read_disable}, {"severity", read_severities}, {"fail_on", read_fail_on}, {       \
+  {"rules", read_rules}, {"layouts", read_layouts}, {"protocol", read_protocol},                   \
+      {"enable", read_enable}, {"disable", read_disable}, {"severity", read_severities},           \
+      {"fail_on", read_fail_on}, {                                                                 \
     0                                                                                              \
   }
 

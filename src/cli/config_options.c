@@ -11,6 +11,8 @@ const Option config_options[] = {
     {"protocol", "PACK", "use this pack instead of detecting the protocol", take_protocol},
     {"rules", "PATH", "load a pack of your own, from a .rules file or a folder",
      APPENDS(ConfigFlags, settings.rule_paths), .expects = "a path"},
+    {"layout", "FILE", "read logs in a layout of your own",
+     APPENDS(ConfigFlags, settings.layout_paths), .expects = "a path"},
     {"config", "FILE", "use FILE instead of the nearest " CONFIG_NAME,
      STORES(ConfigFlags, config_path), .expects = "a path"},
     {"no-config", NULL, "use no config", SETS(ConfigFlags, no_config)},

@@ -81,6 +81,7 @@ void job_run(Job *job) {
   CheckOptions check = settings_check_options(&input->settings);
   check.only_side = options->only_side;
   check.reader = job->reader;
+  check.reader.layouts = input->settings.layouts;
   check.is_live = job->reader.follow;
   check.keeps_stream_masks = options->format->observer_new != NULL;
   check.group = job->group;

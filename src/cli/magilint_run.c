@@ -9,6 +9,7 @@
 #include "cli/pool.h"
 #include "cli/progress.h"
 #include "cli/together.h"
+#include "cli/unknown.h"
 
 typedef struct {
   const LintOptions *options;
@@ -40,6 +41,11 @@ static void report_error_once(LintRun *run, const char *message) {
 static void report_job(LintRun *run, const Job *job) {
   if (job->is_skipped) {
     report_add_skipped(&run->report, job->file.path);
+    if (unknown_is_likely_log(job->file.path, &job->file.result)) {
+      run->report.summary.skipped_logs++;
+      progress_hide(&run->progress);
+      output_remark("warning: skipped %s", job->file.result.failure.message);
+    }
     return;
   }
   report_add_file(&run->report, &job->file);

@@ -33,6 +33,8 @@ static bool guard_name(const char *path, Inputs *inputs, Failure *failure) {
     return refuse(failure, path, "a config");
   if (str_ends_with(str_from(path), STR(".rules")))
     return refuse(failure, path, "a rule file");
+  if (str_ends_with(str_from(path), STR(".layout")))
+    return refuse(failure, path, "a layout");
   const size_t *number = map_get(&inputs->seen, str_from(path_absolute(&inputs->arena, path)));
   return !number || !inputs->list.items[*number - 1].is_named || refuse(failure, path, "an input");
 }

@@ -5,6 +5,8 @@
 void settings_overlay(Settings *settings, const Settings *layer) {
   for (size_t i = 0; i < layer->rule_paths.count; i++)
     VEC_PUSH(&settings->rule_paths, layer->rule_paths.items[i]);
+  VEC_EACH (path, &layer->layout_paths)
+    VEC_PUSH(&settings->layout_paths, *path);
   for (size_t i = 0; i < layer->changes.count; i++)
     VEC_PUSH(&settings->changes, layer->changes.items[i]);
   for (size_t i = 0; i < layer->expectations.count; i++)
@@ -21,6 +23,7 @@ void settings_overlay(Settings *settings, const Settings *layer) {
 
 void settings_free(Settings *settings) {
   VEC_FREE(&settings->rule_paths);
+  VEC_FREE(&settings->layout_paths);
   VEC_FREE(&settings->changes);
   VEC_FREE(&settings->expectations);
 }
@@ -54,6 +57,7 @@ static RuleSetting setting_for(void *settings, const Rule *rule) {
 CheckOptions settings_check_options(Settings *settings) {
   return (CheckOptions){.catalog = settings->catalog,
                         .protocol = settings->protocol,
+                        .reader.layouts = settings->layouts,
                         .setting_for = setting_for,
                         .setting_context = settings};
 }

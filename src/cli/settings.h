@@ -20,16 +20,19 @@ typedef struct {
   const char *origin;
 } Expectation;
 
+typedef VEC(const char *) Paths;
+
 /* A zeroed one asks for the defaults. All texts are borrowed. */
 typedef struct {
-  VEC(const char *) rule_paths;
+  Paths rule_paths, layout_paths;
   const char *protocol;
   const char *protocol_origin;
   VEC(RuleChange) changes; /* the last that applies wins */
   bool has_fail_on;
   Severity fail_on;
   VEC(Expectation) expectations;
-  Catalog *catalog; /* with the packs of `rule_paths`; set by configs_resolve */
+  Catalog *catalog;          /* with the packs of `rule_paths`; set by configs_resolve */
+  const LogLayouts *layouts; /* those of `layout_paths`; likewise */
 } Settings;
 
 /* Lists are appended, and single values replaced. */

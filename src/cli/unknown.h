@@ -6,3 +6,7 @@
 
 /* `skips_unknown` is the flag, which also passes over a sound trace of an unknown protocol. */
 bool unknown_may_skip(const InputFile *input, const CheckResult *result, bool skips_unknown);
+
+/* Whether a file that is skipped looks like a log of protocol traffic, so that the user should hear
+ * why it was not checked. */
+bool unknown_is_likely_log(const char *path, const CheckResult *result);

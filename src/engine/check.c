@@ -38,6 +38,7 @@ struct Checker {
   uint64_t items;     /* that were run */
   bool is_input_over; /* no more items will come */
   bool has_stopped;
+  bool looks_like_log;
   Failure unknown; /* about the first connection of an unknown protocol */
 
   /* For the connection at the front of the backlog. */
@@ -128,13 +129,32 @@ static const char *subject_of_message(const Checker *checker) {
                           : checker->name;
 }
 
+/* What the waiting frames look like, if they are entries that have the real messages inside. */
+static const LogLayout *guess_log(const Checker *checker) {
+  const LogLayout *guess = NULL;
+  for (const Waiting *each = checker->backlog.first; each && !guess; each = next_in_opening(each))
+    guess = each->item.kind == ITEM_FRAME ? layouts_guess(each->item.source) : NULL;
+  return guess;
+}
+
 /* Whether to go on without the protocol: the input's other connections are still worth checking. */
 static bool note_unknown(Checker *checker) {
   if (accepts_unknown(checker))
     return true;
-  fail(&checker->unknown,
-       "%s: no protocol was recognised; name one with --protocol, or add a pack with --rules",
-       subject_of_message(checker));
+  const LogLayout *guess = is_recording(checker) ? NULL : guess_log(checker);
+  Buf cause = {0};
+  if (guess)
+    layout_describe(&cause, guess, "");
+  else if (is_recording(checker))
+    buf_add(&cause, STR("no protocol was recognised in this recording; check its framing and JSON "
+                        "with --protocol wire, or add a pack for it with --rules"));
+  else
+    buf_add(&cause,
+            STR("no protocol was recognised in this JSON; if it holds messages of your own "
+                "protocol, add a pack with --rules, and if it is a log, a layout with --layout"));
+  checker->looks_like_log |= guess != NULL;
+  fail(&checker->unknown, "%s: %s", subject_of_message(checker), buf_cstr(&cause));
+  buf_free(&cause);
   return item_owner(&checker->backlog.first->item) || checker->result->program ||
          stop(checker, CHECK_DONE);
 }
@@ -219,8 +239,9 @@ static void check_item(Checker *checker, ConnectionCheck *check, Item *item) {
   stop_at_limit(checker, run_item(check->run, item, checker->items), item->start.line);
   if (check->is_end_checked)
     drop_run(check);
-  else if (item->event && event_is_ending(item->event) && item_owner(item) && !checker->has_stopped)
-    end_connection(checker, item->connection, ENDING_WHOLE, item->start);
+  else if (item->event && event_is_last(item->event) && item_owner(item) && !checker->has_stopped)
+    end_connection(checker, item->connection,
+                   item->event == EVENT_NO_MORE ? ENDING_UNKNOWN : ENDING_WHOLE, item->start);
   const bool *has_seen_enough = checker->options.observer.has_seen_enough;
   checker->has_stopped |= has_seen_enough && *has_seen_enough;
 }
@@ -290,7 +311,8 @@ bool checker_feed(Checker *checker, const Item *item) {
   *(check->first_waiting ? &check->last_waiting->next_of_connection : &check->first_waiting) =
       waiting;
   check->last_waiting = waiting;
-  check->is_end_fed |= event_is_ending(item->event) && item_owner(item);
+  check->is_end_fed |=
+      item->event == EVENT_NO_MORE || (event_is_ending(item->event) && item_owner(item));
   run_backlog(checker);
   if (!checker->has_stopped)
     backlog_keep_last(&checker->backlog);
@@ -336,6 +358,7 @@ static void finish(Checker *checker) {
     drop_run(check);
   settle_status(checker);
   result->facts = *checker->facts;
+  result->facts.is_log |= checker->looks_like_log;
   VEC_EACH (connection, &result->connections)
     if (connection->ending == ENDING_UNKNOWN)
       connection->ending = checker->facts->ending;

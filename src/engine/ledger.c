@@ -5,8 +5,15 @@
 #include "base/limits.h"
 #include "engine/group.h"
 #include "secrets/secrets.h"
+#include "wire/flaw.h"
 
 enum { ABSORBED_SHOWN = 20 };
+
+void ledger_note_flaw(Ledger *ledger, const Flaw *flaw) {
+  ledger->has_overlap |= flaw->starts_overlap;
+  if (flaw_is_placeholder(flaw) && ledger->placeholder.size == 0)
+    ledger->placeholder = arena_str(&ledger->result->arena, str_from(flaw->detail));
+}
 
 bool ledger_admit(Ledger *ledger, const Rule *rule, Severity *severity, Side side) {
   ledger->errors_raised += *severity == SEVERITY_ERROR;

@@ -17,6 +17,8 @@ struct Ledger {
   bool is_captured[SIDE_STDERR + 1];
   uint64_t frames_from[SIDE_STDERR + 1];
   StderrTail stderr_tail;
+  Str placeholder;  /* the first that a frame had for hidden values, or empty */
+  bool has_overlap; /* see Flaw.starts_overlap */
   uint64_t errors_raised;
 
   Describer *describer;
@@ -34,6 +36,9 @@ struct Ledger {
   uint64_t left_open;            /* errors and warnings raised while holding, wanted or not */
   RuleTally *saved_tallies;      /* copies: from before holding, and then from after it */
 };
+
+/* Remembers what the flaw says about the rest of the connection. */
+void ledger_note_flaw(Ledger *ledger, const Flaw *flaw);
 
 /* Counts a finding, and says whether it is wanted in full. May change `severity`. */
 bool ledger_admit(Ledger *ledger, const Rule *rule, Severity *severity, Side side);

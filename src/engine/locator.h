@@ -7,7 +7,8 @@
 typedef struct {
   const Item *item;
   const char *at;
-  Location position; /* of `at` */
+  Location position;      /* of `at` */
+  const SourcePart *part; /* that holds `at`, in an item that has a map */
 } Locator;
 
 static inline Locator locator_start(const Item *item) {

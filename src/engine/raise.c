@@ -9,6 +9,7 @@
 #include "engine/location.h"
 #include "engine/wording.h"
 #include "secrets/secrets.h"
+#include "wire/flaw.h"
 
 void raise_count_test(Machine *machine, const FindingSpec *spec) {
   machine->ledger->tallies[spec->rule->rule.index]->exercised++;
@@ -141,6 +142,28 @@ static void add_details(Machine *machine, const JsonNode *node, Finding *finding
   }
 }
 
+/* A finding about a value that the recorder hid or left out may be about the placeholder alone.
+ * Without a node, the value may be in a frame that a pack kept to check it later. */
+static bool is_at_placeholder(const Machine *machine, const JsonNode *node) {
+  const Flaw *flaw = &machine->item->flaw;
+  if (node)
+    return flaw_is_placeholder(flaw) && str_find(json_text(node), str_from(flaw->detail));
+  Value subject = machine->subject.value;
+  return machine->ledger->placeholder.size && subject.kind == VALUE_JSON && !subject.origin &&
+         str_find(json_text(subject.node), machine->ledger->placeholder);
+}
+
+/* Where a log mixes two connections, any other frame may belong to the other one. */
+static bool rests_on_other_frames(Machine *machine, const FindingSpec *spec, Location location) {
+  uint64_t frame = location_of_node(machine, NULL).frame;
+  bool is_elsewhere = location.frame != frame;
+  for (const Evidence *evidence = spec->evidence; evidence; evidence = evidence->next) {
+    const JsonNode *node;
+    is_elsewhere |= location_of_expr(machine, evidence->target, &node).frame != frame;
+  }
+  return is_elsewhere;
+}
+
 void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condition) {
   if (is_waived(machine, spec))
     return;
@@ -150,6 +173,9 @@ void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condit
            : (ShapeMismatch){0};
   const JsonNode *node;
   Location location = choose_location(machine, spec, condition, &mismatch, &node);
+  if (is_at_placeholder(machine, node) ||
+      (machine->ledger->has_overlap && rests_on_other_frames(machine, spec, location)))
+    return;
   /* Evidence may lie in an earlier input, but a finding is placed in the one that is checked. */
   if (location.connection < machine->first_connection)
     location = location_of_node(machine, NULL);

@@ -93,8 +93,10 @@ const char *run_item(Run *run, Item *item, uint64_t number) {
   losses_see(&run->packs.losses, item);
   if (run->packs.deadlines.count)
     deadlines_check(machine);
-  if (item->flaw.kind)
+  if (item->flaw.kind) {
+    ledger_note_flaw(&run->ledger, &item->flaw);
     fire_flaw(machine, item);
+  }
   if (item->kind == ITEM_EVENT)
     machine_fire(machine, EVENT_RECORDER, NULL);
   else if (item->kind == ITEM_FRAME)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/mem.h"
+#include "wire/flaw.h"
 #include "wire/framer.h"
 #include "wire/rewrite.h"
 #include "write/encode.h"
@@ -47,6 +48,8 @@ void export_start_record(Buf *out, const Item *item) {
     json_add_string(out, item->conn);
     buf_add_char(out, ',');
   }
+  if (item->is_foreign && flaw_is_placeholder(&item->flaw))
+    buf_printf(out, "\"placeholder\":\"%s\",", item->flaw.detail);
   add_own_members(out, item);
 }
 

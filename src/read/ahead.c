@@ -112,7 +112,8 @@ static void add(Ahead *ahead, const Item *item) {
   batch->node_bytes[batch->count] = (uint32_t)node_bytes;
   Item *added = &batch->items[batch->count++];
   *added = *item;
-  bool is_plain = item->kind == ITEM_FRAME && item->value_is_in_source && !item->flaw.kind;
+  bool is_plain =
+      item->kind == ITEM_FRAME && item->value_is_in_source && !item->flaw.kind && !item->map;
   batch->weight += node_bytes;
   if (!is_plain)
     batch->weight += item->source.size + item->size + weight_of_nodes(item->value);

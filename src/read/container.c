@@ -87,7 +87,7 @@ static ReadStatus refuse_scan(Container *container, ScanStatus status, Failure *
                        failure);
 }
 
-static ReadStatus finish(Container *container, Failure *failure) {
+ReadStatus container_finish(Container *container, Failure *failure) {
   Window *window = &container->window;
   if (obstacle(window))
     return fail_at(container, window_location(window, 0), obstacle(window), failure);
@@ -110,7 +110,7 @@ static ReadStatus take_value(Container *container, Entry *element, Failure *fail
   ScanStatus status = window_scan(window, 0, SIZE_MAX, doc);
   if (status == SCAN_INCOMPLETE && is_torn(container)) {
     container->is_cut = true;
-    return finish(container, failure);
+    return container_finish(container, failure);
   }
   if (status > SCAN_BAD_UTF8)
     return refuse_scan(container, status, failure);
@@ -131,7 +131,7 @@ static Entry take_text(Window *window, size_t size) {
 static ReadStatus next_after_fence(Container *container, Entry *element, Failure *failure) {
   Window *window = &container->window;
   if (window_pass_space(window) == WINDOW_END)
-    return finish(container, failure);
+    return container_finish(container, failure);
   if (layout_has_fence(window, 0) || layout_looks_like_json(window, 0)) {
     container->is_prose = true;
     return refuse_syntax(container, 0, "more code follows the first code block", failure);
@@ -144,7 +144,7 @@ static ReadStatus next_after_json(Container *container, Entry *element, Failure 
   Window *window = &container->window;
   int next = window_pass_space(window);
   if (next == WINDOW_END)
-    return finish(container, failure);
+    return container_finish(container, failure);
   if (!container->is_fenced || !layout_has_fence(window, 0))
     return refuse_syntax(container, 0,
                          next == ',' ? "trailing comma" : "more text follows the JSON", failure);
@@ -263,7 +263,7 @@ static ReadStatus open_json(Container *container, Entry *element, Failure *failu
 static ReadStatus next_title(Container *container, Entry *element, Failure *failure) {
   Window *window = &container->window;
   if (window_pass_space(window) == WINDOW_END)
-    return finish(container, failure);
+    return container_finish(container, failure);
   Preamble preamble = layout_preamble(window, &container->doc);
   container->is_prose = preamble.problem || preamble.size;
   if (preamble.problem)

@@ -41,4 +41,7 @@ ReadStatus container_next(Container *container, Entry *element, Failure *failure
 ReadStatus container_refuse(Container *container, Location position, Failure *failure,
                             const char *format, ...) __attribute__((format(printf, 4, 5)));
 
+/* Where the text has run out: READ_END, or the failure that stopped it early. */
+ReadStatus container_finish(Container *container, Failure *failure);
+
 void container_close(Container *container);

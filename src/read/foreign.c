@@ -1,8 +1,17 @@
 #include "read/foreign.h"
 
+#include <inttypes.h>
+
 #include "json/escape.h"
 
-#define MICROSECONDS INT64_C(1000000)
+/* One run of mcpsnoop, which appends to its file. Its id has the process id, so it may come again.
+ */
+typedef struct {
+  int64_t last_seq;
+  uint64_t runs;
+  bool has_first_entry;
+  bool is_first_in_file;
+} SnoopSession;
 
 ForeignFormat foreign_recorder(const JsonNode *node) {
   if (json_is_text(json_member(node, "type"), STR("header")) &&
@@ -20,19 +29,27 @@ static const JsonNode *reject(Foreign *foreign, const JsonNode *value, const cha
   return value;
 }
 
-static void add_event(Foreign *foreign, const Record *entry, EventKind event) {
-  JsonDoc *doc = event == EVENT_GAP ? &foreign->gap : &foreign->unordered;
-  Str text = event == EVENT_GAP ? STR("{\"event\":\"gap\"}") : STR("{\"event\":\"unordered\"}");
+static void add_event(Foreign *foreign, const Record *entry, ForeignEvent which) {
+  static const char *const texts[] = {
+      [FOREIGN_GAP] = "{\"event\":\"gap\"}",
+      [FOREIGN_OVERLAP] = "{\"event\":\"gap\",\"cause\":\"overlap\"}",
+      [FOREIGN_UNORDERED] = "{\"event\":\"unordered\"}",
+  };
+  JsonDoc *doc = &foreign->events[which];
   if (!doc->nodes)
-    json_scan(doc, text);
-  VEC_PUSH(&foreign->records, (Record){RECORD_EVENT, event, .time = entry->time, .node = doc->nodes,
-                                       .source = text, .start = entry->start});
+    json_scan(doc, str_from(texts[which]));
+  VEC_PUSH(&foreign->records,
+           (Record){RECORD_EVENT, which == FOREIGN_UNORDERED ? EVENT_UNORDERED : EVENT_GAP,
+                    .conn = entry->conn, .time = entry->time, .node = doc->nodes,
+                    .source = json_text(doc->nodes), .start = entry->start});
 }
 
 static void add_frame(Foreign *foreign, Record entry, const JsonNode *frame) {
   entry.kind = RECORD_FRAME;
   entry.framing = FRAMING_LINES;
   entry.frame = frame;
+  if (entry.placeholder.size && !str_find(json_text(frame), entry.placeholder))
+    entry.placeholder = (Str){0};
   VEC_PUSH(&foreign->records, entry);
 }
 
@@ -55,51 +72,21 @@ static Side side_of(const JsonNode *direction) {
                                                   : SIDE_NONE;
 }
 
-/* Takes up to `most` digits, and the one separator after them. */
-static int64_t take_number(Str *text, size_t most) {
-  int64_t number = 0;
-  size_t size = 0;
-  for (; size < MIN_OF(most, text->size) && char_is_digit(text->data[size]); size++)
-    number = number * 10 + (text->data[size] - '0');
-  *text = str_after(*text, MIN_OF(size + 1, text->size));
-  return number;
-}
-
-/* From some fixed day. Years start in March here, which puts the leap day last. */
-static int64_t take_days(Str *text) {
-  int64_t year = take_number(text, 4);
-  int64_t month = take_number(text, 2);
-  year -= month < 3;
-  return year * 365 + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5 +
-         take_number(text, 2);
-}
-
-/* An RFC 3339 time, in microseconds from that day. */
-static int64_t parse_time(Str text) {
-  int64_t minutes = take_days(&text) * 24 * 60;
-  minutes += take_number(&text, 2) * 60;
-  minutes += take_number(&text, 2);
-  int64_t time = (minutes * 60 + take_number(&text, 2)) * MICROSECONDS;
-  if (text.data[-1] == '.') {
-    for (int64_t unit = MICROSECONDS / 10; text.size && char_is_digit(text.data[0]); unit /= 10) {
-      time += unit * (text.data[0] - '0');
-      text = str_after(text, 1);
-    }
-    take_number(&text, 0);
-  }
-  int64_t sign = text.data[-1] == '-' ? -1 : 1;
-  int64_t zone = take_number(&text, 2) * 60;
-  zone += take_number(&text, 2);
-  return time - sign * zone * 60 * MICROSECONDS;
-}
-
-static int64_t snoop_time(Foreign *foreign, const JsonNode *stamp) {
-  if (!json_is(stamp, NODE_STRING))
-    return NO_TIME;
-  int64_t time = parse_time(json_raw_string(stamp));
-  if (foreign->first_time == 0)
-    foreign->first_time = time;
-  return time - foreign->first_time;
+/* Also sets `foreign->conn`. */
+static SnoopSession *snoop_session(Foreign *foreign, const JsonNode *entry, int64_t seq) {
+  const JsonNode *member = json_member(entry, "session_id");
+  Str id = json_is(member, NODE_STRING) ? json_raw_string(member) : STR("session");
+  SnoopSession *session = MAP_PUT(&foreign->sessions, id, SnoopSession);
+  if (session->runs == 0 || (seq == 1 && session->has_first_entry))
+    *session = (SnoopSession){.runs = session->runs + 1,
+                              .is_first_in_file = foreign->sessions.count == 1 && !session->runs};
+  session->has_first_entry |= seq == 1;
+  foreign->conn.size = 0;
+  if (!session->is_first_in_file)
+    buf_add(&foreign->conn, id);
+  if (session->runs > 1)
+    buf_printf(&foreign->conn, "#%" PRIu64, session->runs);
+  return session;
 }
 
 /* mcpsnoop forwards before it logs, drops entries under load, and clips very long lines. */
@@ -107,23 +94,33 @@ static const JsonNode *convert_snoop(Foreign *foreign, Record entry) {
   const JsonNode *direction = json_member(entry.node, "direction");
   const JsonNode *raw = json_member(entry.node, "raw");
   const JsonNode *text = json_member(entry.node, "text");
+  const JsonNode *stamp = json_member(entry.node, "ts");
   entry.side = side_of(direction);
-  entry.time = snoop_time(foreign, json_member(entry.node, "ts"));
+  if (json_is(stamp, NODE_STRING))
+    entry.time = log_clock_read(&foreign->clock, json_raw_string(stamp));
   if (!entry.side && !json_is_text(direction, STR("meta")))
     return reject(foreign, direction ? direction : entry.node,
                   "unknown direction: mcpsnoop has \"c2s\", \"s2c\", \"stderr\" and \"meta\"");
-  if (!foreign->unordered.nodes)
-    add_event(foreign, &entry, EVENT_UNORDERED);
+  if (foreign->sessions.count == 0)
+    add_event(foreign, &entry, FOREIGN_UNORDERED);
 
   int64_t seq = 0;
   json_int64(json_member(entry.node, "seq"), &seq);
+  SnoopSession *session = snoop_session(foreign, entry.node, seq);
+  entry.conn = buf_str(&foreign->conn);
   bool is_clipped = json_is(json_member(entry.node, "truncated"), NODE_TRUE);
-  if ((is_clipped && entry.side != SIDE_STDERR) || (seq > 0 && seq - 1 > foreign->last_seq))
-    add_event(foreign, &entry, EVENT_GAP);
-  foreign->last_seq = MAX_OF(foreign->last_seq, seq);
-  foreign->is_redacted |= json_is(json_member(entry.node, "redacted"), NODE_TRUE);
+  if ((is_clipped && entry.side != SIDE_STDERR) || (seq > 0 && seq - 1 > session->last_seq))
+    add_event(foreign, &entry, FOREIGN_GAP);
+  session->last_seq = MAX_OF(session->last_seq, seq);
+  if (json_is(json_member(entry.node, "redacted"), NODE_TRUE)) {
+    foreign->is_redacted = true;
+    entry.placeholder = STR("[REDACTED]");
+  }
 
-  if (!entry.side || is_clipped)
+  /* The body of an HTTP error need not be a message: it may be a page of HTML, or OAuth's JSON. */
+  int64_t http_status = 0;
+  json_int64(json_member(entry.node, "status"), &http_status);
+  if (!entry.side || is_clipped || (http_status >= 300 && !json_member(raw, "jsonrpc")))
     return NULL;
   if (raw && entry.side != SIDE_STDERR)
     add_frame(foreign, entry, raw);
@@ -146,6 +143,10 @@ static const JsonNode *read_cassette_header(Foreign *foreign, const JsonNode *he
     return reject(foreign, number ? number : header, "only cassetteVersion 1 and 2 are read");
   foreign->is_redacted =
       json_is(json_member(json_member(header, "redaction"), "applied"), NODE_TRUE);
+  /* Cassettes that were joined into one file. */
+  foreign->conn.size = 0;
+  if (++foreign->headers > 1)
+    buf_printf(&foreign->conn, "#%" PRIu64, foreign->headers);
   return NULL;
 }
 
@@ -162,12 +163,26 @@ static const JsonNode *convert_cassette(Foreign *foreign, Record entry) {
   const JsonNode *type = json_member(entry.node, "type");
   if (json_is_text(type, STR("header")))
     return read_cassette_header(foreign, entry.node);
+  /* Its own reader skips the types that a later version may add. */
+  bool is_chunks = json_is_text(type, STR("chunks"));
+  if (json_is(type, NODE_STRING) && !is_chunks && !json_is_text(type, STR("frame")) &&
+      !json_is_text(type, STR("raw")))
+    return NULL;
   const JsonNode *direction = json_member(entry.node, "dir");
   entry.side = side_of(direction);
   entry.time = cassette_time(entry.node);
   if (!side_peer(entry.side))
     return reject(foreign, direction ? direction : entry.node,
                   "unknown direction: mcp-cassette has \"c2s\" and \"s2c\"");
+  entry.conn = buf_str(&foreign->conn);
+  entry.placeholder = foreign->is_redacted ? STR("[REDACTED:") : (Str){0};
+  /* Any number of later replays append the calls that they passed through, without a handshake. */
+  if (json_is_text(json_member(entry.node, "origin"), STR("live"))) {
+    entry.conn = STR("live");
+    if (!foreign->has_live_entries)
+      add_event(foreign, &entry, FOREIGN_OVERLAP);
+    foreign->has_live_entries = true;
+  }
   if (json_is_text(type, STR("frame")))
     return add_cassette_frame(foreign, entry, entry.node);
   if (json_is_text(type, STR("raw"))) {
@@ -176,7 +191,8 @@ static const JsonNode *convert_cassette(Foreign *foreign, Record entry) {
   }
   const JsonNode *chunks = json_member(entry.node, "chunks");
   if (!json_is(chunks, NODE_ARRAY))
-    return reject(foreign, entry.node, "unknown kind of mcp-cassette entry");
+    return reject(foreign, entry.node,
+                  is_chunks ? "the entry has no chunks" : "the entry has no type");
   JSON_EACH (chunk, chunks)
     if (add_cassette_frame(foreign, entry, chunk))
       return chunk;
@@ -193,6 +209,8 @@ const JsonNode *foreign_convert(Foreign *foreign, Record entry) {
 void foreign_free(Foreign *foreign) {
   VEC_FREE(&foreign->records);
   buf_free(&foreign->scratch);
-  json_doc_free(&foreign->gap);
-  json_doc_free(&foreign->unordered);
+  buf_free(&foreign->conn);
+  map_free(&foreign->sessions);
+  for (size_t i = 0; i < COUNT_OF(foreign->events); i++)
+    json_doc_free(&foreign->events[i]);
 }

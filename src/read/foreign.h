@@ -1,20 +1,33 @@
-/* The trace files of other recorders, mcpsnoop and mcp-cassette, as records of ours. */
+/* The trace files of other recorders, mcpsnoop and mcp-cassette, as records of ours. Unlike a log's
+ * entries, theirs stay whole, so that rules can read their other members as `record`. */
 #pragma once
 
+#include "base/map.h"
 #include "base/vec.h"
+#include "log/timestamp.h"
 #include "wire/record.h"
 #include "json/scan.h"
 
 typedef enum { RECORDER_NONE, RECORDER_MCPSNOOP, RECORDER_MCP_CASSETTE } ForeignFormat;
+
+typedef enum { FOREIGN_GAP, FOREIGN_OVERLAP, FOREIGN_UNORDERED, FOREIGN_EVENT_COUNT } ForeignEvent;
 
 /* Start with only `recorder` set. */
 typedef struct {
   ForeignFormat recorder;
   VEC(Record) records; /* what the latest entry stands for: none, one or several */
   Buf scratch;
+  Buf conn; /* the first session in a file has no name */
   bool is_redacted;
-  int64_t first_time, last_seq;
-  JsonDoc gap, unordered;
+  JsonDoc events[FOREIGN_EVENT_COUNT];
+
+  /* mcpsnoop's. */
+  LogClock clock;
+  Map sessions; /* SnoopSession, by id */
+
+  /* mcp-cassette's. */
+  uint64_t headers;
+  bool has_live_entries;
 } Foreign;
 
 /* Whose file starts with `node`. */

@@ -45,7 +45,7 @@ static const char *why_not_skipped(Str line, size_t lines_before) {
     return "this is a raw stream with headers: record it with magitap instead";
   if (line.size == 0 || line.size == MOST_TITLE_BYTES || lines_before == MOST_TITLE_LINES ||
       memchr(line.data, '\0', line.size))
-    return "this is not JSON";
+    return "this is not JSON, nor a log in a known layout; doc/inputs.md lists what can be read";
   /* A line above the JSON is skipped as a title, but this may be a record that lost its start. */
   if (str_find(line, STR("\":")))
     return "this is not JSON, but looks like a record that lost its start: mend or delete the line";

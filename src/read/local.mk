@@ -6,6 +6,8 @@ libmagi_a_SOURCES += \
   src/read/foreign.c src/read/foreign.h \
   src/read/items.c src/read/items.h \
   src/read/layout.c src/read/layout.h \
+  src/read/log_reader.c src/read/log_reader.h \
+  src/read/log_text.c src/read/log_text.h \
   src/read/reader.c src/read/reader.h \
   src/read/records.c src/read/records.h \
   src/read/window.c src/read/window.h

@@ -16,6 +16,7 @@
 #include <signal.h>
 
 #include "base/failure.h"
+#include "log/layouts.h"
 #include "wire/assembler.h"
 
 typedef struct Reader Reader;
@@ -30,13 +31,14 @@ typedef struct {
   /* When set, only the connection with this label is read, and it is a failure if there is none.
    * Frames keep the numbers that they have in the whole input. */
   const char *connection;
+  const LogLayouts *layouts; /* the user's own, or NULL */
 } ReaderOptions;
 
 typedef enum {
   READ_OK,
   READ_END,
   READ_FAILED,   /* unreadable, corrupt, ambiguous or over a limit. Earlier items stand */
-  READ_NOT_JSON, /* the input holds nothing that looks like JSON, compressed or not */
+  READ_NOT_JSON, /* the input holds nothing that looks like JSON, or is a log that is refused */
 } ReadStatus;
 
 /* `form`, `is_causal` and `is_redacted` hold once the first frame is read; the rest at the end. */
@@ -44,6 +46,7 @@ typedef struct {
   Form form;
   bool is_causal; /* false for a recorder that may log a reply ahead of its request */
   bool is_redacted;
+  bool is_log; /* it is an editor's or host's log, or looks like one, whether or not it was read */
   Ending ending;
   Location last; /* where the last record or bare frame starts */
   /* When following: it ended because its name now holds a new trace. Open that name again. */

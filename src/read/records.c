@@ -3,10 +3,17 @@
 #include "base/limits.h"
 #include "read/container.h"
 #include "read/foreign.h"
+#include "read/log_reader.h"
 #include "json/compact.h"
 
 /* What the values of the input are. The first one decides. */
-typedef enum { CONTENT_UNKNOWN, CONTENT_RECORDS, CONTENT_FOREIGN, CONTENT_BARE } Content;
+typedef enum {
+  CONTENT_UNKNOWN,
+  CONTENT_RECORDS,
+  CONTENT_FOREIGN,
+  CONTENT_LOG,
+  CONTENT_BARE
+} Content;
 
 struct Records {
   Container container;
@@ -15,6 +22,8 @@ struct Records {
   Buf scratch;
   Foreign foreign;
   size_t foreign_taken;
+  LogReader *log;
+  bool has_started;
   bool has_header;
   bool has_origin; /* exported from bare frames, whose side may not be known */
 };
@@ -32,9 +41,10 @@ Records *records_open(const char *path, const ReaderOptions *options, Failure *f
   return byte_source_open(&source, path, options, failure) ? records_new(source) : NULL;
 }
 
-Records *records_open_memory(const char *name, Str bytes) {
+Records *records_open_memory(const char *name, Str bytes, const LogLayouts *layouts) {
   ByteSource source;
   byte_source_open_memory(&source, name, bytes);
+  source.options.layouts = layouts;
   return records_new(source);
 }
 
@@ -44,7 +54,24 @@ static ReadStatus refuse(Records *records, const Record *record, const JsonNode 
   return container_refuse(&records->container, position, failure, "%s", cause);
 }
 
-static void decide_content(Records *records, const JsonNode *first) {
+static const LogLayouts *own_layouts(const Records *records) {
+  return records->container.window.decoder.source.options.layouts;
+}
+
+/* Returns whether there is a `layout`. */
+static bool start_log(Records *records, const LogLayout *layout, const Entry *first) {
+  if (!layout)
+    return false;
+  records->log = log_reader_new(layout, &records->container, first);
+  records->content = CONTENT_LOG;
+  records->facts.form = FORM_RECORDS;
+  return records->facts.is_log = true;
+}
+
+static void decide_content(Records *records, const Entry *entry) {
+  const JsonNode *first = entry->node;
+  if (start_log(records, layouts_detect_value(own_layouts(records), first), entry))
+    return;
   Layout layout = records->container.layout;
   /* In a fixture, a first record that is wrong should be refused rather than taken as bare. */
   bool is_meant =
@@ -90,15 +117,20 @@ static ReadStatus note_header(Records *records, const Record *record, Failure *f
   return READ_OK;
 }
 
-static ReadStatus check_frame(Records *records, Record *record, Failure *failure) {
+static ReadStatus check_limits(Records *records, const Record *record, Failure *failure) {
   const JsonNode *frame = record->frame;
-  record->is_pretty = records->container.doc.newlines && memchr(frame->text, '\n', frame->size);
-  record->layout_id = json_layout_id(&records->container.doc, frame);
   if (frame->depth > LIMIT_NESTING)
     return refuse(records, record, frame, OVER_NESTING_LIMIT, failure);
   if (frame->size > LIMIT_FRAME_BYTES)
     return refuse(records, record, frame, OVER_FRAME_LIMIT, failure);
   return READ_OK;
+}
+
+static ReadStatus check_frame(Records *records, Record *record, Failure *failure) {
+  const JsonNode *frame = record->frame;
+  record->is_pretty = records->container.doc.newlines && memchr(frame->text, '\n', frame->size);
+  record->layout_id = json_layout_id(&records->container.doc, frame);
+  return check_limits(records, record, failure);
 }
 
 static ReadStatus accept_record(Records *records, Record *record, Failure *failure) {
@@ -143,6 +175,8 @@ static ReadStatus end(Records *records) {
 static ReadStatus next_value(Records *records, Record *record, Failure *failure) {
   Entry element;
   ReadStatus status = container_next(&records->container, &element, failure);
+  if (status == READ_NOT_JSON)
+    records->facts.is_log = log_explain_not_json(&records->container, failure);
   if (status != READ_OK)
     return status == READ_END ? end(records) : status;
   *record = (Record){
@@ -156,11 +190,25 @@ static ReadStatus next_value(Records *records, Record *record, Failure *failure)
   record->bad_utf8 = records->container.doc.problem_at;
   records->facts.last = element.start;
   if (records->content == CONTENT_UNKNOWN)
-    decide_content(records, element.node);
+    decide_content(records, &element);
   return READ_OK;
 }
 
+static ReadStatus read_log(Records *records, Record *record, Failure *failure) {
+  ReadStatus status = log_reader_next(records->log, record, failure);
+  if (status != READ_OK)
+    return status == READ_END ? end(records) : status;
+  records->facts.last = record->start;
+  return record->kind == RECORD_FRAME ? check_limits(records, record, failure)
+                                      : accept_record(records, record, failure);
+}
+
 ReadStatus records_next(Records *records, Record *record, Failure *failure) {
+  if (!records->has_started)
+    start_log(records, log_text_detect(&records->container.window, own_layouts(records)), NULL);
+  records->has_started = true;
+  if (records->log)
+    return read_log(records, record, failure);
   Foreign *foreign = &records->foreign;
   while (records->foreign_taken == foreign->records.count) {
     ReadStatus status = next_value(records, record, failure);
@@ -170,6 +218,8 @@ ReadStatus records_next(Records *records, Record *record, Failure *failure) {
       return read_ours(records, record, failure);
     if (records->content == CONTENT_BARE)
       return read_bare(records, record, failure);
+    if (records->content == CONTENT_LOG)
+      return read_log(records, record, failure);
     const JsonNode *wrong = foreign_convert(foreign, *record);
     records->foreign_taken = wrong ? foreign->records.count : 0;
     if (wrong)
@@ -197,6 +247,7 @@ void records_close(Records *records) {
   if (!records)
     return;
   container_close(&records->container);
+  log_reader_free(records->log);
   foreign_free(&records->foreign);
   buf_free(&records->scratch);
   free(records);

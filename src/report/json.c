@@ -107,6 +107,8 @@ static json_t *summary_of(const Summary *summary) {
   json_set_count(object, "frames", summary->frames);
   json_set_count(object, "unchecked", summary->unchecked);
   json_set_count(object, "skipped", summary->skipped);
+  if (summary->skipped_logs)
+    json_set_count(object, "skipped_logs", summary->skipped_logs);
   return object;
 }
 

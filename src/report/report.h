@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
   uint64_t files; /* the unchecked ones included, the skipped ones not */
   uint64_t unchecked, failing, cut, skipped;
+  uint64_t skipped_logs; /* those of the skipped files that look like protocol traffic */
   uint64_t frames;
   uint64_t findings[SEVERITY_ERROR + 1]; /* the omitted ones included */
   uint64_t omitted, expected;

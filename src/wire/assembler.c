@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "wire/flaw.h"
+#include "wire/gap.h"
 #include "json/compact.h"
 #include "json/escape.h"
 
@@ -135,7 +136,7 @@ static StreamStatus drain(Assembler *assembler, Side side, Item *item) {
     start_item(assembler, item, ITEM_NOISE);
     item->side = side;
     item->is_derived = true;
-    item->flaw = (Flaw){FLAW_GAP, "the recorder dropped messages here", .lost_frame = true};
+    item->flaw = gap_flaw(&assembler->scratch, assembler->record->node);
     return STREAM_GIVES;
   }
   direction->is_due = false;
@@ -171,12 +172,14 @@ static void flush_for_event(Channel *channel, const Record *record) {
     flush(&channel->backend, code == 0 && !channel->was_signalled ? FLUSH_EXITED : FLUSH_KILLED);
     break;
   case EVENT_CLOSE:
+  case EVENT_NO_MORE:
     flush(&channel->client, FLUSH_END);
     flush(&channel->backend, FLUSH_END);
     break;
   case EVENT_GAP:
-    channel->client.has_gap = channel->client.is_due = true;
-    channel->backend.has_gap = channel->backend.is_due = true;
+    for (Side side = SIDE_CLIENT; side <= SIDE_BACKEND; side++)
+      if (side != side_peer(record->side) || !gap_is_one_message(gap_cause_of(record->node)))
+        direction_of(channel, side)->has_gap = direction_of(channel, side)->is_due = true;
     break;
   default:
     break;
@@ -195,7 +198,10 @@ static bool give_frame(Assembler *assembler, Direction *direction, Item *item) {
   item->value = record->frame;
   item->layout_id = record->layout_id;
   item->value_is_in_source = true;
-  if (record->repeated || record->bad_utf8)
+  item->map = record->map;
+  if (record->placeholder.size)
+    item->flaw = flaw_of_placeholder(&assembler->scratch, record->frame, record->placeholder);
+  else if (record->repeated || record->bad_utf8)
     item->flaw =
         flaw_of_frame(&assembler->scratch, record->frame, record->bad_utf8, record->repeated);
   if (direction)
@@ -237,11 +243,12 @@ static bool give_event(Assembler *assembler, Item *item) {
   item->value = record->node;
   item->value_is_in_source = true;
   item->is_derived = channel->index && record->conn.size == 0;
-  if (event_is_ending(record->event) && channel->index) {
+  if (event_is_last(record->event) && channel->index) {
     channel->has_ended = true;
     free_directions(channel);
   }
-  return is_for_rules || (assembler->giving != GIVE_MESSAGES && !item->is_derived);
+  return is_for_rules || record->event == EVENT_NO_MORE ||
+         (assembler->giving != GIVE_MESSAGES && !item->is_derived);
 }
 
 static bool give_record(Assembler *assembler, Item *item) {

@@ -191,3 +191,10 @@ Flaw flaw_of_header(Buf *detail, Str header) {
     return flaw_new(detail, FLAW_HEADER, "no empty line follows the header");
   return (Flaw){0};
 }
+
+Flaw flaw_of_placeholder(Buf *detail, const JsonNode *frame, Str placeholder) {
+  Flaw flaw = flaw_new(detail, FLAW_PLACEHOLDER, "%.*s", STR_ARG(placeholder));
+  for (const JsonNode *node = frame; node < frame + frame->span; node++)
+    flaw.lost_frame |= json_named(node, placeholder) != NULL;
+  return flaw;
+}

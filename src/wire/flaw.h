@@ -22,7 +22,13 @@
 #define FLAW_CRLF "crlf"
 #define FLAW_BLANK_LINE "blank-line"
 #define FLAW_GAP "gap"
+#define FLAW_CLIPPED "clipped"         /* a log has only a part of the message */
+#define FLAW_PLACEHOLDER "placeholder" /* the detail is the text that stands for hidden values */
 #define FLAW_TITLE "title"
+
+static inline bool flaw_is_placeholder(const Flaw *flaw) {
+  return flaw->kind && strcmp(flaw->kind, FLAW_PLACEHOLDER) == 0;
+}
 
 /* The functions here write a flaw's detail into `detail`, replacing what it held. */
 
@@ -32,6 +38,10 @@ Flaw flaw_new(Buf *detail, const char *kind, const char *format, ...)
 /* Of what the scanner noticed, that which lies within `frame`. Either may be NULL. */
 Flaw flaw_of_frame(Buf *detail, const JsonNode *frame, const char *bad_utf8,
                    const JsonNode *repeated);
+
+/* Of a frame in which `placeholder` stands for hidden values. As the name of a member, it stands
+ * for any members, and then the frame also counts as lost: it may have said anything. */
+Flaw flaw_of_placeholder(Buf *detail, const JsonNode *frame, Str placeholder);
 
 /* Of the lines before a Content-Length body, the empty one included. */
 Flaw flaw_of_header(Buf *detail, Str header);

@@ -93,6 +93,11 @@ Item item_copy(const Item *item, Arena *arena) {
     copy.value = copy.record + (item->value - item->record);
   else if (item->value)
     copy.value = copy_nodes(item->value, item, &copy, arena);
+  if (item->map) {
+    size_t count = item->map->count;
+    SourceMap map = {arena_copy(arena, item->map->parts, count * sizeof(SourcePart)), count};
+    copy.map = arena_copy(arena, &map, sizeof map);
+  }
   if (item->flaw.at)
     copy.flaw.at = copy.value + (item->flaw.at - item->value);
   return copy;

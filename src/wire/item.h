@@ -61,12 +61,26 @@ typedef struct {
   uint64_t frame; /* 0 when the location is in no frame */
 } Location;
 
+/* A frame that was put together from the parts of a log's entry is not in the file as it stands. A
+ * map says where each stretch of its text came from. */
+typedef struct {
+  size_t offset; /* in the frame's text. The part goes on to the next one's */
+  Location start;
+  bool is_copied; /* false for text that the file does not have, all of which lies at `start` */
+} SourcePart;
+
+typedef struct {
+  const SourcePart *parts; /* in order; the first has the offset 0 */
+  size_t count;
+} SourceMap;
+
 /* Something wrong with the bytes themselves. The `wire` pack turns it into a finding. */
 typedef struct {
-  const char *kind;   /* a static word, such as "duplicate-key"; NULL when there is no flaw */
-  const char *detail; /* one clause that names the likely cause */
-  const JsonNode *at; /* the value at fault within the item's frame, or NULL */
-  bool lost_frame;    /* the bytes were probably meant as a frame, which is now missing */
+  const char *kind;    /* a static word, such as "duplicate-key"; NULL when there is no flaw */
+  const char *detail;  /* one clause that names the likely cause */
+  const JsonNode *at;  /* the value at fault within the item's frame, or NULL */
+  bool lost_frame;     /* the bytes were probably meant as a frame, which is now missing */
+  bool starts_overlap; /* from here on, the connection may have another's messages among its own */
 } Flaw;
 
 typedef enum {
@@ -78,7 +92,8 @@ typedef enum {
   EVENT_EXIT,
   EVENT_KILLED,
   EVENT_CLOSE,
-  EVENT_GAP,       /* the recorder dropped records here */
+  EVENT_NO_MORE,   /* "end": the input has no more of this connection, and does not say why */
+  EVENT_GAP,       /* messages are missing here: see gap.h */
   EVENT_UNORDERED, /* the recorder may log a reply ahead of its request */
   EVENT_ORIGIN,    /* the frames were exported from a container of this `form` */
   EVENT_HEADER,    /* no event, but the header of a trace: only on an ITEM_RECORD */
@@ -86,6 +101,11 @@ typedef enum {
 
 static inline bool event_is_ending(EventKind event) {
   return event == EVENT_EXIT || event == EVENT_KILLED || event == EVENT_CLOSE;
+}
+
+/* Whether nothing more is to come on a named connection. */
+static inline bool event_is_last(EventKind event) {
+  return event_is_ending(event) || event == EVENT_NO_MORE;
 }
 
 typedef enum {
@@ -134,6 +154,7 @@ typedef struct {
   const JsonNode *record; /* the one in which it ends; NULL for a bare frame */
   Str source;             /* the file's text of the record or bare frame, which may span lines */
   Location start;         /* of `source` */
+  const SourceMap *map;   /* NULL unless `source` is a frame from a log, and not the file's text */
 } Item;
 
 /* Whether it is bytes that the client or the backend sent. */

@@ -6,6 +6,7 @@ libmagi_a_SOURCES += \
   src/wire/extent.c src/wire/extent.h \
   src/wire/flaw.c src/wire/flaw.h \
   src/wire/framer.c src/wire/framer.h \
+  src/wire/gap.c src/wire/gap.h \
   src/wire/item.c src/wire/item.h \
   src/wire/record.c src/wire/record.h \
   src/wire/rewrite.c src/wire/rewrite.h \

@@ -10,7 +10,8 @@
 #define MOST_TIME 1e18 /* differences of times must fit in 64 bits */
 
 typedef struct {
-  const JsonNode *t, *direction, *frame, *framing, *text, *base64, *event, *magitap, *conn, *child;
+  const JsonNode *t, *direction, *frame, *framing, *text, *base64, *event, *magitap, *conn, *child,
+      *placeholder;
   size_t strangers; /* members that format 1 does not have */
 } Members;
 
@@ -28,12 +29,13 @@ static const JsonNode **slot_for(Members *members, Str key) {
   SLOT(magitap);
   SLOT(conn);
   SLOT(child);
+  SLOT(placeholder);
 #undef SLOT
   return NULL;
 }
 
 static bool is_minor_member(Str key) {
-  static const char *const names[] = {"expect", "us", "code", "signal", "form"};
+  static const char *const names[] = {"expect", "us", "code", "signal", "form", "cause", "detail"};
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (str_is(key, names[i]))
       return true;
@@ -66,11 +68,17 @@ static Side side_of(const JsonNode *direction) {
                                                   : SIDE_NONE;
 }
 
+static const char *const event_names[] = {NULL,     "stall", "eof",       "broken",
+                                          "signal", "exit",  "killed",    "close",
+                                          "end",    "gap",   "unordered", "origin"};
+
+const char *event_name(EventKind event) {
+  return event_names[event];
+}
+
 static EventKind event_of(const JsonNode *name) {
-  static const char *const names[] = {NULL,     "stall", "eof", "broken",    "signal", "exit",
-                                      "killed", "close", "gap", "unordered", "origin"};
-  for (EventKind event = EVENT_STALL; event < COUNT_OF(names); event++)
-    if (json_is_text(name, str_from(names[event])))
+  for (EventKind event = EVENT_STALL; event < COUNT_OF(event_names); event++)
+    if (json_is_text(name, str_from(event_names[event])))
       return event;
   return EVENT_UNKNOWN;
 }
@@ -125,6 +133,8 @@ static const JsonNode *parse_frame(Record *record, const Members *members, Buf *
   record->kind = RECORD_FRAME;
   record->frame = members->frame;
   record->framing = record->side ? FRAMING_LINES : FRAMING_AUTO;
+  if (json_is(members->placeholder, NODE_STRING))
+    record->placeholder = json_raw_string(members->placeholder);
   const JsonNode *name = members->framing;
   if (name &&
       !(json_is(name, NODE_STRING) && framing_from_name(json_raw_string(name), &record->framing)))

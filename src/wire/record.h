@@ -32,11 +32,16 @@ typedef struct {
   Str bytes;
   Str source; /* the file's text of the record */
   Location start;
+  const SourceMap *map; /* see Item.map */
+  Str placeholder;      /* the text that stands in `frame` for values that were hidden, or empty */
 
   /* What the scanner noticed anywhere in `source`, or NULL. */
   const JsonNode *repeated;
   const char *bad_utf8;
 } Record;
+
+/* As format 1 has it. */
+const char *event_name(EventKind event);
 
 /* Appends the bytes that the record stands for, framing included: none unless it is a
  * RECORD_FRAME or RECORD_BYTES. */

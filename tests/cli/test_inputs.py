@@ -212,6 +212,42 @@ def test_mcpsnoop_may_drop_entries(tmp_path):
     assert rules_of(lint_bytes(tmp_path, snoop(entries, [1, 5, 6]))) == ["wire/dropped-records"]
 
 
+def test_each_run_that_mcpsnoop_appends_is_a_connection(tmp_path):
+    def session(name, *records):
+        return snoop({**snooped(record), "session_id": name} for record in records)
+
+    text = (session("a", request(1), reply(1)) + session("b", request(1), reply(1), reply(2))
+            + session("a", request(1), reply(1), reply(3)))
+    assert [(f["rule"], f["connection"]) for f in lint_bytes(tmp_path, text)["findings"]] == [
+        ("jsonrpc/orphan-response", "b"), ("jsonrpc/orphan-response", "a#2")]
+
+
+@pytest.mark.parametrize("marks, rules", [({"redacted": True}, []), ({}, ["jsonrpc/params-type"])])
+def test_what_mcpsnoop_redacted_is_not_checked(tmp_path, marks, rules):
+    entries = [{**snooped(request(1, params="[REDACTED]")), **marks}, snooped(reply(1)),
+               {**snooped(request(2, params=["[REDACTED]"], jsonrpc="1.0")), "redacted": True}]
+    assert rules_of(lint_bytes(tmp_path, snoop(entries))) == [*rules, "jsonrpc/version"]
+
+
+def test_an_http_error_page_is_no_message(tmp_path):
+    entries = [snooped(request(1)), {"direction": "s2c", "status": 401, "raw": {"error": "login"}},
+               {"direction": "s2c", "status": 502, "text": "<html>"}, snooped(reply(1))]
+    assert lint_bytes(tmp_path, snoop(entries))["findings"] == []
+
+
+def test_mcp_cassette_may_redact_append_and_add_types(tmp_path):
+    def entry(record, **members):
+        return {"type": "frame", "dir": snooped(record)["direction"], "frame": record["frame"],
+                **members}
+
+    header = {"type": "header", "cassetteVersion": 2, "redaction": {"applied": True}}
+    cassette = [header, entry(request(1, params="[REDACTED:jwt:01234567]")), {"type": "note"},
+                entry(reply(1)), entry(reply(1), origin="live"), header, entry(request(1)),
+                entry(reply(1))]
+    report = lint_bytes(tmp_path, lines(cassette))
+    assert (report["frames"], rules_of(report)) == (5, [])
+
+
 def test_other_recorders_keep_log_lines(tmp_path):
     asked, answered = map(snooped, RECORDS[:2])
     cassette = [{"type": "header", "cassetteVersion": 2},

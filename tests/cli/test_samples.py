@@ -11,7 +11,9 @@ pytestmark = needs_shared
 
 FOLDERS = [
     *sorted(f"samples/{table.parent.name}" for table in SHARED.glob("samples/*/expected.tsv")),
+    "cases/logs",
     "cases/recorded",
+    "cases/verdicts",
 ]
 RECORDED = SHARED / "cases/recorded"
 

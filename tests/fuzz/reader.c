@@ -21,6 +21,21 @@ static void check_place(const Item *item, Str *rest, Location *position) {
   REQUIRE(str_starts_with(*rest, item->source));
 }
 
+/* A log's frames may come in another order than its lines, so each part is looked for afresh. */
+static void check_parts(const Item *item, Str input) {
+  const SourceMap *map = item->map;
+  for (size_t i = 0; i < map->count; i++) {
+    const SourcePart *part = &map->parts[i];
+    size_t end = i + 1 < map->count ? part[1].offset : item->source.size;
+    if (!part->is_copied || end <= part->offset || i > 8)
+      continue;
+    Item stretch = {.source = {item->source.data + part->offset, end - part->offset},
+                    .start = part->start};
+    Str rest = input;
+    check_place(&stretch, &rest, &(Location){1, 1});
+  }
+}
+
 static void check_copy(const Item *item) {
   Arena arena = {0};
   Item copy = item_copy(item, &arena);
@@ -40,7 +55,9 @@ static void fuzz(Str input) {
   for (Item item; (status = reader_next(reader, &item, &failure)) == READ_OK;) {
     REQUIRE(item.frame == (item.kind == ITEM_FRAME ? ++frames : 0));
     check_copy(&item);
-    if (has_places && item.kind == ITEM_FRAME && item.value_is_in_source)
+    if (has_places && item.map)
+      check_parts(&item, input);
+    else if (has_places && item.kind == ITEM_FRAME && item.value_is_in_source)
       check_place(&item, &input, &position);
   }
   REQUIRE((status == READ_END) == (failure.message == NULL));

@@ -32,7 +32,7 @@ mkdir -p "$corpus"
 case $target in
   framer) add_streams && set -- ;;
   rules) add_packs && set -- ;;
-  *) set -- -max_len=16384 "$source/traces" "$source/tests/stored" ;;
+  *) set -- -max_len=16384 "$source/traces" "$source/tests/stored" "$source/tests/logs" ;;
 esac
 
 log=fuzz/$target.log

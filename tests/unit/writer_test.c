@@ -52,7 +52,7 @@ static Buf file_bytes(FILE *file) {
 
 static Playback play_back(Str file) {
   Playback playback = {0};
-  Records *records = records_open_memory("trace", file);
+  Records *records = records_open_memory("trace", file, NULL);
   Failure failure = {0};
   Record record;
   ReadStatus status;

@@ -1,0 +1,77 @@
+#include "read/log_reader.h"
+
+struct LogReader {
+  Container *container;
+  Log log;
+  LogText text;
+  Entry first; /* until it has been fed */
+  bool is_over;
+};
+
+LogReader *log_reader_new(const LogLayout *layout, Container *container, const Entry *first) {
+  LogReader *reader = MEM_NEW(LogReader);
+  reader->container = container;
+  log_init(&reader->log, layout);
+  if (first)
+    reader->first = *first;
+  return reader;
+}
+
+static ReadStatus refuse(const Container *container, const LogLayout *layout, const char *remark,
+                         Failure *failure) {
+  Buf description = {0};
+  layout_describe(&description, layout, remark);
+  fail(failure, "%s: %s", container->window.decoder.source.name, buf_cstr(&description));
+  buf_free(&description);
+  return READ_NOT_JSON;
+}
+
+static ReadStatus feed_value(LogReader *reader, Failure *failure) {
+  Entry entry = reader->first;
+  reader->first.node = NULL;
+  ReadStatus status = entry.node ? READ_OK : container_next(reader->container, &entry, failure);
+  if (status != READ_OK || !entry.node)
+    return status;
+  Str refusal = log_add_value(&reader->log, entry.node, entry.start);
+  if (refusal.size == 0)
+    return READ_OK;
+  container_refuse(reader->container, entry.start, failure, "%.*s", STR_ARG(refusal));
+  return READ_NOT_JSON;
+}
+
+ReadStatus log_reader_next(LogReader *reader, Record *record, Failure *failure) {
+  Log *log = &reader->log;
+  if (log->layout->cases.count == 0)
+    return refuse(reader->container, log->layout, "", failure);
+  while (!queue_take(&log->queue, record)) {
+    if (reader->is_over)
+      return log->has_whole_message ? READ_END
+                                    : refuse(reader->container, log->layout,
+                                             ", but it holds no whole message", failure);
+    ReadStatus status = log->layout->is_json
+                            ? feed_value(reader, failure)
+                            : log_text_step(&reader->text, reader->container, log, failure);
+    reader->is_over = status == READ_END;
+    if (reader->is_over)
+      servers_finish(&log->servers);
+    else if (status != READ_OK)
+      return status;
+  }
+  return READ_OK;
+}
+
+void log_reader_free(LogReader *reader) {
+  if (reader)
+    log_free(&reader->log);
+  free(reader);
+}
+
+bool log_explain_not_json(Container *container, Failure *failure) {
+  bool is_sure;
+  const LogLayout *layout = log_text_guess(&container->window, &is_sure);
+  if (layout && is_sure) {
+    failure_clear(failure);
+    refuse(container, layout, "", failure);
+  }
+  return layout;
+}

@@ -1,0 +1,249 @@
+"""The logs of editors and hosts: what they prove, and what they do not."""
+import functools
+import json
+import random
+import re
+import textwrap
+
+import pytest
+
+import logs
+from harness import MAGILINT, MAGITRACE, SOURCE, TRACES, lint, rules_of, run, thinned
+
+SAMPLES = SOURCE / "tests/logs"
+PROTOCOL_OF = {writer: protocol for table in (logs.WRITERS, logs.OUTLINERS)
+               for protocol, writers in table.items() for writer in writers}
+WHOLE = [writer for writers in logs.WRITERS.values() for writer in writers]
+TEXT = [writer for writer in WHOLE if writer not in (logs.zed_acp, logs.mcp_inspector)]
+
+
+def each(writers):
+    return pytest.mark.parametrize("writer", writers, ids=lambda writer: writer.__name__)
+
+
+def is_loggable(frame):
+    """Whether a log that takes messages apart has room for all of this one."""
+    if not isinstance(frame, dict) or frame.get("jsonrpc") != "2.0":
+        return False
+    shape = sorted(set(frame) - {"jsonrpc", "params" if frame.get("params") is not None else ""})
+    error = frame.get("error", {"code": 0, "message": ""})
+    return (shape in (["method"], ["id", "method"], ["id", "result"], ["error", "id"])
+            and re.fullmatch(r'\d+|"[a-z][\w-]*"', json.dumps(frame.get("id", 0)))
+            and isinstance(error, dict) and isinstance(error.get("code"), int)
+            and isinstance(error.get("message"), str))
+
+
+@functools.cache
+def conversations(protocol, legal):
+    """The examples of a pack that a log could hold, by name."""
+    found = {}
+    for path in sorted((TRACES / protocol).glob("*.jsonl")):
+        records = [json.loads(line) for line in path.read_text().splitlines()]
+        traffic = [r for r in records if r.get("direction") in ("client", "backend")
+                   and "event" not in r]
+        if (path.name.startswith("legal-") == legal and traffic
+                and all(is_loggable(record.get("frame")) for record in traffic)):
+            found[path.stem] = [{key: r[key] for key in ("direction", "frame")} for r in traffic]
+    return found
+
+
+def lint_all(folder, texts, *flags):
+    """The findings of each text, from one run."""
+    folder.mkdir(exist_ok=True)
+    for name, text in texts.items():
+        (folder / f"{name}.log").write_bytes(text if isinstance(text, bytes) else text.encode())
+    done = run(MAGILINT, "--no-config", "--format", "json", *flags, folder)
+    assert done.returncode in (0, 1), done.stderr.decode()
+    return {file["path"].rpartition("/")[2].removesuffix(".log"): file["findings"]
+            for file in json.loads(done.stdout)["files"]}
+
+
+def assert_no_errors(results):
+    errors = "\n".join(f"{name}:{f['line']}: {f['message']} [{f['rule']}]"
+                       for name, findings in results.items()
+                       for f in findings if f["severity"] == "error")
+    assert not errors, errors
+
+
+def as_lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+@each(PROTOCOL_OF)
+def test_a_legal_conversation_draws_no_error_however_it_is_cut(tmp_path, writer):
+    texts = {}
+    for name, records in conversations(PROTOCOL_OF[writer], legal=True).items():
+        texts[name] = writer(records)
+        for start in thinned(range(1, min(len(records), 12))):
+            if records[start]["frame"].get("method") != "initialize":  # that would look whole
+                texts[f"{name}-from-{start}"] = writer(records[start:])
+        for side in "client", "backend":
+            own = [record for record in records if record["direction"] == side]
+            if own and name != "legal-open-without-close":  # only its server's word makes it legal
+                texts[f"{name}-{side}"] = writer(own)
+    results = lint_all(tmp_path, texts, "--protocol", PROTOCOL_OF[writer])
+    assert len(results) == len(texts)
+    assert_no_errors(results)
+
+
+@each(TEXT)
+def test_a_clipped_or_elided_message_is_held_against_nobody(tmp_path, writer):
+    texts = {}
+    for name, records in conversations(PROTOCOL_OF[writer], legal=True).items():
+        # A log that starts with initialize looks whole, even if a probe went before that.
+        first = name.startswith("legal-fallback")
+        for at in thinned(range(first, min(len(records), 12))):
+            before, entry, after = map(writer, (records[:at], records[at:at + 1], records[at + 1:]))
+            texts[f"{name}-elided-{at}"] = f"{before}...\n{after}"
+            body = entry.replace(" { metadata: undefined }", "").rstrip()
+            if body.endswith(("}", "]")):
+                texts[f"{name}-clipped-{at}"] = f"{before}{body[:-1]}\n{after}"
+    assert_no_errors(lint_all(tmp_path, texts, "--protocol", PROTOCOL_OF[writer]))
+
+
+@each([logs.helix, logs.claude_desktop, logs.gopls])
+def test_two_runs_at_once_draw_no_error(tmp_path, writer):
+    legal = conversations(PROTOCOL_OF[writer], legal=True)
+    texts = {}
+    for seed, (name, records) in enumerate(legal.items()):
+        if records[0]["frame"].get("method") == "initialize":
+            runs = [iter(records[1:]), iter(records[1:])] * (len(records) - 1)
+            random.Random(seed).shuffle(runs)
+            texts[name] = writer([records[0], records[0], *map(next, runs)])
+    assert_no_errors(lint_all(tmp_path, texts))
+
+
+@each(WHOLE)
+def test_a_faulty_value_is_found_where_the_log_has_it(tmp_path, writer):
+    protocol = PROTOCOL_OF[writer]
+    faulty = {name: records for name, records in conversations(protocol, legal=False).items()
+              if [r["frame"].get("method") for r in records].count("initialize") == 1
+              and records[0]["frame"].get("method") == "initialize"}
+    texts = {name: writer(records) for name, records in faulty.items()}
+    wanted = lint_all(tmp_path / "traces", {name: as_lines(faulty[name]) for name in faulty})
+    found = lint_all(tmp_path / "logs", texts)
+    checked = 0
+    for name, records in faulty.items():
+        if writer not in (logs.claude_desktop, logs.mcp_inspector):  # those prove less of the order
+            assert ([(f["rule"], f["severity"], f.get("frame")) for f in found[name]]
+                    == [(f["rule"], f["severity"], f.get("frame")) for f in wanted[name]]), name
+        for finding in found[name]:
+            if (finding.get("pointer") or "").count("/") < 2:
+                continue
+            value = records[finding["frame"] - 1]["frame"]
+            for key in finding["pointer"].split("/")[1:]:
+                key = key.replace("~1", "/").replace("~0", "~")
+                value = value[int(key) if isinstance(value, list) else key]
+            rest = "\n".join(texts[name].split("\n")[finding["line"] - 1:])[finding["column"] - 1:]
+            assert json.JSONDecoder().raw_decode(rest)[0] == value, name
+            checked += 1
+    assert checked > 10
+
+
+def brief(findings):
+    return [(f["rule"], f["line"], f.get("connection")) for f in findings]
+
+
+@pytest.mark.parametrize("name, frames, findings", [
+    ("claude-desktop.log", 12, [
+        ("wire/hidden-values", 4, "cellar door"), ("wire/noise", 5, "pantry"),
+        ("wire/partial-log", 12, "pantry"), ("jsonrpc/unanswered-request", 15, "cellar door"),
+        ("mcp/message-schema", 18, "pantry#2")]),
+    ("helix.log", 10, [("wire/partial-log", 7, "toy-ls"), ("wire/partial-log", 7, "toy-ls#2"),
+                       ("lsp/message-schema", 15, "toy-ls#2")]),
+    ("lsp-trace.log", 10, [("wire/hidden-values", 15, None)]),
+    ("mcp-inspector.json", 4, [("wire/partial-log", 2, None)]),
+    ("vscode-mcp.log", 2, [("wire/noise", 7, None)]),
+    ("zed-acp.json", 2, [("wire/partial-log", 1, None)]),
+    ("zed-lsp.log", 3, [("wire/partial-log", 4, None)]),
+])
+def test_the_quirks_of_each_log_survive_an_export(tmp_path, name, frames, findings):
+    report = lint(SAMPLES / name)
+    assert (report["frames"], brief(report["findings"])) == (frames, findings)
+    for flags in [], ["--normalize"]:
+        fixture = tmp_path / f"fixture{len(flags)}.json"
+        assert run(MAGITRACE, "export", *flags, "-o", fixture, SAMPLES / name).returncode == 0
+        assert sorted(rules_of(lint(fixture), notes=True)) == sorted(rule for rule, *_ in findings)
+
+
+def exported(path):
+    return json.loads(run(MAGITRACE, "export", path).stdout)["frames"]
+
+
+def test_messages_are_put_together_as_they_were_sent():
+    records = exported(SAMPLES / "lsp-trace.log")
+    assert [record["t"] // 1000 for record in records[:2]] == [0, 2000]  # over midnight
+    assert records[4]["frame"] == {"jsonrpc": "2.0", "id": "one", "error": {
+        "code": -32603, "message": 'No "such" file (here)', "data": {"uri": "file:///a.toy"}}}
+    assert [record["frame"] for record in records[7:]] == [
+        {"jsonrpc": "2.0", "id": 3, "method": "shutdown"},
+        {"jsonrpc": "2.0", "id": 3, "result": None}, {"jsonrpc": "2.0", "method": "exit"}]
+    assert exported(SAMPLES / "zed-acp.json")[-1]["frame"]["error"]["code"] == -32000
+    assert exported(SAMPLES / "helix.log")[1]["text"] == 'ready "now"\n'
+    frames = [r["frame"] for r in exported(SAMPLES / "mcp-inspector.json") if "frame" in r]
+    assert [frame.get("method") for frame in frames] == [
+        "tools/call", "notifications/progress", None, "notifications/roots/list_changed"]
+
+
+def test_a_method_and_an_id_are_found_in_their_heading(tmp_path):
+    text = ("[Trace - 10:00:00] Sending request 'initialize - (1)'.\nParams: {}\n"
+            "[Trace - 10:00:00] Received response 'initialize - (7)' in 1ms.\nResult: {}\n"
+            "[Trace - 10:00:00] Received notification 'initialized'.\nParams: {}\n")
+    findings = lint_all(tmp_path, {"a": text}, "--protocol", "lsp")["a"]
+    places = {f["rule"]: (f["line"], f["column"]) for f in findings}
+    assert places["jsonrpc/orphan-response"] == (3, 53)
+    assert places["lsp/method-direction"] == (5, 43)
+
+
+# How a text is saved or pasted, and by how many lines and columns that moves it.
+PASTES = {
+    "crlf": (lambda text: text.replace("\r", "").replace("\n", "\r\n"), 0, 0),
+    "bom": (lambda text: "\ufeff" + text, 0, 0),
+    "utf-16": (lambda text: text.encode("utf-16"), 0, 0),
+    "no-last-newline": (str.rstrip, 0, 0),
+    "trailing-blanks": (lambda text: text.replace("\r", "").replace("\n", " \t\n"), 0, 0),
+    "fenced": (lambda text: f"It hangs:\n\n```log\n{text}\n```\n\nAny idea?\n", 3, 0),
+    "indented": (lambda text: textwrap.indent(text, "    "), 0, 4),
+}
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
+def test_a_paste_gives_the_same_findings(tmp_path, path):
+    text = path.read_text()
+    results = lint_all(tmp_path, {name: change(text) for name, (change, *_) in PASTES.items()})
+    clean = [(f["rule"], f["line"], f["column"]) for f in lint(path)["findings"]]
+    for name, (_, lines, columns) in PASTES.items():
+        assert [(f["rule"], f["line"] - lines, f["column"] - columns)
+                for f in results[name] if f["rule"] != "wire/skipped-text"] == clean, name
+
+
+@each(TEXT)
+def test_a_paste_may_start_at_any_byte(tmp_path, writer):
+    name = {"lsp": "legal-session", "mcp": "legal-progress"}[PROTOCOL_OF[writer]]
+    text = writer(conversations(PROTOCOL_OF[writer], legal=True)[name])
+    texts = {str(at): text[at:] for at in thinned(range(0, len(text) // 2, 7))}
+    results = lint_all(tmp_path, texts)
+    assert len(results) == len(texts)
+    assert_no_errors(results)
+
+
+@each([logs.helix, logs.eglot, logs.zed_lsp, logs.gopls])
+def test_each_restart_is_checked_in_full(tmp_path, writer):
+    records = conversations("lsp", legal=True)["legal-session"]
+    orphan = {"direction": "backend", "frame": {"jsonrpc": "2.0", "id": 99, "result": None}}
+    text = writer(records) * 2 + writer([*records[:3], orphan, *records[3:]])
+    findings = lint_all(tmp_path, {"a": text})["a"]
+    assert [(f["rule"], f["connection"][-2:]) for f in findings] == [
+        ("jsonrpc/orphan-response", "#3")]
+
+
+def test_a_large_log_is_read_ahead_with_its_places(tmp_path):
+    records = conversations("lsp", legal=True)["legal-session"]
+    faulty = {"direction": "backend", "frame": {
+        "jsonrpc": "2.0", "method": "window/logMessage", "params": {"type": "x", "message": ""}}}
+    session = logs.vscode_lsp([*records[:3], faulty, *records[3:]])
+    line = session[:session.index('"type": "x"')].count("\n") + 1
+    count = (3 << 20) // len(session)
+    (tmp_path / "a.log").write_text(session * count)
+    assert [(f["line"], f["column"]) for f in lint(tmp_path / "a.log", "-j", "2")["findings"]] == [
+        (line + run_number * session.count("\n"), 13) for run_number in range(count)]
