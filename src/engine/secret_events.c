@@ -77,31 +77,31 @@ static void fire_named(Machine *machine, Description description) {
 }
 
 /* Each sender has texts of its own. The key lasts until the next call. */
-static Str text_key(SecretEvents *events, uint32_t connection, Side side, const Mark *mark) {
+static Str text_key(SecretEvents *events, uint32_t connection, Side side, Str name) {
   uint32_t sender[] = {connection, side};
   events->key.size = 0;
   buf_add(&events->key, (Str){(const char *)sender, sizeof sender});
-  buf_add(&events->key, mark->text);
+  buf_add(&events->key, name);
   return buf_str(&events->key);
 }
 
 /* The mark names a string, or a list of them. */
 static void add_pieces(SecretEvents *events, Machine *machine, const Mark *mark) {
   const Item *item = machine->item;
-  Str key = text_key(events, item->connection, item->side, mark);
+  Str key = text_key(events, item->connection, item->side, mark->text);
   const JsonNode *end = mark->node + mark->node->span;
   const JsonNode *piece = mark->node + (mark->node->type == NODE_ARRAY);
   for (; piece < end; piece += piece->span)
     if (piece->type == NODE_STRING)
-      stream_scanner_add(&events->streams, key, item->value, piece,
-                         location_of_node(machine, piece));
+      stream_scanner_add(&events->streams, key, json_raw_string(piece),
+                         (uint32_t)(piece - item->value), location_of_node(machine, piece));
 }
 
 /* Either side may end a text: a new prompt, for one, ends the last answer. */
 static void end_text(SecretEvents *events, const Item *item, const Mark *mark) {
   Side sides[] = {item->side, side_peer(item->side)};
   for (size_t i = 0; i < COUNT_OF(sides); i++)
-    stream_scanner_end(&events->streams, text_key(events, item->connection, sides[i], mark));
+    stream_scanner_end(&events->streams, text_key(events, item->connection, sides[i], mark->text));
 }
 
 /* Where a pack marks pieces, they say more exactly than its streams what belongs together. */
@@ -120,23 +120,34 @@ static void scan_pieces(SecretEvents *events, Machine *machine, Description desc
 }
 
 static void fire_streamed(SecretEvents *events, Machine *machine) {
-  for (size_t i = 0; events->is_heard && i < events->streams.found.count && !machine->limit; i++) {
-    const StreamSecret *secret = &events->streams.found.items[i];
-    fire(machine, secret->kind, ABSENT, &secret->location);
-  }
+  if (!events->streams.found.count)
+    return;
+  /* Findings must not quote the item in hand: masking it alone would leave part of the secret. */
+  const Item *item = machine->item;
+  Item textless = *item;
+  textless.text = (Str){0};
+  machine->item = &textless;
+  VEC_EACH (secret, &events->streams.found)
+    if (events->is_heard && !machine->limit)
+      fire(machine, secret->kind, ABSENT, &secret->location);
   events->streams.found.count = 0;
+  machine->item = item;
 }
 
 void secret_events_fire(SecretEvents *events, Machine *machine) {
   const Item *item = machine->item;
   if (events->is_heard && item->kind != ITEM_EVENT)
     fire_by_shape(machine);
-  if (item->kind != ITEM_FRAME || !(events->is_heard || events->streams.masks))
-    return;
-  Description description = describe_frame(machine->ledger->describer, item->value, item->side);
-  scan_pieces(events, machine, description);
-  if (events->is_heard)
-    fire_named(machine, description);
+  if (item->kind == ITEM_FRAME && (events->is_heard || events->streams.masks)) {
+    Description description = describe_frame(machine->ledger->describer, item->value, item->side);
+    scan_pieces(events, machine, description);
+    if (events->is_heard)
+      fire_named(machine, description);
+  } else if (item->kind == ITEM_STDERR && events->is_heard) {
+    /* Records divide stderr wherever a read ended. */
+    stream_scanner_add(&events->streams, text_key(events, item->connection, SIDE_STDERR, STR("")),
+                       item->text, 0, location_of_node(machine, NULL));
+  }
   fire_streamed(events, machine);
 }
 

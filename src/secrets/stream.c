@@ -69,7 +69,7 @@ static void take_secrets(StreamScanner *scanner, const JoinedText *stream,
     secret_mask(joined.data + secret->start, secret->end - secret->start);
     if (!differ_within(secret, alone.data, stream->text.data))
       VEC_PUSH(&scanner->found, (StreamSecret){secret->kind, piece->location});
-    if (scanner->masks && differ_within(secret, alone.data, joined.data))
+    if (scanner->masks && piece->location.frame && differ_within(secret, alone.data, joined.data))
       add_masks(scanner->masks, piece, start, secret, joined.data);
   }
   buf_free(&alone);
@@ -146,14 +146,13 @@ static JoinedText *stream_for(StreamScanner *scanner, Str key) {
   return stream;
 }
 
-void stream_scanner_add(StreamScanner *scanner, Str key, const JsonNode *frame,
-                        const JsonNode *piece, Location location) {
-  Str written = json_raw_string(piece);
+void stream_scanner_add(StreamScanner *scanner, Str key, Str written, uint32_t node,
+                        Location location) {
   if (!written.size)
     return;
   JoinedText *stream = stream_for(scanner, key);
   size_t size = escapes_add_decoded(&stream->text, written);
-  VEC_PUSH(&stream->pieces, (HeldPiece){location, (uint32_t)(piece - frame), 0, size});
+  VEC_PUSH(&stream->pieces, (HeldPiece){location, node, 0, size});
   scanner->held_bytes += size;
   if (stream->text.size >= stream->next_search_size)
     search(scanner, stream, true);

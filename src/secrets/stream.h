@@ -26,9 +26,10 @@ typedef struct {
   size_t held_bytes;
 } StreamScanner;
 
-/* Adds the string `piece`, a value of `frame`, to the text with that key. `location` is its own. */
-void stream_scanner_add(StreamScanner *scanner, Str key, const JsonNode *frame,
-                        const JsonNode *piece, Location location);
+/* Continues the text with that key. `written` is a string's content with its escapes, and `node`
+ * its index within the frame at `location`. A piece that is in no frame gets no mask. */
+void stream_scanner_add(StreamScanner *scanner, Str key, Str written, uint32_t node,
+                        Location location);
 
 /* These end one text, if there is such, or all of them. That may add to `found` and `masks`. */
 void stream_scanner_end(StreamScanner *scanner, Str key);

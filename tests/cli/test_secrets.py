@@ -167,6 +167,15 @@ def test_a_piece_that_is_a_secret_by_itself_is_not_reported_again(tmp_path):
     assert "".join(exported_pieces(path)) == masked_whole(tmp_path, "".join(pieces))
 
 
+@pytest.mark.parametrize("cut", [7, 20])
+def test_a_secret_across_records_of_stderr_is_found_and_not_quoted(tmp_path, cut):
+    line = f"Bearer {BEARER}\n"
+    records = [{"direction": "client", "frame": notification({})},
+               *({"direction": "stderr", "text": text} for text in (line[:cut], line[cut:]))]
+    done = run(MAGILINT, "--enable", "secrets", write_jsonl(tmp_path / "trace", records))
+    assert done.stdout.endswith(b" 1 error\n") and BEARER[-8:].encode() not in done.stdout
+
+
 def test_a_new_prompt_starts_a_new_text(tmp_path):
     prompt = {"direction": "client", "frame": {
         "jsonrpc": "2.0", "id": 1, "method": "session/prompt",

@@ -202,8 +202,7 @@ static Str stream_and_mask(Str text, uint64_t *seed, size_t *found, Arena *arena
     json_add_string(&buffer, (Str){text.data, size});
     text = str_after(text, size);
     VEC_PUSH(&frames, arena_str(arena, buf_str(&buffer)));
-    json_scan(&doc, buf_str(&buffer));
-    stream_scanner_add(&scanner, STR("key"), doc.nodes, doc.nodes,
+    stream_scanner_add(&scanner, STR("key"), (Str){buffer.data + 1, buffer.size - 2}, 0,
                        (Location){.frame = frames.count});
   }
   stream_scanner_finish(&scanner);
@@ -251,14 +250,12 @@ TEST(a_secret_in_pieces_is_found_once_and_masked_like_a_whole_one) {
 
 TEST(a_stream_of_ordinary_text_is_not_kept) {
   StreamScanner scanner = {0};
-  JsonDoc doc = {0};
-  json_scan(&doc, STR("\"Bearer of sk-learn, see https://\""));
+  Str piece = STR("Bearer of sk-learn, see https://");
   for (int i = 0; i < 1000; i++)
-    stream_scanner_add(&scanner, STR("key"), doc.nodes, doc.nodes, (Location){0});
+    stream_scanner_add(&scanner, STR("key"), piece, 0, (Location){0});
   assert_in_range(scanner.held_bytes, 1, 100);
   assert_int_equal(scanner.found.count, 0);
   stream_scanner_free(&scanner);
-  json_doc_free(&doc);
 }
 
 TEST(a_secret_starts_a_word) {
