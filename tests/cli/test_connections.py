@@ -54,7 +54,8 @@ def test_each_connection_has_the_state_of_all_packs_to_itself(check):
 def test_a_finding_names_its_connection(check):
     report = check(interleaved(on("a", MCP), on("b", TWICE)))
     assert found(report) == [("jsonrpc/duplicate-response", "b", 11)]
-    assert (report["findings"][0]["frame"], report["findings"][0]["related"][0]["frame"]) == (11, 10)
+    finding = report["findings"][0]
+    assert (finding["frame"], finding["related"][0]["frame"]) == (11, 10)
 
 
 @pytest.mark.parametrize("form", ["text", "github", "sarif", "junit"])
@@ -175,7 +176,8 @@ def test_a_wrong_name_is_answered_with_the_right_ones(view, words):
 
 def test_stats_lists_connections(view):
     stats = json.loads(view(on("a", MCP) + on("b", LSP), "stats", "--format", "json")[1])
-    assert [(c["name"], c["protocol"]) for c in stats["connections"]] == [("a", "mcp"), ("b", "lsp")]
+    assert [(c["name"], c["protocol"]) for c in stats["connections"]] == [
+        ("a", "mcp"), ("b", "lsp")]
 
 
 @pytest.mark.parametrize("flags", [[], ["--normalize"]])

@@ -9,6 +9,7 @@
 #include "base/space.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "base/width.h"
 
 TEST(map_agrees_with_an_array) {
   enum { KEYS = 300 };
@@ -137,6 +138,12 @@ TEST(pattern_gives_up_only_past_its_limit) {
   pattern_free(pattern);
 }
 
+TEST(width_counts_terminal_cells) {
+  assert_int_equal(text_width(STR("a\u00E9e\u0301")), 3);
+  assert_int_equal(text_width(STR("\u2615\u26D4\u65E5\U0001F004")), 8);
+  assert_int_equal(text_width(STR("\U0001F321")), 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(map_agrees_with_an_array),
@@ -148,6 +155,7 @@ int main(void) {
       cmocka_unit_test(a_ci_command_is_broken_even_when_it_is_added_in_parts),
       cmocka_unit_test(nearest_prefers_the_closest_and_may_find_none),
       cmocka_unit_test(pattern_gives_up_only_past_its_limit),
+      cmocka_unit_test(width_counts_terminal_cells),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
