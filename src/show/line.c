@@ -15,6 +15,7 @@ enum {
   LEAST_LABEL_WIDTH = 6, /* for the labels of what is no frame */
   MOST_LABEL_WIDTH = 40,
   MOST_NAME_WIDTH = 24, /* of a connection, and of what a frame is about */
+  LEAST_ABOUT_WIDTH = 4,
   LEAST_DETAIL_WIDTH = 24,
   USUAL_WIDTH = 160,
 };
@@ -73,7 +74,7 @@ static Str fitting_part(Str text, size_t room) {
   Str rest = text;
   while (rest.size) {
     Str character = utf8_prefix(rest, 1);
-    size_t width = text_width(character);
+    size_t width = character.size == 1 && rest.data[0] >= ' ' && rest.data[0] <= '~' ? 1 : text_width(character);
     if (width > room)
       break;
     room -= width;
@@ -115,11 +116,8 @@ static size_t add_lead(Page *page, const Columns *columns, const Line *line) {
   return columns_margin(columns) + time_width + name_width + SIDE_WIDTH + GAP;
 }
 
-/* Gives the room that is left after the text and a gap. */
-static size_t add_part(Page *page, Style style, Str text, size_t most, size_t room) {
-  if (text.size == 0 || room < 2)
-    return room;
-  room -= add_fitted(page, style, text, MIN_OF(most, room));
+/* Returns the room that is left after it. */
+static size_t add_gap(Page *page, size_t room) {
   pad(page, GAP);
   return room - MIN_OF(room, (size_t)GAP);
 }
@@ -130,8 +128,14 @@ void line_add(Page *page, const Columns *columns, const Line *line) {
   pad(page, columns->label + GAP - add_fitted(page, style, line->label, columns->label));
 
   size_t room = MAX_OF(columns->whole, used + LEAST_DETAIL_WIDTH) - used;
-  room = add_part(page, STYLE_GREEN, line->remark, room, room);
-  room = add_part(page, STYLE_BOLD, line->about, MOST_NAME_WIDTH, room);
+  if (line->remark.size)
+    room = add_gap(page, room - add_fitted(page, STYLE_GREEN, line->remark, room));
+  if (line->about.size && room > LEAST_ABOUT_WIDTH) {
+    page_add(page, STYLE_DIM, STR("("));
+    room -= 2 + add_fitted(page, STYLE_BOLD, line->about, MIN_OF(room - 2, (size_t)MOST_NAME_WIDTH));
+    page_add(page, STYLE_DIM, STR(")"));
+    room = add_gap(page, room);
+  }
   if (room > 1)
     add_fitted(page, STYLE_PLAIN, line->detail, room);
   while (str_ends_with(buf_str(&page->text), STR(" ")))

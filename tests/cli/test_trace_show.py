@@ -180,7 +180,7 @@ def test_a_reply_and_the_latencies_say_what_the_request_was_about(tmp_path):
         pack.write("on client describe { mark about(.article) }")
     shop.record(client("buy", 0, order=1, article="pen"), client("buy", 0, order=2, article="desk"),
                 backend("ok", 1000, order=1), backend("ok", 9000, order=2))
-    assert "to 2 in 9.00 ms  desk" in shop.output("show", "t")
+    assert "to 2 in 9.00 ms  (desk)" in shop.output("show", "t")
     table = shop.output("stats", "t").split("slowest first\n")[1].splitlines()
     assert [row.split()[1] for row in table[1:3]] == ["desk", "pen"]
     subjects = json.loads(shop.output("stats", "--format", "json", "t"))["subjects"]
