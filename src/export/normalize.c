@@ -7,21 +7,26 @@
 #include "view/transcript.h"
 
 typedef struct {
+  Location start;
+  bool is_half_from_client;
+} LastMessage;
+
+typedef struct {
   Transcript transcript;
   Map traits;
   /* By connection: its last message. The order of the hang-ups after that is a race. */
-  const Item **last_messages;
+  LastMessage *last_messages;
   Rewriter rewriter;
   Buf body;
 } Normalizer;
 
 typedef void (*ItemVisitor)(void *context, const Item *item);
 
-/* A hang-up that cuts a message short is what says who is to blame for it. */
+/* A client's hang-up in the middle of a message is what says that nobody cut it off. */
 static bool is_last_hang_up(const Normalizer *normalizer, const Item *item) {
-  const Item *last = normalizer->last_messages[item_owner(item)];
-  return item->event == EVENT_EOF &&
-         (!last || (last < item && !(last->flaw.lost_frame && last->side == item->side)));
+  const LastMessage *last = &normalizer->last_messages[item_owner(item)];
+  return item->event == EVENT_EOF && location_compare(last->start, item->start) < 0 &&
+         !(last->is_half_from_client && item->side == SIDE_CLIENT);
 }
 
 static bool is_left_out(Normalizer *normalizer, const Item *item) {
@@ -105,14 +110,21 @@ static void write_item(void *context, const Item *item) {
     export_add_item(writing->out, item, &writing->doc);
 }
 
+static void find_last_messages(Normalizer *normalizer) {
+  VEC_EACH (item, &normalizer->transcript.items) {
+    LastMessage *last = &normalizer->last_messages[item_owner(item)];
+    if (item_is_traffic(item) && location_compare(last->start, item->start) <= 0)
+      *last = (LastMessage){item->start, item->flaw.lost_frame && item->side == SIDE_CLIENT};
+  }
+}
+
 static void normalize(Normalizer *normalizer, Buf *out) {
-  const Transcript *transcript = &normalizer->transcript;
-  normalizer->last_messages = mem_zeroed(transcript->check.connections.count, sizeof(const Item *));
-  VEC_EACH (item, &transcript->items)
-    if (item_is_traffic(item))
-      normalizer->last_messages[item_owner(item)] = item;
+  Transcript *transcript = &normalizer->transcript;
+  normalizer->last_messages = mem_zeroed(transcript->check.connections.count, sizeof(LastMessage));
+  find_last_messages(normalizer);
   if (normalized_verdict(normalizer) != verdict_of(&transcript->check))
     keep_what_counts(normalizer);
+  transcript_order_as_sent(transcript);
   Writing writing = {out};
   out->size = 0;
   visit_normalized(normalizer, write_item, &writing);

@@ -160,6 +160,7 @@ bool script_load(Script *script, Transcript *transcript, Side side, Failure *fai
   *script = (Script){
       .side = side, .describer = connection->protocol->describer, .ending = connection->ending};
   Loader loader = {script, pairing_new(transcript->check.facts.is_causal)};
+  transcript_order_as_sent(transcript);
   VEC_EACH (item, &transcript->items)
     add_item(&loader, item);
   link_steps(&loader);

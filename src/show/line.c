@@ -74,7 +74,9 @@ static Str fitting_part(Str text, size_t room) {
   Str rest = text;
   while (rest.size) {
     Str character = utf8_prefix(rest, 1);
-    size_t width = character.size == 1 && rest.data[0] >= ' ' && rest.data[0] <= '~' ? 1 : text_width(character);
+    size_t width = character.size == 1 && rest.data[0] >= ' ' && rest.data[0] <= '~'
+                       ? 1
+                       : text_width(character);
     if (width > room)
       break;
     room -= width;
@@ -132,7 +134,8 @@ void line_add(Page *page, const Columns *columns, const Line *line) {
     room = add_gap(page, room - add_fitted(page, STYLE_GREEN, line->remark, room));
   if (line->about.size && room > LEAST_ABOUT_WIDTH) {
     page_add(page, STYLE_DIM, STR("("));
-    room -= 2 + add_fitted(page, STYLE_BOLD, line->about, MIN_OF(room - 2, (size_t)MOST_NAME_WIDTH));
+    room -=
+        2 + add_fitted(page, STYLE_BOLD, line->about, MIN_OF(room - 2, (size_t)MOST_NAME_WIDTH));
     page_add(page, STYLE_DIM, STR(")"));
     room = add_gap(page, room);
   }

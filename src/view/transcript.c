@@ -26,6 +26,20 @@ void transcript_close(Transcript *transcript) {
   rewriter_free(&transcript->rewriter);
 }
 
+void transcript_order_as_sent(Transcript *transcript) {
+  Item *first = transcript->items.items;
+  VEC_EACH (item, &transcript->items) {
+    if (!item->is_derived || !item_is_traffic(item))
+      continue;
+    Item late = *item;
+    Item *at = item;
+    for (; at > first && !item_is_traffic(at - 1) && location_compare(at[-1].start, late.start) > 0;
+         at--)
+      *at = at[-1];
+    *at = late;
+  }
+}
+
 Description transcript_describe(const Transcript *transcript, const Item *frame) {
   return describe_frame(result_describer(&transcript->check, frame->connection), frame->value,
                         frame->side);

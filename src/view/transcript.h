@@ -18,6 +18,10 @@ typedef struct {
 bool transcript_open(Transcript *transcript, Input *input, Failure *failure);
 void transcript_close(Transcript *transcript);
 
+/* A check sees an unfinished message only once it knows how the connection ended, which is after
+ * the sender's hang-up. To write or to play the items, this moves it back to where it was sent. */
+void transcript_order_as_sent(Transcript *transcript);
+
 /* It lasts until the next description of a frame of the same protocol. */
 Description transcript_describe(const Transcript *transcript, const Item *frame);
 

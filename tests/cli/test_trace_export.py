@@ -9,7 +9,7 @@ import pytest
 from containers import in_pieces, lines
 from harness import MAGILINT, MAGITRACE, SHARED, TRACES, lint, needs_shared, run, thinned
 from magi_talk import Talk, as_trace, number
-from viewing import EXIT, HEADER, PACKS, TOKEN, Shop, backend, client, examples_of, text
+from viewing import EXIT, HEADER, PACKS, TOKEN, Shop, backend, client, examples_of, text, wire
 
 
 @pytest.fixture(name="shop")
@@ -158,3 +158,12 @@ def test_an_old_fixture_is_replaced_through_its_link_and_keeps_its_mode(shop):
     (shop.folder / "link").symlink_to(old)
     subprocess.run([MAGITRACE, "export", "-o", "link", "t"], cwd=shop.folder, check=True)
     assert old.read_text() == shop.output("export", "t") and old.stat().st_mode & 0o777 == 0o640
+
+
+def test_half_a_message_stays_ahead_of_the_hang_up_that_followed_it(tmp_path):
+    shop = Shop(tmp_path)
+    half, hang_up = text("backend", '{"shop":'), {"event": "eof", "direction": "backend"}
+    shop.record(HEADER, client("buy", order=1), half, hang_up, EXIT)
+    exported = shop.output("export", "--normalize", "--format", "jsonl", "t").splitlines()
+    assert json.loads(exported[2]) == half
+    assert shop.output("replay", "t", stdin=wire([client("buy", order=1)])) == half["text"]
