@@ -24,7 +24,7 @@ import { NO_REPLY, counted, formatDuration, formatPlace, formatRowCounts } from 
 /** @typedef {{classes: string, children: Child[]}} Drawing */
 
 const SEARCHED_CHARACTERS = 20000; // of a fold, for the match to show in its line
-const LEAD_CHARACTERS = 30; // before a match that would otherwise be out of sight
+const LEAD_CHARACTERS = 14; // before a match that would otherwise be out of sight
 
 /**
  * One line's worth of a text, from near its match if the search has one there.
