@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "secrets/secrets.h"
 #include "json/compact.h"
+#include "json/escape.h"
 
 /* Stderr is buffered until another kind of item comes, or until there is this much of it. */
 #define WAITING_STDERR_BYTES (MIB / 4)
@@ -75,6 +76,19 @@ static void add_stderr(Spool *spool, PendingStderr *pending, const Item *item) {
     add_stderr_lines(spool, pending, pending->whole_lines_size ? pending->whole_lines_size : size);
 }
 
+/* Rules see a gap in the input as noise with no bytes. A reader expects a note from the recorder.
+ */
+static bool is_gap(const Item *item) {
+  return item->kind == ITEM_NOISE && item->text.size == 0 && item->flaw.lost_frame &&
+         side_name(item->side);
+}
+
+static void add_gap_event(Buf *out, const Item *item) {
+  buf_printf(out, "{\"event\":\"gap\",\"direction\":\"%s\",\"detail\":", side_name(item->side));
+  json_add_string(out, str_from(item->flaw.detail));
+  buf_add_char(out, '}');
+}
+
 static void add_item(void *context, const Item *item) {
   RowCollector *collector = context;
   Spool *spool = &collector->spool;
@@ -94,14 +108,17 @@ static void add_item(void *context, const Item *item) {
 
   Buf *text = &collector->text;
   text->size = 0;
-  if (item->value)
+  ItemKind kind = is_gap(item) ? ITEM_EVENT : item->kind;
+  if (is_gap(item))
+    add_gap_event(text, item);
+  else if (item->value)
     json_add_compact(text, item->value);
   else
     buf_add(text, item->text);
   if (item->kind != ITEM_FRAME)
     secrets_mask_all(text->data, text->size);
-  spool_add(spool, &(PageRow){item->kind, item->side, item->frame, item->time, start_of(item),
-                              item->size, buf_str(text)});
+  spool_add(spool, &(PageRow){kind, item->side, item->frame, item->time, start_of(item), item->size,
+                              buf_str(text)});
 }
 
 Observer html_observer_new(void) {

@@ -134,6 +134,13 @@ def test_each_connection_has_its_own_protocol_and_its_own_findings(report_of):
     assert all(file.row_at[one["row"]].connection == one["connection"] for one in findings)
 
 
+def test_a_gap_in_a_log_is_a_note_that_gives_its_cause(report_of):
+    file, = report_of([frame(), {"event": "gap", "cause": "clipped", "direction": "backend"}]).files
+    note, = (json.loads(row.text) for row in file.of_kind("event"))
+    assert note["direction"] == "backend" and "only a part" in note["detail"]
+    assert not file.of_kind("noise")
+
+
 def test_stderr_is_whole_lines_where_they_end(report_of):
     def stderr(text):
         return {"direction": "stderr", "text": text}

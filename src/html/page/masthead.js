@@ -62,10 +62,18 @@ function describeLeftOut({ framesLeftOut, othersLeftOut }) {
 }
 
 /** @param {Trace} trace */
-export function showFileHead({ file, connections }) {
+function describeConnections(trace) {
+  const { size } = trace.connections;
+  const [connection = 0] = trace.connections;
+  return size > 1 ? counted(size, "connection") : trace.connectionOf({ connection });
+}
+
+/** @param {Trace} trace */
+export function showFileHead(trace) {
+  const { file } = trace;
   const facts = [
     protocolsOf(file),
-    connections.size > 1 && counted(connections.size, "connection"),
+    describeConnections(trace),
     counted(file.frames, "frame"),
     file.duration !== null && formatDuration(file.duration),
     file.end === "cut" && "cut short",

@@ -111,7 +111,7 @@ export class Viewer {
     this.#openFolds.clear();
     this.toolbar.offer(this.trace);
     byId("viewer").classList.toggle("is-untimed", file.duration === null);
-    byId("viewer").classList.toggle("has-connections", file.connections.length > 1);
+    byId("viewer").classList.toggle("has-connections", this.trace.connections.size > 1);
     byId("viewer").classList.toggle("is-empty", rows.length + file.findings.length === 0);
     byId("diagram").scrollTop = 0;
     byId("finding-steps").hidden = file.findings.length === 0;

@@ -75,7 +75,9 @@ export function describeEvent(members) {
     case "close":
       return "the connection closed";
     case "gap":
-      return "the recorder dropped messages here";
+      return `missing from the ${sender}: ${members.detail ?? "messages that the recorder dropped"}`;
+    case "end":
+      return "there is no more of this connection";
     case "unordered":
       return "the recorder may have logged a reply ahead of its request";
     case "origin":
