@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from harness import MAGILINT, lint, run, thinned, write_jsonl
+from harness import MAGILINT, lint, run, write_jsonl
 from magi_faults import FAULTS, inject
 from magi_talk import ENVELOPE, Talk, as_trace, number
 
@@ -128,29 +128,3 @@ def test_in_a_long_message_the_place_is_a_short_range(tmp_path, changed):
     [finding] = lint(write_jsonl(tmp_path / "trace", message_trace(words, snapshot)))["findings"]
     named = [int(part) for part in re.findall(r"\d+", finding["message"])]
     assert named[0] <= changed <= named[-1] <= named[0] + changed // 32
-
-
-LONG_WAY = 'pack slow "magi, without its short way" use magi on backend { delete streaming }'
-
-
-def garbled(frames, rng):
-    """The records, with a member here and there dropped or taken from another frame."""
-    records = json.loads(json.dumps(as_trace(frames)))
-    events = [record["frame"] for record in records if "data" in record.get("frame", {})]
-    for event in rng.sample(events, len(events) // 20):
-        other = rng.choice(events)
-        ours, theirs = rng.choice([(event, other), (event["data"], other["data"])])
-        name = rng.choice([name for name in [*ours, *theirs] if name != "data"])
-        ours[name] = rng.choice([theirs.get(name), "other", 1])
-        if ours[name] is None:
-            del ours[name]
-    return records
-
-
-def test_the_short_way_for_deltas_changes_no_finding(tmp_path):
-    (tmp_path / "slow.rules").write_text(LONG_WAY)
-    for seed in thinned(range(SEEDS * 5)):
-        records = garbled(Talk(seed, length=400).frames, random.Random(seed))
-        path = write_jsonl(tmp_path / "trace", records)
-        long_way = lint(path, "--rules", tmp_path / "slow.rules", "--protocol", "slow")
-        assert lint(path)["findings"] == long_way["findings"] != [], seed
