@@ -12,7 +12,7 @@ PACKS = sorted(folder.name for folder in (SOURCE / "rules").iterdir())
 CASES = SHARED / "cases" / "packs"
 
 # These still depend on the names of their files.
-IN_FILE_ORDER = {"acp", "dsh", "lsp", "magi", "mcp"}
+IN_FILE_ORDER = {"acp", "dsh", "lsp", "mcp"}
 
 
 def findings_with(pack_folder, inputs):
@@ -49,3 +49,11 @@ def test_a_mistyped_member_is_warned_of_and_the_check_goes_on():
     done = run(MAGILINT, "--no-config", "--rules", CASES / "member-typo.rules",
                CASES / "member-typo.jsonl")
     assert done.returncode == 0 and b"did you mean 'fence'?" in done.stderr
+
+
+@needs_shared
+def test_a_users_handler_and_coverage_see_every_delta():
+    done = run(MAGILINT, "--no-config", "--format", "json", "--coverage", "--rules",
+               CASES / "every-delta.rules", SHARED / "cases/magi/legal-races.zst")
+    coverage = {row["rule"]: row for row in json.loads(done.stdout)["coverage"]}
+    assert coverage["house/no-delta"]["found"] == coverage["magi/delta-order"]["exercised"] == 438
