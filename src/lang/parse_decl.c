@@ -177,7 +177,7 @@ static void parse_modifiers(Parser *parser, Decl *decl) {
 }
 
 static void check_modifiers(Parser *parser, const Decl *decl, Span start) {
-  if (decl->is_exported && decl->kind <= DECL_RULE)
+  if (decl->is_exported && decl->kind <= DECL_RULE && decl->kind != DECL_EXTEND)
     parser_fail(parser, start, "only what has a name can be exported; rules are always visible");
   if (decl->storage == STORAGE_LASTING &&
       ((decl->kind != DECL_VAR && decl->kind != DECL_TABLE) || decl->exchange))

@@ -38,6 +38,16 @@ TEST(a_private_name_or_field_works_with_a_warning) {
   assert_found("private", "1 n; a p's");
 }
 
+TEST(an_exported_extension_offers_its_fields) {
+  assert_string_equal(
+      load((const char *[]){
+          library, "pack q \"Q\" use p export extend Job { size } on made { job.size = 2 }",
+          "pack s \"S\" use q on made { job.size += 1 report r \"{job.size}\" }", NULL}),
+      "");
+  run_loaded("{}");
+  assert_found("extension", "3; a p's");
+}
+
 TEST(a_pack_with_no_exports_shares_everything) {
   assert_string_equal(
       load((const char *[]){"pack p \"P\" detect true rule r error \"R\" table t event e on frame {"
@@ -153,6 +163,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_packs_fields_on_anothers_row_are_its_own),
       cmocka_unit_test(a_private_name_or_field_works_with_a_warning),
+      cmocka_unit_test(an_exported_extension_offers_its_fields),
       cmocka_unit_test(a_pack_with_no_exports_shares_everything),
       cmocka_unit_test(early_and_late_handlers_keep_to_their_pack),
       cmocka_unit_test(the_new_words_are_still_names),
