@@ -1,7 +1,8 @@
 libmagi_a_SOURCES += \
   src/engine/assign.c src/engine/assign.h \
   src/engine/backlog.c src/engine/backlog.h \
-  src/engine/check.c src/engine/check.h \
+  src/engine/check.c src/engine/check.h src/engine/checker.h \
+  src/engine/choose.c \
   src/engine/compare.c src/engine/compare.h \
   src/engine/condition.c \
   src/engine/deadlines.c src/engine/deadlines.h \

@@ -4,7 +4,7 @@
 
 #include "base/mem.h"
 #include "base/utf8.h"
-#include "read/layout.h"
+#include "read/opening.h"
 #include "wire/record.h"
 
 enum { MOST_LINE_BYTES = 4096 };
@@ -50,7 +50,7 @@ static const char *known_mistake(Window *window, size_t offset) {
       {"\xC2\xA0", "a no-break space, where JSON takes a plain one"},
       {"\x1B[", "a terminal's colour code: save the file without colour"},
   };
-  if (layout_has_conflict_marker(window, offset))
+  if (opening_has_conflict_marker(window, offset))
     return "a merge conflict marker";
   for (size_t i = 0; i < COUNT_OF(mistakes); i++)
     if (window_has(window, offset, str_from(mistakes[i].text)))
@@ -64,7 +64,7 @@ static ReadStatus refuse_syntax(Container *container, size_t offset, const char 
   Location position = window_location(window, offset);
   if (window_peek(window, offset) == WINDOW_END && obstacle(window))
     return fail_at(container, window_location(window, 0), obstacle(window), failure);
-  bool is_marker = layout_has_conflict_marker(window, offset);
+  bool is_marker = opening_has_conflict_marker(window, offset);
   const char *mistake = known_mistake(window, offset);
   if (!mistake && window_peek(window, offset) == WINDOW_END && container->stage != STAGE_TITLE)
     mistake = "the JSON ends too early: the file is cut short";
@@ -82,7 +82,7 @@ static ReadStatus refuse_scan(Container *container, ScanStatus status, Failure *
   if (status == SCAN_OVER_LIMIT || (container->count == 0 && container->opens_plainly))
     container->is_prose = false;
   size_t offset = (size_t)(doc->problem_at - window_rest(&container->window, 0).data);
-  bool is_between = offset == 0 && container->count > 0 && container->layout == LAYOUT_SEQUENCE;
+  bool is_between = offset == 0 && container->count > 0 && container->shape == FILE_SEQUENCE;
   return refuse_syntax(container, offset, is_between ? "this line is not JSON" : doc->problem,
                        failure);
 }
@@ -98,13 +98,13 @@ ReadStatus container_finish(Container *container, Failure *failure) {
 
 /* Whether the unfinished value at the end is a last record that was never written in full. */
 static bool is_torn(const Container *container) {
-  if (container->layout != LAYOUT_SEQUENCE || container->count == 0)
+  if (container->shape != FILE_SEQUENCE || container->count == 0)
     return false;
   Str rest = window_rest(&container->window, 0);
   return container->has_multiline_value || !memchr(rest.data, '\n', rest.size);
 }
 
-static ReadStatus take_value(Container *container, Entry *element, Failure *failure) {
+static ReadStatus take_value(Container *container, ContainerValue *value, Failure *failure) {
   Window *window = &container->window;
   JsonDoc *doc = &container->doc;
   ScanStatus status = window_scan(window, 0, SIZE_MAX, doc);
@@ -114,43 +114,43 @@ static ReadStatus take_value(Container *container, Entry *element, Failure *fail
   }
   if (status > SCAN_BAD_UTF8)
     return refuse_scan(container, status, failure);
-  *element = (Entry){doc->nodes, json_text(doc->nodes), window_location(window, 0)};
+  *value = (ContainerValue){doc->nodes, json_text(doc->nodes), window_location(window, 0)};
   container->count++;
   container->has_multiline_value |= doc->newlines > 0;
-  container->is_prose &= container->count == 1 && container->layout == LAYOUT_SEQUENCE;
+  container->is_prose &= container->count == 1 && container->shape == FILE_SEQUENCE;
   window_pass_value(window, doc);
   return READ_OK;
 }
 
-static Entry take_text(Window *window, size_t size) {
-  Entry text = {NULL, {window_rest(window, 0).data, size}, window_location(window, 0)};
+static ContainerValue take_text(Window *window, size_t size) {
+  ContainerValue text = {NULL, {window_rest(window, 0).data, size}, window_location(window, 0)};
   window_pass(window, size);
   return text;
 }
 
-static ReadStatus next_after_fence(Container *container, Entry *element, Failure *failure) {
+static ReadStatus next_after_fence(Container *container, ContainerValue *value, Failure *failure) {
   Window *window = &container->window;
   if (window_pass_space(window) == WINDOW_END)
     return container_finish(container, failure);
-  if (layout_has_fence(window, 0) || layout_looks_like_json(window, 0)) {
+  if (opening_has_fence(window, 0) || opening_looks_like_json(window, 0)) {
     container->is_prose = true;
     return refuse_syntax(container, 0, "more code follows the first code block", failure);
   }
-  *element = take_text(window, window_line(window, 0, MOST_LINE_BYTES).size);
+  *value = take_text(window, window_line(window, 0, MOST_LINE_BYTES).size);
   return READ_OK;
 }
 
-static ReadStatus next_after_json(Container *container, Entry *element, Failure *failure) {
+static ReadStatus next_after_json(Container *container, ContainerValue *value, Failure *failure) {
   Window *window = &container->window;
   int next = window_pass_space(window);
   if (next == WINDOW_END)
     return container_finish(container, failure);
-  if (!container->is_fenced || !layout_has_fence(window, 0))
+  if (!container->is_fenced || !opening_has_fence(window, 0))
     return refuse_syntax(container, 0,
                          next == ',' ? "trailing comma" : "more text follows the JSON", failure);
   window_pass(window, window_line(window, 0, MOST_LINE_BYTES).size);
   container->stage = STAGE_AFTER_FENCE;
-  return next_after_fence(container, element, failure);
+  return next_after_fence(container, value, failure);
 }
 
 /* Passes the comma between two members or elements. READ_END at the closing bracket. */
@@ -217,77 +217,77 @@ static ReadStatus pass_members(Container *container, bool is_first, Failure *fai
   return status;
 }
 
-static ReadStatus next_in_list(Container *container, Entry *element, Failure *failure) {
+static ReadStatus next_in_list(Container *container, ContainerValue *value, Failure *failure) {
   ReadStatus status = pass_separator(container, container->count == 0, ']', failure);
   if (status == READ_OK)
-    return take_value(container, element, failure);
-  if (status == READ_END && container->layout == LAYOUT_FIXTURE) {
+    return take_value(container, value, failure);
+  if (status == READ_END && container->shape == FILE_FIXTURE) {
     status = pass_members(container, false, failure);
     if (status == READ_END && !container->has_version)
       return container_refuse(container, window_location(&container->window, 0), failure,
                               "the fixture has no fixture_version");
   }
-  return status == READ_END ? next_after_json(container, element, failure) : status;
+  return status == READ_END ? next_after_json(container, value, failure) : status;
 }
 
-static ReadStatus next_value(Container *container, Entry *element, Failure *failure) {
-  if (container->layout == LAYOUT_ARRAY || container->layout == LAYOUT_FIXTURE)
-    return next_in_list(container, element, failure);
+static ReadStatus next_value(Container *container, ContainerValue *value, Failure *failure) {
+  if (container->shape == FILE_ARRAY || container->shape == FILE_FIXTURE)
+    return next_in_list(container, value, failure);
   int next = window_pass_space(&container->window);
   bool is_over = next == WINDOW_END || next == ',' || next == '`' || next == '~';
-  return is_over ? next_after_json(container, element, failure)
-                 : take_value(container, element, failure);
+  return is_over ? next_after_json(container, value, failure)
+                 : take_value(container, value, failure);
 }
 
-static ReadStatus open_json(Container *container, Entry *element, Failure *failure) {
+static ReadStatus open_json(Container *container, ContainerValue *value, Failure *failure) {
   Window *window = &container->window;
-  Preamble fence = layout_preamble(window, &container->doc);
+  Preamble fence = opening_preamble(window, &container->doc);
   window_pass(window, fence.size);
-  bool looks_like_json = layout_looks_like_json(window, 0);
+  bool looks_like_json = opening_looks_like_json(window, 0);
   container->is_prose |= !looks_like_json;
   container->opens_plainly =
       looks_like_json && !container->is_fenced && window_location(window, 0).column == 1;
-  container->layout = layout_detect(window, &container->doc);
-  if (container->layout == LAYOUT_ARRAY || container->layout == LAYOUT_FIXTURE)
+  container->shape = opening_shape(window, &container->doc);
+  if (container->shape == FILE_ARRAY || container->shape == FILE_FIXTURE)
     window_pass(window, 1);
-  if (container->layout == LAYOUT_FIXTURE) {
+  if (container->shape == FILE_FIXTURE) {
     container->is_prose = false;
     ReadStatus status = pass_members(container, true, failure);
     if (status != READ_OK)
       return status;
   }
   container->stage = STAGE_VALUES;
-  return next_value(container, element, failure);
+  return next_value(container, value, failure);
 }
 
-static ReadStatus next_title(Container *container, Entry *element, Failure *failure) {
+static ReadStatus next_title(Container *container, ContainerValue *value, Failure *failure) {
   Window *window = &container->window;
   if (window_pass_space(window) == WINDOW_END)
     return container_finish(container, failure);
-  Preamble preamble = layout_preamble(window, &container->doc);
+  Preamble preamble = opening_preamble(window, &container->doc);
   container->is_prose = preamble.problem || preamble.size;
   if (preamble.problem)
     return refuse_syntax(container, preamble.problem_at, preamble.problem, failure);
   container->is_fenced = preamble.is_fenced;
   container->stage = STAGE_OPENING;
   if (preamble.title_end == 0)
-    return open_json(container, element, failure);
+    return open_json(container, value, failure);
   window_pass(window, preamble.title_start);
-  *element = take_text(window, preamble.title_end - preamble.title_start);
+  *value = take_text(window, preamble.title_end - preamble.title_start);
   return READ_OK;
 }
 
-ReadStatus container_next(Container *container, Entry *element, Failure *failure) {
+ReadStatus container_next(Container *container, ContainerValue *value, Failure *failure) {
   switch (container->stage) {
   case STAGE_TITLE:
-    return next_title(container, element, failure);
+    return next_title(container, value, failure);
   case STAGE_OPENING:
     window_pass_space(&container->window);
-    return open_json(container, element, failure);
+    return open_json(container, value, failure);
   case STAGE_VALUES:
-    return next_value(container, element, failure);
+    return next_value(container, value, failure);
   case STAGE_AFTER_FENCE:
-    return next_after_fence(container, element, failure);
+    return next_after_fence(container, value, failure);
   default:
     return READ_END;
   }

@@ -5,11 +5,11 @@
 #include "read/window.h"
 
 typedef enum {
-  LAYOUT_SEQUENCE,
-  LAYOUT_SINGLE, /* a sequence that is known to have one value */
-  LAYOUT_ARRAY,
-  LAYOUT_FIXTURE,
-} Layout;
+  FILE_SEQUENCE,
+  FILE_SINGLE, /* a sequence that is known to have one value */
+  FILE_ARRAY,
+  FILE_FIXTURE,
+} FileShape;
 
 typedef enum { STAGE_TITLE, STAGE_OPENING, STAGE_VALUES, STAGE_AFTER_FENCE, STAGE_DONE } Stage;
 
@@ -17,7 +17,7 @@ typedef enum { STAGE_TITLE, STAGE_OPENING, STAGE_VALUES, STAGE_AFTER_FENCE, STAG
 typedef struct Container {
   Window window;
   JsonDoc doc; /* of the latest value */
-  Layout layout;
+  FileShape shape;
   Stage stage;
   uint64_t count;     /* of values so far */
   bool is_fenced;     /* in a Markdown code block */
@@ -32,10 +32,10 @@ typedef struct {
   const JsonNode *node; /* NULL for lines of text around the JSON */
   Str source;
   Location start;
-} Entry;
+} ContainerValue;
 
-/* The element lasts until the next call. */
-ReadStatus container_next(Container *container, Entry *element, Failure *failure);
+/* The value lasts until the next call. */
+ReadStatus container_next(Container *container, ContainerValue *value, Failure *failure);
 
 /* Refuses the input for what is at `position`, or for zstd damage where that lies behind it. */
 ReadStatus container_refuse(Container *container, Location position, Failure *failure,

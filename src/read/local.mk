@@ -5,7 +5,7 @@ libmagi_a_SOURCES += \
   src/read/decoder.c src/read/decoder.h \
   src/read/foreign.c src/read/foreign.h \
   src/read/items.c src/read/items.h \
-  src/read/layout.c src/read/layout.h \
+  src/read/opening.c src/read/opening.h \
   src/read/log_reader.c src/read/log_reader.h \
   src/read/log_text.c src/read/log_text.h \
   src/read/reader.c src/read/reader.h \

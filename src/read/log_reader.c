@@ -4,11 +4,12 @@ struct LogReader {
   Container *container;
   Log log;
   LogText text;
-  Entry first; /* until it has been fed */
+  ContainerValue first; /* until it has been fed */
   bool is_over;
 };
 
-LogReader *log_reader_new(const LogLayout *layout, Container *container, const Entry *first) {
+LogReader *log_reader_new(const LogLayout *layout, Container *container,
+                          const ContainerValue *first) {
   LogReader *reader = MEM_NEW(LogReader);
   reader->container = container;
   log_init(&reader->log, layout);
@@ -27,7 +28,7 @@ static ReadStatus refuse(const Container *container, const LogLayout *layout, co
 }
 
 static ReadStatus feed_value(LogReader *reader, Failure *failure) {
-  Entry entry = reader->first;
+  ContainerValue entry = reader->first;
   reader->first.node = NULL;
   ReadStatus status = entry.node ? READ_OK : container_next(reader->container, &entry, failure);
   if (status != READ_OK || !entry.node)

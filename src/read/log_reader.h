@@ -7,7 +7,8 @@ typedef struct LogReader LogReader;
 
 /* For a text log, of which nothing has been read. `first` is NULL then, and else the first value of
  * a JSON log, which `container` has just given. */
-LogReader *log_reader_new(const LogLayout *layout, Container *container, const Entry *first);
+LogReader *log_reader_new(const LogLayout *layout, Container *container,
+                          const ContainerValue *first);
 
 /* As records_next. A log that is refused, or has no messages, is READ_NOT_JSON. */
 ReadStatus log_reader_next(LogReader *reader, Record *record, Failure *failure);

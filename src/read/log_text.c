@@ -1,7 +1,7 @@
 #include "read/log_text.h"
 
 #include "base/limits.h"
-#include "read/layout.h"
+#include "read/opening.h"
 
 /* In a file that opens as JSON does, only this much is searched for a log's lines. It is a log only
  * when it was cut in the middle of an entry. */
@@ -24,7 +24,7 @@ static Str take_line(Str *text) {
 
 const LogLayout *log_text_detect(Window *window, const LogLayouts *own) {
   window_pass_space(window);
-  bool may_wait = !layout_looks_like_json(window, 0);
+  bool may_wait = !opening_looks_like_json(window, 0);
   size_t most = may_wait ? LIMIT_LOG_SEARCH_BYTES : JSON_SEARCH_BYTES;
   const LogLayout *layout = NULL;
   Matcher *matcher = NULL;

@@ -59,7 +59,7 @@ static const LogLayouts *own_layouts(const Records *records) {
 }
 
 /* Returns whether there is a `layout`. */
-static bool start_log(Records *records, const LogLayout *layout, const Entry *first) {
+static bool start_log(Records *records, const LogLayout *layout, const ContainerValue *first) {
   if (!layout)
     return false;
   records->log = log_reader_new(layout, &records->container, first);
@@ -68,25 +68,25 @@ static bool start_log(Records *records, const LogLayout *layout, const Entry *fi
   return records->facts.is_log = true;
 }
 
-static void decide_content(Records *records, const Entry *entry) {
+static void decide_content(Records *records, const ContainerValue *entry) {
   const JsonNode *first = entry->node;
   if (start_log(records, layouts_detect_value(own_layouts(records), first), entry))
     return;
-  Layout layout = records->container.layout;
+  FileShape shape = records->container.shape;
   /* In a fixture, a first record that is wrong should be refused rather than taken as bare. */
   bool is_meant =
-      layout == LAYOUT_FIXTURE && !record_unwrap(first) &&
+      shape == FILE_FIXTURE && !record_unwrap(first) &&
       (json_is(json_member(first, "frame"), NODE_OBJECT) || json_member(first, "direction"));
   records->foreign.recorder = foreign_recorder(first);
   records->content = records->foreign.recorder             ? CONTENT_FOREIGN
                      : is_meant || record_is_likely(first) ? CONTENT_RECORDS
                                                            : CONTENT_BARE;
   if (records->content != CONTENT_BARE)
-    records->facts.form = layout == LAYOUT_FIXTURE ? FORM_FIXTURE : FORM_RECORDS;
+    records->facts.form = shape == FILE_FIXTURE ? FORM_FIXTURE : FORM_RECORDS;
   else
-    records->facts.form = layout == LAYOUT_SEQUENCE ? FORM_LINES
-                          : layout == LAYOUT_SINGLE ? FORM_DOCUMENT
-                                                    : FORM_ARRAY;
+    records->facts.form = shape == FILE_SEQUENCE ? FORM_LINES
+                          : shape == FILE_SINGLE ? FORM_DOCUMENT
+                                                 : FORM_ARRAY;
 }
 
 static void note_origin(Records *records, const JsonNode *name) {
@@ -173,7 +173,7 @@ static ReadStatus end(Records *records) {
 
 /* Gives the next value as a record that has only its node and its place. */
 static ReadStatus next_value(Records *records, Record *record, Failure *failure) {
-  Entry element;
+  ContainerValue element;
   ReadStatus status = container_next(&records->container, &element, failure);
   if (status == READ_NOT_JSON)
     records->facts.is_log = log_explain_not_json(&records->container, failure);

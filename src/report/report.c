@@ -46,7 +46,10 @@ void report_add_file(Report *report, const CheckedFile *file) {
   summary->frames += result->frames;
   summary->expected += result->expected;
   if (result->program) {
-    ++*MAP_PUT(&summary->protocols, str_from(program_name(result->program)), uint64_t);
+    summary->checked++;
+    VEC_EACH (protocol, &result->protocols)
+      if ((*protocol)->program == result->program || protocol_name((*protocol)->program))
+        ++*MAP_PUT(&summary->protocols, str_from(program_name((*protocol)->program)), uint64_t);
     count_rules(report, result);
   }
   if (report->format->add_file)
@@ -70,10 +73,10 @@ static void add_count(Page *page, Style style, uint64_t count, const char *noun)
   page_printf(page, style, "%" PRIu64 " %s%s", count, noun, text_plural(count));
 }
 
-static void add_protocols(Page *page, const Map *protocols) {
+static void add_protocols(Page *page, const Map *protocols, uint64_t files) {
   for (MapEntry *entry = protocols->oldest; entry; entry = entry->newer) {
     page_add(page, STYLE_PLAIN, entry->older ? STR(", ") : STR(" ("));
-    if (protocols->count > 1)
+    if (protocols->count > 1 && files > 1)
       page_printf(page, STYLE_PLAIN, "%" PRIu64 " ", *(uint64_t *)map_block(entry));
     page_add(page, STYLE_PLAIN, map_key(entry));
   }
@@ -114,9 +117,7 @@ static void add_remark(Page *page, Style style, uint64_t count, const char *noun
 void report_add_summary(Report *report) {
   const Summary *summary = &report->summary;
   Page *page = &report->page;
-  uint64_t checked = 0;
-  for (MapEntry *entry = summary->protocols.oldest; entry; entry = entry->newer)
-    checked += *(uint64_t *)map_block(entry);
+  uint64_t checked = summary->checked;
   if (!checked) {
     page_add(page, STYLE_PLAIN, STR("Checked nothing"));
   } else {
@@ -124,7 +125,7 @@ void report_add_summary(Report *report) {
     add_count(page, STYLE_PLAIN, checked, "file");
     page_add(page, STYLE_PLAIN, STR(", "));
     add_count(page, STYLE_PLAIN, summary->frames, "frame");
-    add_protocols(page, &summary->protocols);
+    add_protocols(page, &summary->protocols, checked);
     (report->is_test ? add_test_verdict : add_verdict)(page, summary);
   }
   add_remark(page, STYLE_PLAIN, summary->expected, "finding", "as expected");

@@ -18,7 +18,8 @@ typedef struct {
 } CheckedFile;
 
 typedef struct {
-  uint64_t files; /* the unchecked ones included, the skipped ones not */
+  uint64_t files;   /* the unchecked ones included, the skipped ones not */
+  uint64_t checked; /* of those, at least in part */
   uint64_t unchecked, failing, cut, skipped;
   uint64_t skipped_logs; /* those of the skipped files that look like protocol traffic */
   uint64_t frames;

@@ -18,23 +18,25 @@ typedef struct {
 } Direction;
 
 /* One connection. The first is the one of the records that name none. */
-struct Channel {
+struct ConnectionStreams {
   uint32_t index;
   uint32_t restarts; /* earlier connections of the same name */
   Buf name;
-  Direction client, backend;
+  Direction *client, *backend; /* NULL once it has ended */
   bool is_child, has_traffic, was_signalled, has_ended;
 };
 
-static Channel *add_channel(Assembler *assembler) {
-  Channel *channel = MEM_NEW(Channel);
-  channel->index = (uint32_t)assembler->channels.count;
-  VEC_PUSH(&assembler->channels, channel);
-  return channel;
+static ConnectionStreams *add_connection(Assembler *assembler) {
+  ConnectionStreams *connection = MEM_NEW(ConnectionStreams);
+  connection->client = mem_zeroed(2, sizeof(Direction));
+  connection->backend = connection->client + 1;
+  connection->index = (uint32_t)assembler->connections.count;
+  VEC_PUSH(&assembler->connections, connection);
+  return connection;
 }
 
-static Channel *unnamed_channel(Assembler *assembler) {
-  return assembler->channels.count ? assembler->channels.items[0] : add_channel(assembler);
+static ConnectionStreams *unnamed_connection(Assembler *assembler) {
+  return assembler->connections.count ? assembler->connections.items[0] : add_connection(assembler);
 }
 
 static bool is_traffic(const Record *record) {
@@ -43,42 +45,44 @@ static bool is_traffic(const Record *record) {
 }
 
 /* Traffic on a connection that has ended starts another, which is called "name#2". */
-static Channel *channel_named_by(Assembler *assembler, const Record *record) {
+static ConnectionStreams *connection_named_by(Assembler *assembler, const Record *record) {
   Str name = record->conn;
   if (record->is_conn_escaped) {
     assembler->scratch.size = 0;
     char *decoded = buf_reserve(&assembler->scratch, name.size);
     name = (Str){decoded, json_unescape(name, decoded)};
   }
-  Channel **known = MAP_PUT(&assembler->by_name, name, Channel *);
+  ConnectionStreams **known = MAP_PUT(&assembler->by_name, name, ConnectionStreams *);
   if (*known && !((*known)->has_ended && is_traffic(record)))
     return *known;
-  if (assembler->channels.count > LIMIT_CONNECTIONS)
+  if (assembler->connections.count > LIMIT_CONNECTIONS)
     assembler->limit = "over the limit of 100,000 connections";
-  Channel *channel = add_channel(assembler);
-  channel->is_child = record->is_child;
-  channel->restarts = *known ? (*known)->restarts + 1 : 0;
-  buf_add(&channel->name, name);
-  if (channel->restarts)
-    buf_printf(&channel->name, "#%u", channel->restarts + 1);
-  return *known = channel;
+  ConnectionStreams *connection = add_connection(assembler);
+  connection->is_child = record->is_child;
+  connection->restarts = *known ? (*known)->restarts + 1 : 0;
+  buf_add(&connection->name, name);
+  if (connection->restarts)
+    buf_printf(&connection->name, "#%u", connection->restarts + 1);
+  return *known = connection;
 }
 
-static Direction *direction_of(Channel *channel, Side side) {
-  return side == SIDE_CLIENT ? &channel->client : side == SIDE_BACKEND ? &channel->backend : NULL;
+static Direction *direction_of(ConnectionStreams *connection, Side side) {
+  return side == SIDE_CLIENT    ? connection->client
+         : side == SIDE_BACKEND ? connection->backend
+                                : NULL;
 }
 
 static bool has_pending(const Direction *direction) {
   return direction && stream_pending(&direction->stream).size > 0;
 }
 
-static void free_directions(Channel *channel) {
-  for (Side side = SIDE_CLIENT; side <= SIDE_BACKEND; side++) {
-    Direction *direction = direction_of(channel, side);
-    stream_free(&direction->stream);
-    arena_free(&direction->arena);
-    *direction = (Direction){0};
+static void free_directions(ConnectionStreams *connection) {
+  for (size_t i = 0; connection->client && i < 2; i++) {
+    stream_free(&connection->client[i].stream);
+    arena_free(&connection->client[i].arena);
   }
+  free(connection->client);
+  connection->client = connection->backend = NULL;
 }
 
 static void start_item(const Assembler *assembler, Item *item, ItemKind kind) {
@@ -120,7 +124,7 @@ static void remember_record(Assembler *assembler, Direction *direction) {
 }
 
 static StreamStatus drain(Assembler *assembler, Side side, Item *item) {
-  Direction *direction = direction_of(assembler->channel, side);
+  Direction *direction = direction_of(assembler->connection, side);
   if (!direction->is_due)
     return STREAM_WAITS;
   Piece piece;
@@ -152,34 +156,35 @@ static void flush(Direction *direction, FlushReason reason) {
 }
 
 /* Whether the backend's unfinished last message is its own fault is known only from its exit. */
-static void flush_for_event(Channel *channel, const Record *record) {
+static void flush_for_event(ConnectionStreams *connection, const Record *record) {
   int64_t code = -1;
   switch (record->event) {
   case EVENT_SIGNAL:
-    channel->was_signalled = true;
+    connection->was_signalled = true;
     break;
   case EVENT_EOF:
     if (record->side == SIDE_CLIENT)
-      flush(&channel->client, channel->was_signalled ? FLUSH_KILLED : FLUSH_END);
+      flush(connection->client, connection->was_signalled ? FLUSH_KILLED : FLUSH_END);
     break;
   case EVENT_BROKEN:
-    flush(direction_of(channel, record->side), FLUSH_KILLED);
+    flush(direction_of(connection, record->side), FLUSH_KILLED);
     break;
   case EVENT_EXIT:
   case EVENT_KILLED:
     json_int64(json_member(record->node, "code"), &code);
-    flush(&channel->client, FLUSH_KILLED);
-    flush(&channel->backend, code == 0 && !channel->was_signalled ? FLUSH_EXITED : FLUSH_KILLED);
+    flush(connection->client, FLUSH_KILLED);
+    flush(connection->backend,
+          code == 0 && !connection->was_signalled ? FLUSH_EXITED : FLUSH_KILLED);
     break;
   case EVENT_CLOSE:
   case EVENT_NO_MORE:
-    flush(&channel->client, FLUSH_END);
-    flush(&channel->backend, FLUSH_END);
+    flush(connection->client, FLUSH_END);
+    flush(connection->backend, FLUSH_END);
     break;
   case EVENT_GAP:
     for (Side side = SIDE_CLIENT; side <= SIDE_BACKEND; side++)
       if (side != side_peer(record->side) || !gap_is_one_message(gap_cause_of(record->node)))
-        direction_of(channel, side)->has_gap = direction_of(channel, side)->is_due = true;
+        direction_of(connection, side)->has_gap = direction_of(connection, side)->is_due = true;
     break;
   default:
     break;
@@ -206,6 +211,7 @@ static bool give_frame(Assembler *assembler, Direction *direction, Item *item) {
         flaw_of_frame(&assembler->scratch, record->frame, record->bad_utf8, record->repeated);
   if (direction)
     stream_note_frame(&direction->stream, record->framing);
+  assembler->may_give = false;
   return true;
 }
 
@@ -232,20 +238,25 @@ static bool is_for_all(const Record *record) {
           record->event == EVENT_GAP);
 }
 
+/* Where all traffic is on named connections, they get such an event and the unnamed does not. */
+static bool is_passed_on(const Assembler *assembler) {
+  return assembler->others_left && assembler->connection->index == 0 &&
+         !assembler->connection->has_traffic;
+}
+
 static bool give_event(Assembler *assembler, Item *item) {
   const Record *record = assembler->record;
-  Channel *channel = assembler->channel;
-  /* Where all traffic is on named connections, they get such an event and the unnamed does not. */
-  bool is_passed_on = assembler->others_left && channel->index == 0 && !channel->has_traffic;
-  bool is_for_rules = record->event >= EVENT_STALL && record->event <= EVENT_CLOSE && !is_passed_on;
+  ConnectionStreams *connection = assembler->connection;
+  bool is_for_rules =
+      record->event >= EVENT_STALL && record->event <= EVENT_CLOSE && !is_passed_on(assembler);
   start_item(assembler, item, is_for_rules ? ITEM_EVENT : ITEM_RECORD);
   item->event = record->kind == RECORD_HEADER ? EVENT_HEADER : record->event;
   item->value = record->node;
   item->value_is_in_source = true;
-  item->is_derived = channel->index && record->conn.size == 0;
-  if (event_is_last(record->event) && channel->index) {
-    channel->has_ended = true;
-    free_directions(channel);
+  item->is_derived = connection->index && record->conn.size == 0;
+  if (event_is_last(record->event) && connection->index) {
+    connection->has_ended = true;
+    free_directions(connection);
   }
   return is_for_rules || record->event == EVENT_NO_MORE ||
          (assembler->giving != GIVE_MESSAGES && !item->is_derived);
@@ -253,7 +264,7 @@ static bool give_event(Assembler *assembler, Item *item) {
 
 static bool give_record(Assembler *assembler, Item *item) {
   const Record *record = assembler->record;
-  Direction *direction = direction_of(assembler->channel, record->side);
+  Direction *direction = direction_of(assembler->connection, record->side);
   if (record->kind == RECORD_FRAME && !has_pending(direction))
     return give_frame(assembler, direction, item);
   if (record->kind == RECORD_EVENT || record->kind == RECORD_HEADER)
@@ -271,49 +282,53 @@ static bool give_record(Assembler *assembler, Item *item) {
 /* ---- Feeding ---- */
 
 /* Bytes that are still buffered when something else happens are given before it. */
-static void prepare_channel(Assembler *assembler) {
+static void prepare_connection(Assembler *assembler) {
   const Record *record = assembler->record;
-  Channel *channel = assembler->channel;
+  ConnectionStreams *connection = assembler->connection;
   assembler->is_record_due = record;
+  assembler->may_give = true;
   if (!record) {
-    flush(&channel->client, assembler->last_flush);
-    flush(&channel->backend, assembler->last_flush);
+    flush(connection->client, assembler->last_flush);
+    flush(connection->backend, assembler->last_flush);
   } else if (record->kind == RECORD_EVENT) {
-    flush_for_event(channel, record);
+    if (!connection->has_ended && !is_passed_on(assembler))
+      flush_for_event(connection, record);
   } else {
-    channel->has_traffic |= is_traffic(record);
-    flush(direction_of(channel, side_peer(record->side)), FLUSH_PEER);
+    connection->has_traffic |= is_traffic(record);
+    flush(direction_of(connection, side_peer(record->side)), FLUSH_PEER);
   }
 }
 
 void assembler_add(Assembler *assembler, const Record *record) {
-  Channel *unnamed = unnamed_channel(assembler);
+  ConnectionStreams *unnamed = unnamed_connection(assembler);
   assembler->record = record;
-  assembler->named = record->conn.size ? channel_named_by(assembler, record) : unnamed;
-  assembler->channel = assembler->named->is_child ? unnamed : assembler->named;
-  assembler->others_left = is_for_all(record) ? assembler->channels.count - 1 : 0;
-  prepare_channel(assembler);
+  assembler->named = record->conn.size ? connection_named_by(assembler, record) : unnamed;
+  assembler->connection = assembler->named->is_child ? unnamed : assembler->named;
+  assembler->others_left = is_for_all(record) ? assembler->connections.count - 1 : 0;
+  prepare_connection(assembler);
 }
 
 void assembler_end(Assembler *assembler, Ending ending) {
   assembler->record = NULL;
-  assembler->named = assembler->channel = unnamed_channel(assembler);
-  assembler->others_left = assembler->channels.count - 1;
+  assembler->named = assembler->connection = unnamed_connection(assembler);
+  assembler->others_left = assembler->connections.count - 1;
   assembler->last_flush = ending == ENDING_CUT ? FLUSH_KILLED : FLUSH_END;
-  prepare_channel(assembler);
+  prepare_connection(assembler);
 }
 
-static void turn_to_next_channel(Assembler *assembler) {
-  Channel *next = assembler->channels.items[assembler->channels.count - assembler->others_left--];
+static void turn_to_next_connection(Assembler *assembler) {
+  ConnectionStreams *next =
+      assembler->connections.items[assembler->connections.count - assembler->others_left--];
   if (next->is_child || next->has_ended)
     return;
-  assembler->named = assembler->channel = next;
-  prepare_channel(assembler);
+  assembler->named = assembler->connection = next;
+  prepare_connection(assembler);
 }
 
-StreamStatus assembler_next(Assembler *assembler, Item *item) {
-  while (assembler->channel && !assembler->limit) {
-    if (assembler->channel->client.is_due || assembler->channel->backend.is_due) {
+StreamStatus assembler_give(Assembler *assembler, Item *item) {
+  while (!assembler->limit) {
+    const ConnectionStreams *connection = assembler->connection;
+    if (!connection->has_ended && (connection->client->is_due || connection->backend->is_due)) {
       StreamStatus status = drain(assembler, SIDE_CLIENT, item);
       if (status != STREAM_WAITS || (status = drain(assembler, SIDE_BACKEND, item)) != STREAM_WAITS)
         return status;
@@ -323,7 +338,7 @@ StreamStatus assembler_next(Assembler *assembler, Item *item) {
       if (give_record(assembler, item))
         return STREAM_GIVES;
     } else if (assembler->others_left) {
-      turn_to_next_channel(assembler);
+      turn_to_next_connection(assembler);
     } else {
       break;
     }
@@ -332,19 +347,19 @@ StreamStatus assembler_next(Assembler *assembler, Item *item) {
 }
 
 bool assembler_all_ended(const Assembler *assembler) {
-  VEC_EACH (channel, &assembler->channels)
-    if ((*channel)->index ? !(*channel)->has_ended : (*channel)->has_traffic)
+  VEC_EACH (connection, &assembler->connections)
+    if ((*connection)->index ? !(*connection)->has_ended : (*connection)->has_traffic)
       return false;
-  return assembler->channels.count > 1;
+  return assembler->connections.count > 1;
 }
 
 void assembler_free(Assembler *assembler) {
-  VEC_EACH (channel, &assembler->channels) {
-    free_directions(*channel);
-    buf_free(&(*channel)->name);
-    free(*channel);
+  VEC_EACH (connection, &assembler->connections) {
+    free_directions(*connection);
+    buf_free(&(*connection)->name);
+    free(*connection);
   }
-  VEC_FREE(&assembler->channels);
+  VEC_FREE(&assembler->connections);
   map_free(&assembler->by_name);
   buf_free(&assembler->scratch);
 }

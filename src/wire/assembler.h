@@ -17,20 +17,22 @@ typedef enum {
   GIVE_RECORDS_ONLY, /* one item for each record: bytes are not cut into messages */
 } Giving;
 
-typedef struct Channel Channel;
+typedef struct ConnectionStreams ConnectionStreams;
 
 /* Start with a zeroed one, and set `giving` if need be. */
 typedef struct {
   Giving giving;
   const char *limit; /* which one was passed, after STREAM_OVER_LIMIT */
   uint64_t frames;
-  VEC(Channel *) channels; /* by Item.connection */
-  Map by_name;             /* the latest Channel * of each name */
+  VEC(ConnectionStreams *) connections; /* by Item.connection */
+  Map by_name;                          /* the latest ConnectionStreams * of each name */
 
-  const Record *record; /* NULL once the input has ended */
-  bool is_record_due;   /* it has not been given yet */
-  Channel *named;       /* the connection that the record names */
-  Channel *channel;   /* the one whose streams it uses: the same, unless the record is a child's */
+  const Record *record;     /* NULL once the input has ended */
+  bool may_give;            /* false when it is known that the record has given all that it will */
+  bool is_record_due;       /* it has not been given yet */
+  ConnectionStreams *named; /* the connection that the record names */
+  ConnectionStreams
+      *connection;    /* the one whose streams it uses: the same, unless the record is a child's */
   size_t others_left; /* connections that have yet to hear of an event for all, or of the end */
   FlushReason last_flush;
   Buf scratch;
@@ -42,8 +44,12 @@ void assembler_add(Assembler *assembler, const Record *record);
 /* Says that no more records will come, so that unfinished messages are given as they are. */
 void assembler_end(Assembler *assembler, Ending ending);
 
+StreamStatus assembler_give(Assembler *assembler, Item *item);
+
 /* The item lasts until the next call, and its `conn` until the assembler is freed. */
-StreamStatus assembler_next(Assembler *assembler, Item *item);
+static inline StreamStatus assembler_next(Assembler *assembler, Item *item) {
+  return assembler->may_give ? assembler_give(assembler, item) : STREAM_WAITS;
+}
 
 /* Whether there are named connections, and each connection that had traffic has had its end. */
 bool assembler_all_ended(const Assembler *assembler);

@@ -222,3 +222,14 @@ def test_together_goes_by_start_time_and_then_by_name(tmp_path):
         ("b.jsonl", []), ("a.jsonl", []), ("9.jsonl", [("jsonrpc/duplicate-response", "x", 6)]),
         ("10.jsonl", [])]
     assert "path" not in files["files"][2]["findings"][0]["related"][0]
+
+
+def test_a_gap_in_all_connections_is_told_once_for_each(check):
+    report = check([*on("a", MCP), *on("b", [*MCP, EXIT]), *on("c", MCP), {"event": "gap"},
+                    *on("b", [{"event": "gap"}, {"event": "eof", "direction": "client"}])])
+    assert found(report) == [("wire/dropped-records", "a", 17), ("wire/dropped-records", "c", 17)]
+
+
+def test_the_summary_names_each_protocol_of_a_file(tmp_path):
+    done = run(MAGILINT, write_jsonl(tmp_path / "t", on("a", MCP) + on("b", LSP)))
+    assert b"Checked 1 file, 8 frames (mcp, lsp)" in done.stdout

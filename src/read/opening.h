@@ -12,13 +12,13 @@ typedef struct {
   size_t problem_at;
 } Preamble;
 
-Preamble layout_preamble(Window *window, JsonDoc *scratch);
+Preamble opening_preamble(Window *window, JsonDoc *scratch);
 
 /* How the JSON at the start of the window is laid out. */
-Layout layout_detect(Window *window, JsonDoc *scratch);
+FileShape opening_shape(Window *window, JsonDoc *scratch);
 
 /* Whether the text at `offset` opens as JSON objects and arrays do. */
-bool layout_looks_like_json(Window *window, size_t offset);
+bool opening_looks_like_json(Window *window, size_t offset);
 
-bool layout_has_fence(Window *window, size_t offset);
-bool layout_has_conflict_marker(Window *window, size_t offset);
+bool opening_has_fence(Window *window, size_t offset);
+bool opening_has_conflict_marker(Window *window, size_t offset);

@@ -1,4 +1,4 @@
-#include "read/layout.h"
+#include "read/opening.h"
 
 #include "base/limits.h"
 #include "wire/record.h"
@@ -8,15 +8,15 @@ enum { MOST_TITLE_LINES = 32, MOST_TITLE_BYTES = 4096 };
 /* An array larger than this is taken for a list, without a look at what follows it. */
 #define SMALL_VALUE MIB
 
-bool layout_has_fence(Window *window, size_t offset) {
+bool opening_has_fence(Window *window, size_t offset) {
   return window_has(window, offset, STR("```")) || window_has(window, offset, STR("~~~"));
 }
 
-bool layout_has_conflict_marker(Window *window, size_t offset) {
+bool opening_has_conflict_marker(Window *window, size_t offset) {
   return window_has(window, offset, STR("<<<<<<< ")) || window_has(window, offset, STR(">>>>>>> "));
 }
 
-bool layout_looks_like_json(Window *window, size_t offset) {
+bool opening_looks_like_json(Window *window, size_t offset) {
   int first = window_peek(window, offset);
   if (first != '{' && first != '[')
     return false;
@@ -28,7 +28,7 @@ bool layout_looks_like_json(Window *window, size_t offset) {
 /* "[INFO] started" and "2026" are titles; a number is JSON only when nothing follows it. */
 static bool starts_json(Window *window, size_t offset, JsonDoc *scratch) {
   int first = window_peek(window, offset);
-  if (first == '{' || layout_looks_like_json(window, offset))
+  if (first == '{' || opening_looks_like_json(window, offset))
     return true;
   Str line = window_line(window, offset, MOST_TITLE_BYTES);
   ScanStatus status = json_scan(scratch, line);
@@ -52,12 +52,12 @@ static const char *why_not_skipped(Str line, size_t lines_before) {
   return NULL;
 }
 
-Preamble layout_preamble(Window *window, JsonDoc *scratch) {
+Preamble opening_preamble(Window *window, JsonDoc *scratch) {
   Preamble preamble = {0};
   for (size_t lines = 0; !starts_json(window, preamble.size, scratch); lines++) {
     size_t start = preamble.size;
-    bool is_marker = layout_has_conflict_marker(window, start);
-    bool is_fence = layout_has_fence(window, start);
+    bool is_marker = opening_has_conflict_marker(window, start);
+    bool is_fence = opening_has_fence(window, start);
     Str line = window_line(window, start, MOST_TITLE_BYTES);
     preamble.problem = is_marker ? "a merge conflict marker" : why_not_skipped(line, lines);
     if (preamble.problem) {
@@ -90,7 +90,7 @@ static bool step_over(Window *window, size_t *offset, char c) {
 }
 
 static bool is_last(Window *window, size_t offset) {
-  return window_peek(window, offset) == WINDOW_END || layout_has_fence(window, offset);
+  return window_peek(window, offset) == WINDOW_END || opening_has_fence(window, offset);
 }
 
 static bool is_list_of_records(Window *window, size_t offset, JsonDoc *scratch) {
@@ -100,7 +100,7 @@ static bool is_list_of_records(Window *window, size_t offset, JsonDoc *scratch) 
 }
 
 /* Goes member by member, so that a fixture is recognised without holding all its frames. */
-static Layout object_layout(Window *window, JsonDoc *scratch) {
+static FileShape object_shape(Window *window, JsonDoc *scratch) {
   bool has_version = false;
   bool has_frames = false;
   size_t offset = window_token(window, 1);
@@ -112,28 +112,28 @@ static Layout object_layout(Window *window, JsonDoc *scratch) {
     is_frames &= window_peek(window, offset) == '[';
     has_frames |= is_frames;
     if ((has_frames && has_version) || (is_frames && is_list_of_records(window, offset, scratch)))
-      return LAYOUT_FIXTURE;
+      return FILE_FIXTURE;
     if (!step_over_value(window, &offset, SIZE_MAX, scratch) || !step_over(window, &offset, ','))
       break;
   }
   /* A file that is still growing may get a second value yet. */
   bool is_single = !window->decoder.source.options.follow && step_over(window, &offset, '}') &&
                    is_last(window, offset);
-  return is_single ? LAYOUT_SINGLE : LAYOUT_SEQUENCE;
+  return is_single ? FILE_SINGLE : FILE_SEQUENCE;
 }
 
 /* An array with another value after it is a frame itself, such as a batch of requests. */
-static Layout array_layout(Window *window, JsonDoc *scratch) {
+static FileShape array_shape(Window *window, JsonDoc *scratch) {
   size_t offset = 0;
   if (!step_over_value(window, &offset, SMALL_VALUE, scratch))
-    return LAYOUT_ARRAY;
+    return FILE_ARRAY;
   int next = window_peek(window, offset);
-  return next == '{' || next == '[' ? LAYOUT_SEQUENCE : LAYOUT_ARRAY;
+  return next == '{' || next == '[' ? FILE_SEQUENCE : FILE_ARRAY;
 }
 
-Layout layout_detect(Window *window, JsonDoc *scratch) {
+FileShape opening_shape(Window *window, JsonDoc *scratch) {
   int first = window_peek(window, 0);
   if (first == '[')
-    return array_layout(window, scratch);
-  return first == '{' ? object_layout(window, scratch) : LAYOUT_SINGLE;
+    return array_shape(window, scratch);
+  return first == '{' ? object_shape(window, scratch) : FILE_SINGLE;
 }
