@@ -44,7 +44,11 @@ static void report_job(LintRun *run, const Job *job) {
     if (unknown_is_likely_log(job->file.path, &job->file.result)) {
       run->report.summary.skipped_logs++;
       progress_hide(&run->progress);
-      output_remark("warning: skipped %s", job->file.result.failure.message);
+      if (job->file.result.failure.message)
+        output_remark("warning: skipped %s", job->file.result.failure.message);
+      else
+        output_remark("warning: skipped %s: it quotes a log; name the file to check that",
+                      job->file.path);
     }
     return;
   }

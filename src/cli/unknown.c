@@ -48,14 +48,18 @@ static bool is_stray_document(const InputFile *input, const CheckResult *result)
          !has_suffix(input->path, ".jsonl") && is_foreign(input);
 }
 
-bool unknown_is_likely_log(const char *path, const CheckResult *result) {
-  /* Source code and documents quote messages too. */
+/* Source code and documents quote messages and logs too. */
+static bool is_named_as_log(const char *path) {
   static const char *const suffixes[] = {".log", ".txt", ".out", ".err", ".trace", ".ndjson"};
   const char *suffix = strrchr(path_name(path), '.');
-  bool may_be_log = !suffix || char_is_digit(suffix[1]) || is_named_as_trace(path);
+  bool fits = !suffix || char_is_digit(suffix[1]) || is_named_as_trace(path);
   for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-    may_be_log |= has_suffix(path, suffixes[i]);
-  return may_be_log && result->facts.is_log && result->failure.message;
+    fits |= has_suffix(path, suffixes[i]);
+  return fits;
+}
+
+bool unknown_is_likely_log(const char *path, const CheckResult *result) {
+  return result->facts.is_log && (is_named_as_log(path) || result->status == CHECK_DONE);
 }
 
 bool unknown_may_skip(const InputFile *input, const CheckResult *result, bool skips_unknown) {
@@ -63,9 +67,9 @@ bool unknown_may_skip(const InputFile *input, const CheckResult *result, bool sk
   bool is_expected = input->settings.expectations.count && is_named_as_trace(path);
   if ((input->is_named && !skips_unknown) || is_expected)
     return false;
-  /* The run names these, so that a refused log is neither hidden nor a folder's failure. */
-  if (result->facts.is_log && result->status == CHECK_NOT_JSON && result->frames == 0 &&
-      result->facts.form == FORM_RECORDS)
+  /* The run names these, so that they are neither hidden nor a folder's failure. */
+  if (result->facts.is_log && result->facts.form == FORM_RECORDS &&
+      (result->status == CHECK_NOT_JSON || !(input->is_named || is_named_as_log(path))))
     return true;
   bool has_records = result->facts.form <= FORM_FIXTURE;
   switch (result->status) {

@@ -18,8 +18,8 @@
 #pragma once
 
 #include "log/builder.h"
+#include "log/clock.h"
 #include "log/servers.h"
-#include "log/timestamp.h"
 
 typedef struct {
   const LogLayout *layout;

@@ -58,6 +58,14 @@ void servers_note_message(Servers *servers, Server *server, Record place, uint32
     servers_note_start(servers, server, place);
   tell_gaps(servers, server);
   server->openers |= openers;
+  /* A client that does not wait for the reply to its opener may be speaking to the last run. */
+  bool is_early = server->has_messages && !server->has_backend_messages && !openers &&
+                  place.side == SIDE_CLIENT;
+  if (is_early && server->runs > 1 && servers->layout->may_overlap && !server->overlaps) {
+    server->overlaps = true;
+    add_gap(servers, server, place, GAP_OVERLAP);
+  }
+  server->has_backend_messages |= place.side == SIDE_BACKEND;
   if (server->has_messages)
     return;
   server->has_messages = true;

@@ -14,6 +14,7 @@ typedef struct {
   uint64_t gaps_told; /* compare Servers.gaps */
   uint32_t openers;   /* a bit for each of the layout's openers that it has had */
   bool has_messages;
+  bool has_backend_messages;
   bool starts_midway;
   bool has_ended;
   bool overlaps;    /* the run before had not ended, so its messages may be among these */
@@ -37,7 +38,8 @@ Server *servers_find(Servers *servers, Str name);
 
 void servers_note_start(Servers *servers, Server *server, Record place);
 
-/* Call before adding a message. `openers` has a bit for each opener that it matches. */
+/* Call before adding a message of `place.side`. `openers` has a bit for each opener that it
+ * matches. */
 void servers_note_message(Servers *servers, Server *server, Record place, uint32_t openers);
 
 void servers_note_gap(Servers *servers, Record place);

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/vec.h"
-#include "log/timestamp.h"
+#include "log/clock.h"
 #include "wire/record.h"
 #include "json/scan.h"
 

@@ -131,7 +131,7 @@ void report_add_summary(Report *report) {
   add_remark(page, STYLE_PLAIN, summary->expected, "finding", "as expected");
   add_remark(page, STYLE_PLAIN, report->is_test ? 0 : summary->cut, "trace", "cut short");
   add_remark(page, STYLE_PLAIN, summary->skipped - summary->skipped_logs, "file", "skipped");
-  add_remark(page, STYLE_YELLOW, summary->skipped_logs, "likely log", "could not be read");
+  add_remark(page, STYLE_YELLOW, summary->skipped_logs, "likely log", "left unchecked");
   uint64_t unread = summary->files - checked;
   add_remark(page, STYLE_RED, summary->unchecked - unread, "file", "checked only in part");
   add_remark(page, STYLE_RED, unread, "file", "could not be checked");

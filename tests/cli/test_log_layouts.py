@@ -121,11 +121,13 @@ def test_a_folder_names_the_logs_that_it_skips(tmp_path):
     (tmp_path / "good.jsonl").write_text(f"{PING}\n{PONG}\n")
     (tmp_path / "client.py").write_text(f"send({PING})\nexpect({PONG})\n")
     (tmp_path / "build.log").write_text("all done\n")
+    (tmp_path / "zz.md").write_text((SOURCE / "tests/logs/helix.log").read_text())
     done = run(MAGILINT, tmp_path)
     assert done.returncode == 0
-    assert f"2 files skipped; {len(REFUSED)} likely logs could not be read" in done.stdout.decode()
+    assert f"2 files skipped; {len(REFUSED) + 1} likely logs left unchecked" in done.stdout.decode()
     assert [line.split(":")[2].rpartition("/")[2] for line in done.stderr.decode().splitlines()
-            ] == sorted(REFUSED)
+            ] == [*sorted(REFUSED), "zz.md"]
+    assert lint(tmp_path / "zz.md")["status"] == 1
 
 
 @needs_shared

@@ -124,7 +124,9 @@ def test_a_faulty_value_is_found_where_the_log_has_it(tmp_path, writer):
     found = lint_all(tmp_path / "logs", texts)
     checked = 0
     for name, records in faulty.items():
-        if writer not in (logs.claude_desktop, logs.mcp_inspector):  # those prove less of the order
+        proves_less = (writer in (logs.claude_desktop, logs.mcp_inspector)
+                       or writer is logs.gopls and "Result: {}" in texts[name])
+        if not proves_less:
             assert ([(f["rule"], f["severity"], f.get("frame")) for f in found[name]]
                     == [(f["rule"], f["severity"], f.get("frame")) for f in wanted[name]]), name
         for finding in found[name]:
@@ -235,6 +237,23 @@ def test_each_restart_is_checked_in_full(tmp_path, writer):
     findings = lint_all(tmp_path, {"a": text})["a"]
     assert [(f["rule"], f["connection"][-2:]) for f in findings] == [
         ("jsonrpc/orphan-response", "#3")]
+
+
+def test_helix_may_still_speak_to_the_run_that_it_has_ended(tmp_path):
+    records = conversations("lsp", legal=True)["legal-session"]
+    stale = next(r for r in records if r["frame"].get("method") == "textDocument/didClose")
+    findings = lint_all(tmp_path, {"a": logs.helix([*records, records[0], stale, *records[1:]])})
+    assert brief(findings["a"]) == [("wire/partial-log", len(records) + 2, "toy#2")]
+
+
+@pytest.mark.parametrize("time, rule", [("10:00:00.000 AM", "wire/hidden-values"),
+                                        ("10:00:00 AM", "lsp/message-schema")])
+def test_only_gopls_may_write_an_empty_object_for_null(tmp_path, time, rule):
+    text = (f"[Trace - {time}] Sending request 'textDocument/documentLink - (1)'.\n"
+            'Params: {"textDocument":{"uri":"file:///a.go"}}\n'
+            f"[Trace - {time}] Received response 'textDocument/documentLink - (1)' in 0ms.\n"
+            "Result: {}\n")
+    assert [f["rule"] for f in lint_all(tmp_path, {"a": text})["a"]] == ["wire/partial-log", rule]
 
 
 def test_a_large_log_is_read_ahead_with_its_places(tmp_path):

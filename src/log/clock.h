@@ -7,7 +7,6 @@
 typedef struct {
   bool has_started;
   int64_t first, latest;
-  int64_t days_passed; /* midnights, in a log that has no dates */
 } LogClock;
 
 /* Reads an RFC 3339 time, with a T or a space and with or without a zone; a time of day, with or
