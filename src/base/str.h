@@ -87,6 +87,14 @@ static inline size_t str_count_newlines(Str text) {
   return count;
 }
 
+/* What follows the last newline, or all of `text` when it has none. */
+static inline Str str_last_line(Str text) {
+  size_t start = text.size;
+  while (start > 0 && text.data[start - 1] != '\n')
+    start--;
+  return str_after(text, start);
+}
+
 /* Space, or one of tab, LF, VT, FF and CR, whatever the locale. */
 static inline bool char_is_space(char c) {
   return c == ' ' || (c >= '\t' && c <= '\r');

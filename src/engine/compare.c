@@ -78,6 +78,8 @@ bool values_equal_slowly(Machine *machine, Value a, Value b) {
     return a.integer == b.integer;
   case VALUE_JSON:
     return a.node->count == b.node->count && objects_equal(machine, a.node, b.node);
+  case VALUE_SCHEMA:
+    return a.schema->stored == b.schema->stored;
   case VALUE_ROW:
     return a.row == b.row && a.size == b.size;
   default:
@@ -103,6 +105,8 @@ uint64_t value_fingerprint(Machine *machine, Value value, const Value *omitted,
                            size_t omitted_count) {
   if (value.kind == VALUE_STRING || value.kind == VALUE_HUGE)
     return hash_pair(value.kind, hash_bytes(value_text(value)));
+  if (value.kind == VALUE_SCHEMA)
+    return hash_pair(value.kind, hash_bytes(json_text(value.schema->stored->document)));
   if (value.kind != VALUE_JSON && value.kind != VALUE_LIST)
     return hash_pair(value.kind, (uint64_t)value.integer + value.size);
 

@@ -152,6 +152,12 @@ static Verdict test_value(Machine *machine, const Expr *expr) {
   return value_is_true(eval(machine, expr));
 }
 
+/* A test against a JSON Schema gives absent when it cannot tell. */
+static Verdict test_function(Machine *machine, const Expr *call) {
+  Value value = eval(machine, call);
+  return call->in_expect && value_is_absent(value) ? VERDICT_UNKNOWN : value_is_true(value);
+}
+
 static Verdict test_call(Machine *machine, const Expr *call) {
   eval_bind_arguments(machine, call);
   return machine_spend(machine, 1) ? eval_condition(machine, call->decl->expr) : VERDICT_NO;
@@ -168,7 +174,8 @@ Verdict (*const condition_evaluators[])(Machine *machine, const Expr *expr) = {
     [EXPR_MEMBER] = test_stored,
     [EXPR_INDEX... EXPR_METHOD] = test_value,
     [EXPR_CALL] = test_call,
-    [EXPR_FUNCTION... EXPR_MAP] = test_value,
+    [EXPR_FUNCTION] = test_function,
+    [EXPR_TEXT... EXPR_MAP] = test_value,
     [EXPR_ANY] = test_any,
     [EXPR_ALL] = test_all,
     [EXPR_FIRST] = test_value,

@@ -9,6 +9,7 @@
 #include "engine/key.h"
 #include "engine/ledger.h"
 #include "engine/location.h"
+#include "engine/schemas.h"
 #include "engine/wording.h"
 #include "json/scan.h"
 
@@ -60,6 +61,7 @@ static const char *type_name(Value value) {
       [VALUE_ABSENT] = "absent",  [VALUE_NULL] = "null",   [VALUE_BOOLEAN] = "boolean",
       [VALUE_INTEGER] = "number", [VALUE_REAL] = "number", [VALUE_HUGE] = "number",
       [VALUE_STRING] = "string",  [VALUE_JSON] = "object", [VALUE_ROW] = "row",
+      [VALUE_SCHEMA] = "schema",
   };
   return value_is_sequence(value) ? "array" : names[value.kind];
 }
@@ -291,6 +293,8 @@ OUT_OF_LINE static Value call_with(Machine *machine, const Expr *call, Value a) 
 
 /* The measures are taken of nearly every frame. */
 Value function_call(Machine *machine, const Expr *call) {
+  if (call->slot >= FUNCTION_SCHEMA && call->slot <= FUNCTION_WELL_FORMED)
+    return schemas_call(machine, call);
   Value a = eval(machine, call->items);
   if (call->slot == FUNCTION_BYTES)
     return a.kind == VALUE_STRING ? value_integer(a.size) : ABSENT;

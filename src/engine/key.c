@@ -18,7 +18,7 @@ static size_t encode(Machine *machine, Value value, char *out, int nesting) {
   else if (value.kind == VALUE_JSON || value.kind == VALUE_LIST)
     value =
         (Value){.kind = VALUE_JSON, .integer = (int64_t)value_fingerprint(machine, value, NULL, 0)};
-  else if (value_is_absent(value))
+  else if (value_is_absent(value) || value.kind == VALUE_SCHEMA)
     return 0;
 
   Str body = has_text(value.kind)       ? value_text(value)

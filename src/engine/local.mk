@@ -28,6 +28,8 @@ libmagi_a_SOURCES += \
   src/engine/raise.c src/engine/raise.h \
   src/engine/result.c src/engine/result.h \
   src/engine/run.c src/engine/run.h \
+  src/engine/schema_store.c src/engine/schema_store.h \
+  src/engine/schemas.c src/engine/schemas.h \
   src/engine/secret_events.c src/engine/secret_events.h \
   src/engine/shape.c src/engine/shape.h \
   src/engine/shape_words.c src/engine/shape_words.h \

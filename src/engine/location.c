@@ -35,6 +35,8 @@ Location location_remembered(Machine *machine, const Expr *expr, Value value) {
     return (Location){0};
   if (value.kind == VALUE_ROW)
     return value.row->made;
+  if (value.kind == VALUE_SCHEMA)
+    return value.schema->location;
   switch (expr->kind) {
   case EXPR_GLOBAL:
     return machine_global(machine, expr)->location;

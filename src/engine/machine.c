@@ -76,6 +76,8 @@ void machine_free(Machine *machine) {
   state_free(&machine->state);
   arena_free(&machine->scratch);
   matcher_free(machine->matcher);
+  validator_free(machine->validator);
+  json_doc_free(&machine->schema_input);
   VEC_FREE(&machine->marks);
   free(machine->locals);
   free(machine->local_locations);
@@ -143,7 +145,7 @@ static void choose_scope(Machine *machine) {
 enum { STEPS_PER_VALUE = 100 };
 
 void machine_enter(Machine *machine, const Item *item) {
-  if (machine->state.garbage.count)
+  if (machine->state.garbage.count || machine->state.schemas.unused.count)
     state_sweep(&machine->state);
   indexes_forget(machine);
   arena_reset(&machine->scratch);

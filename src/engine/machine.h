@@ -63,7 +63,9 @@ typedef struct {
   Location *local_locations; /* of those that are cited */
   KnownPath *paths;
   uint64_t stamps;
-  Matcher *matcher; /* made when first needed */
+  Matcher *matcher;     /* made when first needed */
+  Validator *validator; /* likewise */
+  JsonDoc schema_input; /* a computed value, scanned for the validator */
   VEC(Mark) marks;
 
   const Item *item;

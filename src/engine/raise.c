@@ -7,6 +7,7 @@
 #include "engine/functions.h"
 #include "engine/ledger.h"
 #include "engine/location.h"
+#include "engine/schemas.h"
 #include "engine/wording.h"
 #include "secrets/secrets.h"
 #include "wire/flaw.h"
@@ -24,17 +25,27 @@ static bool is_waived(Machine *machine, const FindingSpec *spec) {
   return false;
 }
 
-/* The `is` that made the condition fail, or NULL. Of alternatives, the last is the one that is
- * required. */
+static bool has_message(const Expr *test) {
+  return test->kind == EXPR_IS || expr_is_schema_test(test);
+}
+
+/* The `is` or the test against a JSON Schema that made the condition fail, or NULL. Of
+ * alternatives, the last is the one that is required. */
 static const Expr *failed_shape_test(Machine *machine, const Expr *condition) {
   while (condition && (condition->kind == EXPR_AND || condition->kind == EXPR_OR)) {
     bool is_left = condition->kind == EXPR_AND
                        ? eval_condition(machine, condition->left) == VERDICT_NO
-                       : condition->left->kind == EXPR_IS && condition->right->kind != EXPR_IS;
+                       : has_message(condition->left) && !has_message(condition->right);
     condition = is_left ? condition->left : condition->right;
   }
   bool is_shape_test = condition && condition->kind == EXPR_IS && shape_tested(machine, condition);
-  return is_shape_test ? condition : NULL;
+  return is_shape_test || (condition && expr_is_schema_test(condition)) ? condition : NULL;
+}
+
+static ShapeMismatch mismatch_of(Machine *machine, const Expr *test) {
+  return test->kind == EXPR_IS
+             ? shape_mismatch(machine, shape_tested(machine, test), eval(machine, test->left))
+             : schemas_call_mismatch(machine, test);
 }
 
 /* Where the finding points. `*node` is the value there, when that lies in the current frame. */
@@ -80,12 +91,24 @@ static Str keep_string(Machine *machine, Value string) {
   return keep_text(machine, string.kind == VALUE_STRING ? value_text(string) : STR(""));
 }
 
-static void add_evidence(Machine *machine, const FindingSpec *spec, Finding *finding) {
-  size_t count = 0;
+static Related cite_keyword(Machine *machine, const ShapeMismatch *mismatch) {
+  Str label = STR("the schema says so here");
+  if (!mismatch->keyword_file)
+    return ledger_related(machine->ledger, mismatch->keyword, label);
+  return (Related){
+      mismatch->keyword, label,
+      arena_str(&machine->ledger->result->arena, str_from(mismatch->keyword_file)).data};
+}
+
+static void add_evidence(Machine *machine, const FindingSpec *spec, const ShapeMismatch *mismatch,
+                         Finding *finding) {
+  size_t count = mismatch->keyword.line > 0;
   for (const Evidence *evidence = spec->evidence; evidence; evidence = evidence->next)
     count++;
   Related *related = arena_alloc(&machine->ledger->result->arena, count * sizeof *related);
   finding->related = related;
+  if (mismatch->keyword.line)
+    related[finding->related_count++] = cite_keyword(machine, mismatch);
   for (const Evidence *evidence = spec->evidence; evidence; evidence = evidence->next) {
     const JsonNode *node;
     Location location = location_of_expr(machine, evidence->target, &node);
@@ -168,9 +191,7 @@ void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condit
   if (is_waived(machine, spec))
     return;
   const Expr *test = failed_shape_test(machine, condition);
-  ShapeMismatch mismatch =
-      test ? shape_mismatch(machine, shape_tested(machine, test), eval(machine, test->left))
-           : (ShapeMismatch){0};
+  ShapeMismatch mismatch = test ? mismatch_of(machine, test) : (ShapeMismatch){0};
   const JsonNode *node;
   Location location = choose_location(machine, spec, condition, &mismatch, &node);
   if (is_at_placeholder(machine, node) ||
@@ -188,11 +209,13 @@ void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condit
   bool is_wanted = ledger_admit(machine->ledger, finding.rule, &finding.severity, finding.side);
   if (is_wanted) {
     machine->is_wording = true;
-    finding.message = keep_string(machine, spec->message ? eval(machine, spec->message)
-                                           : test ? wording_mismatch(machine, &mismatch, test->left)
-                                                  : value_word(finding.rule->title));
+    finding.message =
+        keep_string(machine, spec->message ? eval(machine, spec->message)
+                             : test        ? wording_mismatch(machine, &mismatch,
+                                                       test->left ? test->left : test->items)
+                                           : value_word(finding.rule->title));
     machine->is_wording = false;
-    add_evidence(machine, spec, &finding);
+    add_evidence(machine, spec, &mismatch, &finding);
     add_details(machine, node, &finding);
   }
   if (spec->is_absorbing)

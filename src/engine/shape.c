@@ -1,6 +1,7 @@
 #include "engine/shape.h"
 
 #include "engine/compare.h"
+#include "engine/schemas.h"
 
 static unsigned bits_of_node(const JsonNode *node) {
   bool is_integer = node->type == NODE_NUMBER && !(node->flags & NODE_FRACTION);
@@ -13,6 +14,7 @@ static unsigned bits_of(Value value) {
       [VALUE_INTEGER] = TYPE_BIT_INTEGER, [VALUE_HUGE] = TYPE_BIT_INTEGER,
       [VALUE_REAL] = 1 << NODE_NUMBER,    [VALUE_STRING] = 1 << NODE_STRING,
       [VALUE_LIST] = 1 << NODE_ARRAY,     [VALUE_ROW] = 1 << NODE_OBJECT,
+      [VALUE_SCHEMA] = 1 << NODE_OBJECT,
   };
   return value.kind == VALUE_JSON ? bits_of_node(value.node) : by_kind[value.kind];
 }
@@ -120,6 +122,8 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
     return false;
   case TYPE_WHERE:
     return shape_matches(machine, type->inner, value) && holds_for(machine, type->expr, value);
+  case TYPE_SCHEMA:
+    return schemas_shape_matches(machine, type->schema, value);
   default:
     return false;
   }
@@ -169,6 +173,8 @@ static size_t likeness(Machine *machine, const Type *type, Value value) {
     return score;
   if (type->kind == TYPE_ARRAY)
     return value_is_sequence(value);
+  if (type->kind == TYPE_SCHEMA)
+    return !value_is_absent(value);
   if (type->kind == TYPE_OBJECT && is_object(value)) {
     for (const TypeMember *member = type->members; member; member = member->next) {
       const JsonNode *node = json_find(value.node, &member->key);
@@ -246,6 +252,8 @@ static const TypeMember *unknown_tag(Machine *machine, const Type *alternatives,
 }
 
 ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
+  if (type->kind == TYPE_SCHEMA)
+    return schemas_shape_mismatch(machine, type, value);
   const TypeMember *tag =
       type->kind == TYPE_UNION && is_object(value) ? unknown_tag(machine, type, value) : NULL;
   if (tag)

@@ -10,10 +10,22 @@ Verdict shape_eval(Machine *machine, const Expr *test);
 const Type *shape_tested(Machine *machine, const Expr *test);
 
 typedef struct {
-  enum { MISMATCH_TYPE, MISMATCH_TAG, MISMATCH_MISSING, MISMATCH_EXTRA } kind;
+  enum {
+    MISMATCH_TYPE,
+    MISMATCH_TAG,
+    MISMATCH_MISSING,
+    MISMATCH_EXTRA,
+    MISMATCH_SCHEMA,
+    MISMATCH_FAULTY_SCHEMA,
+  } kind;
   Value value;      /* the innermost one at fault; for a missing member, its object */
   const Type *type; /* that it should have had; for a tag, the union of the objects */
   Str member;       /* the tag, or the missing or the extra one */
+
+  /* With a JSON Schema. */
+  Str words;                /* the validator's, masked and clipped */
+  Location keyword;         /* in the schema; may be no place */
+  const char *keyword_file; /* NULL when the schema came from a frame */
 } ShapeMismatch;
 
 /* For a value that does not match. */

@@ -95,6 +95,8 @@ static void add_one(Buf *out, const Type *type) {
     buf_add(out, source);
   else if (type->kind == TYPE_WHERE)
     add_condition_words(out, type);
+  else if (type->kind == TYPE_SCHEMA)
+    buf_printf(out, "a value that matches %.*s", STR_ARG(type->words));
   else
     buf_add(out, type->kind == TYPE_ARRAY ? STR("an array") : STR("an object"));
 }

@@ -49,6 +49,10 @@ Value state_keep(State *state, Value value) {
     kept.items = block_new(state, value.size * sizeof(Value));
     for (size_t i = 0; i < value.size; i++)
       kept.items[i] = state_keep(state, value.items[i]);
+  } else if (value.kind == VALUE_SCHEMA) {
+    kept.schema =
+        memcpy(block_new(state, sizeof *value.schema), value.schema, sizeof *value.schema);
+    value.schema->stored->references++;
   } else {
     kept.is_owned = false;
   }
@@ -78,6 +82,8 @@ static void let_go(State *state, Value value) {
   }
   for (size_t i = 0; value.kind == VALUE_LIST && i < value.size; i++)
     let_go(state, value.items[i]);
+  if (value.kind == VALUE_SCHEMA)
+    schema_store_release(&state->schemas, value.schema->stored);
   state->has_dropped_large_json |= value.kind == VALUE_JSON && value.node->span > UNINDEXED_MAX;
   block_discard(state, value.text);
 }
@@ -198,11 +204,13 @@ void state_sweep(State *state) {
     free(*header);
   }
   state->garbage.count = 0;
+  schema_store_sweep(&state->schemas, &state->bytes);
 }
 
 void state_free(State *state) {
   state_sweep(state);
   VEC_FREE(&state->garbage);
+  schema_store_free(&state->schemas);
   VEC_FREE(&state->dying_rows);
   VEC_FREE(&state->spare_rows);
   arena_free(&state->rows);

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "engine/finding.h"
+#include "engine/schema_store.h"
 #include "lang/value.h"
 
 /* A variable, a field or an entry. Empty when the value is absent. */
@@ -40,6 +41,7 @@ typedef struct {
   VEC(Row *) spare_rows;
   VEC(Row *) dying_rows;
   VEC(void *) garbage;
+  SchemaStore schemas;
   struct Walk *walks;          /* the innermost one: see walk.h */
   bool has_dropped_large_json; /* for indexes.c to notice and reset */
 } State;

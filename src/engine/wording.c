@@ -58,6 +58,9 @@ static void add_json(Machine *machine, Buf *out, Value value) {
   case VALUE_JSON:
     json_add_compact(out, value.node);
     break;
+  case VALUE_SCHEMA:
+    json_add_compact(out, value.schema->stored->document);
+    break;
   case VALUE_LIST:
     buf_add_char(out, '[');
     for (size_t i = 0; i < value.size && out->size <= LIMIT_FRAME_BYTES; i++) {
@@ -113,6 +116,25 @@ Value wording_json(Machine *machine, Value value) {
   return wording_take(machine, &text);
 }
 
+static void add_for_finding(Machine *machine, Buf *out, Value value, bool is_quoted) {
+  bool was_wording = machine->is_wording;
+  machine->is_wording = true;
+  add_value(machine, out, value, is_quoted);
+  machine->is_wording = was_wording;
+}
+
+void wording_add_text(Machine *machine, Buf *out, Str text) {
+  add_for_finding(machine, out, value_string(text), false);
+}
+
+void wording_add_node(Machine *machine, Buf *out, const JsonNode *node) {
+  /* A number is shown as it is written, since a double may round away what is wrong with it. */
+  if (node->type == NODE_NUMBER)
+    wording_add_text(machine, out, json_text(node));
+  else
+    add_for_finding(machine, out, machine_value_of(machine, node), true);
+}
+
 /* Appends the way from the current value, or else from the frame, as in "params.items[2]". */
 static void add_path(Machine *machine, Buf *out, const JsonNode *node) {
   uint32_t current = machine->subject.value.origin;
@@ -150,7 +172,10 @@ static void add_name(Machine *machine, Buf *out, const ShapeMismatch *mismatch,
 Value wording_mismatch(Machine *machine, const ShapeMismatch *mismatch, const Expr *tested) {
   Buf text = {0};
   add_name(machine, &text, mismatch, tested);
-  if (mismatch->kind == MISMATCH_EXTRA) {
+  if (mismatch->kind == MISMATCH_SCHEMA || mismatch->kind == MISMATCH_FAULTY_SCHEMA) {
+    buf_add(&text, mismatch->kind == MISMATCH_SCHEMA ? STR(" ") : STR(": "));
+    buf_add(&text, mismatch->words);
+  } else if (mismatch->kind == MISMATCH_EXTRA) {
     buf_add(&text, STR(" is not allowed here"));
   } else if (mismatch->kind == MISMATCH_MISSING || value_is_absent(mismatch->value)) {
     buf_add(&text, STR(" is missing"));

@@ -12,5 +12,10 @@ Value wording_interpolate(Machine *machine, const Expr *expr);
 
 Value wording_json(Machine *machine, Value value);
 
-/* As in "params.run_id must be a string, not 7". `tested` is what stood before `is`. */
+/* These append text as it is, and a node as JSON. They always mask and clip. */
+void wording_add_text(Machine *machine, Buf *out, Str text);
+void wording_add_node(Machine *machine, Buf *out, const JsonNode *node);
+
+/* As in "params.run_id must be a string, not 7". `tested` is what stood before `is`, or the first
+ * argument of a test against a JSON Schema. */
 Value wording_mismatch(Machine *machine, const ShapeMismatch *mismatch, const Expr *tested);

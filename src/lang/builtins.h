@@ -47,6 +47,9 @@ typedef enum {
   FUNCTION_TIMESTAMP,
   FUNCTION_FRAMES_LOST,
   FUNCTION_LOST_SINCE,
+  FUNCTION_SCHEMA,
+  FUNCTION_CONFORMS,
+  FUNCTION_WELL_FORMED,
   FUNCTION_METHOD_NAMES, /* becomes a constant when the pack loads */
 } Function;
 

@@ -23,6 +23,7 @@ libmagi_a_SOURCES += \
   src/lang/resolve_type.c \
   src/lang/resolver.c src/lang/resolver.h \
   src/lang/rule.c src/lang/rule.h \
+  src/lang/schema_file.c src/lang/schema_file.h \
   src/lang/shortcuts.c src/lang/shortcuts.h \
   src/lang/source.h \
   src/lang/syntax.h \

@@ -48,6 +48,10 @@ static Type *parse_alternative(Parser *parser) {
     parser_expect(parser, "]");
   } else if (parser_at(parser, "{") || parser_at(parser, "closed")) {
     parse_object(parser, type);
+  } else if (parser_at(parser, "schema") && parser_ahead(parser).lexer.kind == TOKEN_QUOTE) {
+    parser_expect(parser, "schema");
+    type->kind = TYPE_SCHEMA;
+    type->words = parse_plain_string(parser);
   } else if ((type->expr = parse_literal(parser))) {
     type->kind = TYPE_LITERAL;
   } else {

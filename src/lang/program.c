@@ -262,6 +262,7 @@ void program_free(Program *program) {
   VEC_EACH (pattern, &program->patterns)
     pattern_free(*pattern);
   VEC_FREE(&program->patterns);
+  schema_files_free(&program->schema_files);
   VEC_FREE(&program->packs);
   VEC_FREE(&program->rules);
   VEC_FREE(&program->globals);

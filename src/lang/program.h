@@ -21,6 +21,7 @@ struct Program {
   uint32_t path_count;  /* slot 0 is `.` */
   Map field_names;      /* to FieldName */
   VEC(Pattern *) patterns;
+  SchemaFiles schema_files;
 };
 
 typedef struct {

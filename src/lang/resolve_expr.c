@@ -155,8 +155,14 @@ static bool resolve_function(Resolver *resolver, Expr *call, Function function) 
   }
   if (!resolve_builtin_call(resolver, call, builtin_functions))
     return false;
-  if (function == FUNCTION_LOST_SINCE)
+  if (function == FUNCTION_LOST_SINCE || function == FUNCTION_SCHEMA ||
+      function == FUNCTION_WELL_FORMED)
     infer_cite(call->items);
+  if (function == FUNCTION_CONFORMS)
+    infer_cite(call->items->next);
+  if (function == FUNCTION_SCHEMA)
+    check_word(resolver, call->items->next, (const char *const[]){"2020-12", "7", NULL},
+               "a draft is \"2020-12\" or \"7\"");
   return true;
 }
 

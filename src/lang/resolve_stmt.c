@@ -6,9 +6,8 @@ static void resolve_cited(Resolver *resolver, Expr *expr) {
   infer_cite(expr);
 }
 
-/* A constant side or severity can be checked now. */
-static void check_word(Resolver *resolver, const Expr *expr, const char *const *allowed,
-                       const char *advice) {
+void check_word(Resolver *resolver, const Expr *expr, const char *const *allowed,
+                const char *advice) {
   if (!expr || expr->kind != EXPR_CONSTANT || expr->constant.kind <= VALUE_NULL)
     return;
   for (; *allowed && expr->constant.kind == VALUE_STRING; allowed++)
@@ -147,7 +146,7 @@ static void resolve_if(Resolver *resolver, Stmt *stmt) {
 static void mark_in_expect(Expr *condition) {
   if (!condition)
     return;
-  condition->in_expect = expr_is_comparison(condition);
+  condition->in_expect = expr_is_comparison(condition) || expr_is_schema_test(condition);
   if (condition->kind == EXPR_AND || condition->kind == EXPR_OR || condition->kind == EXPR_NOT) {
     mark_in_expect(condition->left);
     mark_in_expect(condition->right);

@@ -39,6 +39,16 @@ static void resolve_named(Resolver *resolver, Type *type) {
   resolver_unknown(resolver, SPACE_SHAPE, type->span, "type", &nearest);
 }
 
+static void resolve_schema(Resolver *resolver, Type *type) {
+  Program *program = resolver->program;
+  Buf problem = {0};
+  type->schema = schema_files_load(&program->schema_files, &program->arena, type->span.file,
+                                   type->words, &problem);
+  if (!type->schema)
+    diagnose_error(resolver->diagnostics, type->span, "%s", buf_cstr(&problem));
+  buf_free(&problem);
+}
+
 static void resolve_parts(Resolver *resolver, Type *type) {
   if (type->kind == TYPE_LITERAL && type->expr->kind != EXPR_CONSTANT)
     diagnose_error(resolver->diagnostics, type->span,
@@ -64,6 +74,8 @@ void resolve_type(Resolver *resolver, Type *type) {
     *type = (Type){.kind = TYPE_BASIC, .next = type->next, .span = type->span};
   else if (type->kind == TYPE_NAMED)
     resolve_named(resolver, type);
+  else if (type->kind == TYPE_SCHEMA)
+    resolve_schema(resolver, type);
   else
     resolve_parts(resolver, type);
   resolver->depth--;

@@ -65,6 +65,10 @@ FieldName *resolver_field_name(Resolver *resolver, Str name);
 Span call_name_span(const Expr *call);
 
 /* Either may be NULL. An expression with a mistake becomes `.`, about which nothing is assumed. */
+/* Reports `advice` if `expr` is a constant that is not among `allowed`, which ends with NULL. */
+void check_word(Resolver *resolver, const Expr *expr, const char *const *allowed,
+                const char *advice);
+
 void resolve_expr(Resolver *resolver, Expr *expr);
 void resolve_block(Resolver *resolver, Stmt *block);
 

@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "lang/builtins.h"
 #include "lang/rule.h"
+#include "lang/schema_file.h"
 #include "lang/value.h"
 
 typedef struct Expr Expr;
@@ -132,6 +133,11 @@ static inline bool expr_is_comparison(const Expr *expr) {
   return expr->kind >= EXPR_EQUAL && expr->kind <= EXPR_MATCH;
 }
 
+static inline bool expr_is_schema_test(const Expr *expr) {
+  return expr->kind == EXPR_FUNCTION &&
+         (expr->slot == FUNCTION_CONFORMS || expr->slot == FUNCTION_WELL_FORMED);
+}
+
 /* Each basic type is a set of NodeTypes, and `integer` has a bit of its own. */
 enum { TYPE_BIT_INTEGER = 1 << (NODE_OBJECT + 1) };
 
@@ -143,6 +149,7 @@ typedef enum {
   TYPE_OBJECT, /* `inner` is the type of other members, or NULL */
   TYPE_UNION,  /* `inner` starts the list of alternatives */
   TYPE_WHERE,
+  TYPE_SCHEMA, /* `words` name the file, and `schema` is set once it is resolved */
 } TypeKind;
 
 typedef struct TypeMember {
@@ -159,6 +166,7 @@ struct Type {
   Type *inner;
   Type *next;
   TypeMember *members;
+  const SchemaShape *schema;
   Expr *expr;   /* the literal, or the condition */
   Str spelling; /* of the literal in the pack, unless it has escapes */
   Str words;    /* what the pack calls a value that meets the condition; may be empty */

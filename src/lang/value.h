@@ -13,7 +13,8 @@ typedef enum {
   VALUE_STRING,
   VALUE_JSON, /* an array or an object */
   VALUE_LIST,
-  VALUE_ROW, /* a row or a table */
+  VALUE_ROW,    /* a row or a table */
+  VALUE_SCHEMA, /* a JSON Schema from a frame */
 } ValueKind;
 
 enum { LIST_NESTING_MAX = 7 };
@@ -37,6 +38,7 @@ typedef struct Value {
     const JsonNode *node;
     struct Value *items;
     struct Row *row;
+    const struct SchemaHandle *schema;
   };
 } Value;
 

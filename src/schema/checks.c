@@ -82,7 +82,7 @@ static const Regex *regex_of(Builder *builder, const JsonNode *source, const Jso
                           "a pattern must be a regular expression, not",
                           source == place ? QUOTE_VALUE : QUOTE_NAME);
   else if ((schema->regex_bytes += regex_bytes(*regex)) > LIMIT_SCHEMA_PATTERN_BYTES)
-    compiler_meet_limit(builder->compiler, place, "the patterns are over the limit of 64 MiB");
+    compiler_meet_limit(builder->compiler, place, "the patterns are over the limit of 256 MiB");
   return *regex;
 }
 

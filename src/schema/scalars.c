@@ -90,7 +90,7 @@ RegexOutcome scalar_search(Validator *validator, const Regex *regex, Str text) {
   if (outcome == REGEX_OUT_OF_STEPS)
     validator_run_out_of_steps(validator);
   else if (outcome == REGEX_OUT_OF_MEMORY)
-    validator_meet_limit(validator, "the limit of 64 MiB for matching a pattern");
+    validator_meet_limit(validator, "matching a pattern is over its limit of 256 MiB");
   else
     return outcome;
   return REGEX_UNDECIDED;

@@ -40,8 +40,9 @@ typedef enum {
 typedef enum {
   SCHEMA_VALID,
   SCHEMA_INVALID,
-  SCHEMA_UNDECIDED,  /* the schema is not usable, or the answer hangs on a pattern that is not */
-  SCHEMA_OVER_LIMIT, /* validation was given up */
+  SCHEMA_UNDECIDED,  /* the schema is unsupported or faulty, or the answer hangs on a pattern that
+                        cannot be read */
+  SCHEMA_OVER_LIMIT, /* the schema is too complex, or validation was given up */
 } SchemaVerdict;
 
 /* Messages quote values, and only the caller knows how those are to be masked and clipped. `add`
@@ -71,7 +72,11 @@ void validator_free(Validator *validator);
 
 SchemaVerdict schema_validate(Validator *validator, const Schema *schema, const JsonNode *value);
 
-/* After SCHEMA_OVER_LIMIT: which, as in "the limit of 5,000 nested subschemas". */
+/* Of the latest validation. */
+size_t validator_steps_taken(const Validator *validator);
+
+/* After SCHEMA_OVER_LIMIT: which, as in "an exponent is over the limit of 15 digits". The words
+ * last as long as the schema. */
 const char *validator_limit_met(const Validator *validator);
 
 typedef struct {

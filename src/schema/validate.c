@@ -16,11 +16,12 @@ bool validator_meet_limit(Validator *validator, const char *limit) {
 
 bool validator_run_out_of_steps(Validator *validator) {
   return validator_meet_limit(
-      validator, "the limit of 1,000,000 steps and 256 more for each byte of the value");
+      validator,
+      "validation is over its limit of 1,000,000 steps and 256 for each byte of the value");
 }
 
 bool validator_meet_exponent_limit(Validator *validator) {
-  return validator_meet_limit(validator, "the limit of 15 digits in an exponent");
+  return validator_meet_limit(validator, "an exponent is over the limit of 15 digits");
 }
 
 bool validator_guess(Validator *validator) {
@@ -185,7 +186,8 @@ static ALWAYS_INLINE bool run_check(Validator *validator, const Check *check, co
 static ALWAYS_INLINE bool run_checks(Validator *validator, const Subschema *subschema,
                                      const JsonNode *value, unsigned type, bool collects) {
   if (validator->depth == LIMIT_SCHEMA_DEPTH)
-    return validator_meet_limit(validator, "the limit of 5,000 nested subschemas");
+    return validator_meet_limit(validator,
+                                "validation is over the limit of 5,000 nested subschemas");
   const Scope *outer = validator->scope;
   Scope scope = {subschema->resource, outer};
   if (!outer || outer->resource != scope.resource)
@@ -220,13 +222,18 @@ bool validate_in_full(Validator *validator, const Subschema *subschema, const Js
 }
 
 SchemaVerdict schema_validate(Validator *validator, const Schema *schema, const JsonNode *value) {
+  validator->steps_given = LIMIT_SCHEMA_STEPS + (int64_t)value->size * LIMIT_SCHEMA_STEPS_PER_BYTE;
+  validator->steps_left = validator->steps_given;
+  if (schema->status == SCHEMA_TOO_COMPLEX) {
+    validator->limit_met = schema->problem;
+    return SCHEMA_OVER_LIMIT;
+  }
   if (schema->status != SCHEMA_USABLE)
     return SCHEMA_UNDECIDED;
   if (validator->outcomes.count)
     map_free(&validator->outcomes);
   validator->schema = schema;
   validator->has_guessed = validator->is_stopped = validator->canonicalizer.is_inexact = false;
-  validator->steps_left = LIMIT_SCHEMA_STEPS + (int64_t)value->size * LIMIT_SCHEMA_STEPS_PER_BYTE;
   /* With `$dynamicRef`, an outcome also depends on the way to the subschema. */
   validator->remember_below =
       schema->has_dynamic_references
@@ -239,6 +246,10 @@ SchemaVerdict schema_validate(Validator *validator, const Schema *schema, const 
   if (!is_valid)
     return SCHEMA_INVALID;
   return validator->has_guessed ? SCHEMA_UNDECIDED : SCHEMA_VALID;
+}
+
+size_t validator_steps_taken(const Validator *validator) {
+  return (size_t)(validator->steps_given - MAX_OF(validator->steps_left, 0));
 }
 
 const char *validator_limit_met(const Validator *validator) {

@@ -32,7 +32,7 @@ typedef struct Scope {
 } Scope;
 
 struct Validator {
-  int64_t steps_left;
+  int64_t steps_given, steps_left;
   int64_t remember_below; /* once fewer steps are left, the outcomes of references are kept */
   size_t depth;
   const Schema *schema;

@@ -32,6 +32,7 @@ mkdir -p "$corpus"
 case $target in
   framer) add_streams && set -- ;;
   rules) add_packs && set -- ;;
+  schema) set -- -max_len=4096 "$source/tests/fuzz/schemas" ;;
   *) set -- -max_len=16384 "$source/traces" "$source/tests/stored" "$source/tests/logs" ;;
 esac
 

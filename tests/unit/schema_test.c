@@ -23,7 +23,7 @@ static void unload(Document *document) {
   buf_free(&document->text);
 }
 
-/* Appends "valid", "undecided", "over LIMIT", or "VALUE-POINTER WORDS (KEYWORD-POINTER)". */
+/* Appends "valid", "undecided", "limit: WORDS", or "VALUE-POINTER WORDS (KEYWORD-POINTER)". */
 static void add_verdict(Buf *out, const Schema *schema, const JsonNode *document,
                         const JsonNode *value) {
   Validator *validator = validator_new();
@@ -37,7 +37,7 @@ static void add_verdict(Buf *out, const Schema *schema, const JsonNode *document
     buf_add_char(out, ')');
     buf_free(&words);
   } else if (verdict == SCHEMA_OVER_LIMIT) {
-    buf_printf(out, "over %s", validator_limit_met(validator));
+    buf_printf(out, "limit: %s", validator_limit_met(validator));
   } else {
     buf_add(out, verdict == SCHEMA_VALID ? STR("valid") : STR("undecided"));
   }
@@ -292,16 +292,18 @@ TEST(limits_hold_on_either_side) {
       {chain(&arena, "", link, LIMIT_SCHEMA_DEPTH - 1), "1", "too complex: references are over"},
       {lists, repeated(&arena, repeated(&arena, "", "[", 1000, ""), "]", 1000, ""), "valid"},
       {lists, repeated(&arena, repeated(&arena, "", "[", 1001, ""), "]", 1001, ""),
-       "over the limit of 5,000"},
-      {"{'$dynamicAnchor':'a','$dynamicRef':'#a'}", "1", "over the limit of 5,000"},
+       "limit: validation is over the limit of 5,000"},
+      {"{'$dynamicAnchor':'a','$dynamicRef':'#a'}", "1",
+       "limit: validation is over the limit of 5,000"},
       {chain(&arena, "", fork, 200), "1", "valid"},
-      {chain(&arena, "'unevaluatedItems':false,", fork, 200), "[]", "over the limit of 1,000,000"},
+      {chain(&arena, "'unevaluatedItems':false,", fork, 200), "[]",
+       "limit: validation is over its limit"},
       {"{'pattern':'^(a+)+$'}", "'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!'",
-       "over the limit of 1,000,000"},
-      {"{'not':{'pattern':'[a-z]*[0-9]'}}", run, "over the limit of 1,000,000"},
+       "limit: validation is over its limit"},
+      {"{'not':{'pattern':'[a-z]*[0-9]'}}", run, "limit: validation is over its limit"},
       {"{'pattern':'^(?:[a-z]{4})*$'}", run, "valid"},
       {"{'minimum':1}", "1e999999999999999", "valid"},
-      {"{'minimum':1}", "1e1000000000000000", "over the limit of 15 digits"},
+      {"{'minimum':1}", "1e1000000000000000", "limit: an exponent"},
       {"{'const':1e1000000000000000}", "1", "too complex"},
       {repeated(&arena, "{'multipleOf':", "7", 100, "}"), repeated(&arena, "", "7", 200, ""),
        "valid"},
