@@ -1,5 +1,7 @@
 """Inputs that hold several connections, and several inputs that are checked as one."""
 import json
+import select
+import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -233,3 +235,14 @@ def test_a_gap_in_all_connections_is_told_once_for_each(check):
 def test_the_summary_names_each_protocol_of_a_file(tmp_path):
     done = run(MAGILINT, write_jsonl(tmp_path / "t", on("a", MCP) + on("b", LSP)))
     assert b"Checked 1 file, 8 frames (mcp, lsp)" in done.stdout
+
+
+def test_a_quiet_connection_keeps_no_finding_from_someone_who_follows():
+    records = [*on("quiet", [client(method="note")]), *on("b", TWICE)]
+    with subprocess.Popen([MAGILINT, "--no-config", "--follow", "-"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, text=True) as process:
+        process.stdin.write("".join(json.dumps(record) + "\n" for record in records))
+        process.stdin.flush()
+        assert select.select([process.stdout], [], [], 60)[0]
+        assert "jsonrpc/duplicate-response" in process.stdout.readline()
+        process.communicate()
