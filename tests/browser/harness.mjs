@@ -17,6 +17,7 @@ export const EXAMPLE = "traces/magi/stale-approval-accepted.provider-error.jsonl
 const scratch = mkdtempSync(join(tmpdir(), "magilint-browser-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 let filesMade = 0;
+let visits = 0;
 
 /** "chromium" or "firefox". */
 export const BROWSER = process.env.MAGI_BROWSER ?? "chromium";
@@ -28,7 +29,13 @@ const BROWSERS = {
     programs: ["chromium", "chromium-browser", "google-chrome"],
     options: { args: ["--disable-quic"] },
   },
-  firefox: { programs: ["firefox", "firefox-esr"], options: { channel: "moz-firefox" } },
+  firefox: {
+    programs: ["firefox", "firefox-esr"],
+    options: {
+      channel: "moz-firefox",
+      firefoxUserPrefs: { "dom.ipc.processPrelaunch.enabled": false, "ui.prefersReducedMotion": 1 },
+    },
+  },
 };
 
 export function launch() {
@@ -71,19 +78,15 @@ export function report(...words) {
  * for something else.
  */
 export async function visit(page, address, use, viewport = { width: 1360, height: 860 }) {
+  const [file, hash = ""] = address.split(/(?=#)/);
   const problems = [];
   page.on("pageerror", (error) => problems.push(String(error)));
   page.on("console", (message) => problems.push(message.text()));
-  page.on(
-    "request",
-    (request) =>
-      request.url().split("#")[0] === address.split("#")[0] || problems.push(request.url()),
-  );
+  page.on("request", (request) => request.url().startsWith(file) || problems.push(request.url()));
   try {
     await page.setViewportSize(viewport);
-    // The same file at another "#" would not be loaded again.
-    if (page.url().split("#")[0] === address.split("#")[0]) await page.goto("about:blank");
-    await page.goto(address);
+    // Without a query of its own, the same file would not be loaded again.
+    await page.goto(`${file}?${++visits}${hash}`);
     return await use(page);
   } finally {
     for (const event of ["pageerror", "console", "request"]) page.removeAllListeners(event);
