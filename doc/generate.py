@@ -12,6 +12,10 @@ import textwrap
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
+from offers import offers
+
+RULES = Path(__file__).resolve().parents[1] / "rules"
+
 
 class Rule(TypedDict):
     id: str
@@ -54,8 +58,9 @@ def section(rule: Rule) -> str:
 
 def page(pack: str, title: str, rules: list[Rule]) -> str:
     lead = paragraph(f"{as_markdown(title)}. Each rule has a faulty example in `traces/{pack}/`. "
-                     f"`make rule-lists` writes this page from `rules/{pack}/`.")
-    return "\n".join([f"# The `{pack}` rules\n\n{lead}\n", *map(section, rules)])
+                     f"`make docs` writes this page from `rules/{pack}/`.")
+    parts = [f"# The `{pack}` rules\n\n{lead}\n", *map(section, rules), offers(RULES / pack)]
+    return "\n".join(filter(None, parts))
 
 
 def output_of(*command: str | Path) -> str:

@@ -11,4 +11,4 @@ rulelist_DATA = $(wildcard $(srcdir)/doc/rules/*.md)
 # test keeps them current.
 .PHONY: docs rule-lists
 docs rule-lists: $(bin_PROGRAMS)
-	$(AM_V_GEN)$(srcdir)/doc/generate.py . $(srcdir)/doc
+	$(AM_V_GEN)PYTHONDONTWRITEBYTECODE=1 $(srcdir)/doc/generate.py . $(srcdir)/doc

@@ -49,8 +49,10 @@ static const char *real_path(Configs *configs, const char *path) {
   return kept;
 }
 
-static void load_catalog(CatalogSlot *slot, Globs *paths) {
+static void load_catalog(CatalogSlot *slot, Globs *paths, bool wants_probes) {
   slot->catalog = catalog_new();
+  if (wants_probes)
+    catalog_add_probes(slot->catalog);
   VEC_EACH (path, paths) {
     if (!catalog_add_path(slot->catalog, *path, &slot->failure))
       return;
@@ -74,7 +76,7 @@ static bool find_catalog(Configs *configs, Settings *settings, Failure *failure)
   }
   CatalogSlot *slot = MAP_PUT(&configs->catalogs, buf_str(&key), CatalogSlot);
   if (!slot->catalog)
-    load_catalog(slot, &distinct);
+    load_catalog(slot, &distinct, configs->flags->traces_rules);
   map_free(&seen);
   VEC_FREE(&distinct);
   buf_free(&key);

@@ -9,6 +9,7 @@
 typedef struct {
   const char *config_path; /* --config: for every input, in place of the nearest */
   bool no_config;
+  bool traces_rules; /* some of `settings.changes` are --trace-rule */
   Settings settings; /* --rules, --protocol and the like, which beat any config */
 } ConfigFlags;
 

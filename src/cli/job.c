@@ -40,6 +40,7 @@ static Observer forwarding_observer(Forwarder *forwarder) {
   return (Observer){.context = forwarder,
                     .on_item = wants_items ? forward_item : NULL,
                     .on_finding = forward_finding,
+                    .tracer = job->tracer,
                     .on_gauge = forwarder->format.on_gauge ? forward_gauge : NULL};
 }
 

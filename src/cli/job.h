@@ -13,6 +13,7 @@ typedef struct {
   InputFile *input;
   ReaderOptions reader;
   CheckGroup *group;                  /* under --together, when jobs must run one at a time */
+  Tracer *tracer;                     /* likewise under --trace-rule */
   atomic_uint_least64_t *frames_seen; /* added to as the check goes on */
   /* Each finding that will be in the result, as soon as it is made. */
   void (*on_finding)(void *context, const Finding *finding);

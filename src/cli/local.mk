@@ -21,6 +21,7 @@ libmagi_a_SOURCES += \
 
 bin_PROGRAMS += magilint
 magilint_SOURCES = \
+  src/cli/exercised.c src/cli/exercised.h \
   src/cli/inputs.c src/cli/inputs.h \
   src/cli/job.c src/cli/job.h \
   src/cli/magilint_options.c src/cli/magilint_options.h \

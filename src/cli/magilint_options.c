@@ -21,6 +21,13 @@ static bool take_disable(void *target, const char *glob) {
   return true;
 }
 
+static bool take_trace_rule(void *target, const char *glob) {
+  ConfigFlags *flags = &((LintOptions *)target)->config;
+  VEC_PUSH(&flags->settings.changes, (RuleChange){CHANGE_TRACE, glob, .origin = "--trace-rule"});
+  flags->traces_rules = true;
+  return true;
+}
+
 static bool take_jobs(void *target, const char *text) {
   LintOptions *options = target;
   char *end;
@@ -96,6 +103,11 @@ static const Option report_options[] = {
      .choices = "error warning note", .usual = "error"},
     {"coverage", NULL, "show which rules were exercised, and which never were",
      SETS(LintOptions, wants_coverage), .details = "The format must be text or json."},
+    {"fail-unexercised", NULL, "fail if a rule of your own packs was never exercised",
+     SETS(LintOptions, fails_unexercised),
+     .details = "The status is then 1. Rules that are off do not count."},
+    {"trace-rule", "RULE", "show each test of a rule, or why there was none", take_trace_rule,
+     .details = "It goes to standard error, and takes a glob too."},
     {0},
 };
 

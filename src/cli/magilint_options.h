@@ -18,6 +18,7 @@ typedef struct {
   Side only_side;
   size_t jobs; /* 0 for one a core */
   bool skips_unknown, wants_coverage, follows, is_test, is_together;
+  bool fails_unexercised;
 } LintOptions;
 
 /* Free the options whatever the outcome. */

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "cli/exercised.h"
 #include "cli/job.h"
 #include "cli/magilint_output.h"
 #include "cli/overwrite.h"
@@ -18,7 +19,8 @@ typedef struct {
   Report report;
   Output output;
   Progress progress;
-  Map errors; /* a broken config or pack is the failure of many inputs, and is told once */
+  Tracer *tracer; /* NULL without --trace-rule */
+  Map errors;     /* a broken config or pack is the failure of many inputs, and is told once */
 } LintRun;
 
 static volatile sig_atomic_t is_interrupted;
@@ -66,7 +68,8 @@ static void check_all(LintRun *run) {
   size_t count = run->inputs.list.count;
   size_t threads = run->options->jobs ? run->options->jobs : pool_core_count();
   Progress *progress = &run->progress;
-  progress_start(progress);
+  if (!run->tracer)
+    progress_start(progress);
   CheckGroup *group = run->options->is_together ? check_group_new(true) : NULL;
   if (group)
     together_sort(&run->inputs);
@@ -76,10 +79,11 @@ static void check_all(LintRun *run) {
                     .input = &run->inputs.list.items[i],
                     .reader = {.read_ahead = threads > (group ? 1 : count)},
                     .group = group,
+                    .tracer = run->tracer,
                     .frames_seen = progress->is_wanted ? &progress->frames : NULL};
 
   /* This thread does the work itself, unless there is some to share or progress to draw. */
-  threads = MIN_OF(threads, group ? 1 : count);
+  threads = MIN_OF(threads, group || run->tracer ? 1 : count);
   Pool *pool =
       pool_start(threads > 1 || progress->is_wanted ? threads : 0, count, run_job_at, jobs);
   for (size_t i = 0; i < count && !run->failure->message;) {
@@ -117,6 +121,7 @@ static void follow(LintRun *run) {
   Job job = {.options = run->options,
              .input = &run->inputs.list.items[0],
              .reader = {.follow = true, .stop = &is_interrupted},
+             .tracer = run->tracer,
              .on_finding = report_live,
              .context = run};
   if (isatty(STDERR_FILENO) && strcmp(job.input->path, "-") != 0)
@@ -163,7 +168,8 @@ static int exit_status(const LintRun *run) {
                      : "nothing was checked: no trace was found");
     return EXIT_TROUBLE;
   }
-  return summary->failing ? EXIT_FINDINGS : EXIT_PASSED;
+  bool lacks_tests = run->options->fails_unexercised && !exercised_all(&run->inputs, &run->report);
+  return summary->failing || lacks_tests ? EXIT_FINDINGS : EXIT_PASSED;
 }
 
 /* When the report goes to a file, a person at the terminal or the log of a failed run would
@@ -188,6 +194,8 @@ static int check_and_report(LintRun *run) {
   report_start(&run->report);
   (options->follows ? follow : check_all)(run);
   report_unused_overrides(run);
+  if (run->tracer)
+    exercised_explain(&run->inputs, &run->report, run->tracer);
   int status = run->failure->message ? EXIT_TROUBLE : exit_status(run);
   echo_summary(run, status);
   report_finish(&run->report);
@@ -197,9 +205,15 @@ static int check_and_report(LintRun *run) {
   return status;
 }
 
+static void write_trace(Str lines) {
+  (void)io_write_all(STDERR_FILENO, lines);
+}
+
 int lint_run(const LintOptions *options, Configs *configs, Failure *failure) {
   LintRun run = {.options = options, .failure = failure, .inputs = {.configs = configs}};
+  run.tracer = options->config.traces_rules ? tracer_new(write_trace) : NULL;
   int status = prepare(&run) ? check_and_report(&run) : EXIT_TROUBLE;
+  tracer_free(run.tracer);
   map_free(&run.errors);
   inputs_free(&run.inputs);
   return failure->message ? EXIT_TROUBLE : status;

@@ -41,6 +41,8 @@ RuleSetting settings_for_rule(const Settings *settings, const Rule *rule) {
     if (change->kind == CHANGE_SEVERITY) {
       setting.has_severity = true;
       setting.severity = change->severity;
+    } else if (change->kind == CHANGE_TRACE) {
+      setting.is_traced = true;
     } else {
       setting.is_enabled = change->kind == CHANGE_ENABLE;
     }

@@ -4,7 +4,7 @@
 
 #include "engine/check.h"
 
-typedef enum { CHANGE_ENABLE, CHANGE_DISABLE, CHANGE_SEVERITY } ChangeKind;
+typedef enum { CHANGE_ENABLE, CHANGE_DISABLE, CHANGE_SEVERITY, CHANGE_TRACE } ChangeKind;
 
 typedef struct {
   ChangeKind kind;

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "engine/result.h"
+#include "engine/tracer.h"
 
 /* Any member may be NULL. What a call is given lasts only for that call. */
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
   void (*on_finding)(void *context, const Finding *finding);
   /* A pack's `mark gauge`: a measure, and the negotiated limit that it must stay within. */
   void (*on_gauge)(void *context, Str name, int64_t value, int64_t limit, uint64_t frame);
+  Tracer *tracer; /* is shown the rules whose settings say so */
   /* Once this is true the check stops, as if the input had broken off but with no failure. */
   const bool *has_seen_enough;
 } Observer;

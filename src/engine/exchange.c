@@ -81,6 +81,8 @@ static void run_block(const Pairer *pairer, const Stmt *block, Value request) {
 
 /* What is not reported has been tested all the same, as far as coverage goes. */
 static void count_as_tested(Machine *machine, const Stmt *outcome) {
+  while (outcome && (outcome->kind == STMT_PROBE_REGION || outcome->kind == STMT_PROBE_TEST))
+    outcome = outcome->next;
   if (outcome && outcome->kind == STMT_REPORT)
     raise_count_test(machine, outcome->spec);
 }

@@ -177,6 +177,10 @@ bool execute_block(Machine *machine, const Stmt *block) {
     case STMT_DEADLINE:
       deadline_set(machine, stmt);
       break;
+    case STMT_PROBE_REGION:
+    case STMT_PROBE_TEST:
+      tracer_probe(machine, stmt);
+      break;
     case STMT_PAIR:
       exchange_pair(machine, stmt);
       break;

@@ -35,5 +35,6 @@ libmagi_a_SOURCES += \
   src/engine/shape_words.c src/engine/shape_words.h \
   src/engine/state.c src/engine/state.h \
   src/engine/stderr_tail.c src/engine/stderr_tail.h \
+  src/engine/tracer.c src/engine/tracer.h \
   src/engine/walk.c src/engine/walk.h \
   src/engine/wording.c src/engine/wording.h

@@ -50,7 +50,7 @@ enum { BYTES_PER_STEP = 64 };
 
 /* The connections of a check that speak one protocol share a machine, across inputs too. So state
  * that outlives a connection belongs here, and state that does not belongs in PackState. */
-typedef struct {
+typedef struct Machine {
   const Program *program;
   Ledger *ledger;               /* NULL when there is no check: only one frame is looked at */
   PackState *packs;             /* of the connection that `ledger` belongs to */

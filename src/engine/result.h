@@ -19,6 +19,7 @@ typedef enum {
 /* What the user wants of one rule. It filters and grades findings, and never changes state. */
 typedef struct {
   bool is_enabled;
+  bool is_traced;
   bool has_severity;
   Severity severity; /* replaces that of each finding */
 } RuleSetting;

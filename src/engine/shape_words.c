@@ -3,18 +3,10 @@
 #include <inttypes.h>
 
 #include "base/vec.h"
+#include "lang/diagnostics.h"
 #include "json/escape.h"
 
 typedef VEC(const Type *) TypeList;
-
-static void add_source_on_one_line(Buf *out, Str source) {
-  for (size_t i = 0; i < source.size; i++) {
-    if (!char_is_space(source.data[i]))
-      buf_add_char(out, source.data[i]);
-    else if (i > 0 && !char_is_space(source.data[i - 1]))
-      buf_add_char(out, ' ');
-  }
-}
 
 static void add_constant(Buf *out, const Expr *constant) {
   if (constant->constant.kind == VALUE_INTEGER)
@@ -22,7 +14,7 @@ static void add_constant(Buf *out, const Expr *constant) {
   else if (constant->constant.kind == VALUE_STRING)
     json_add_string(out, value_text(constant->constant));
   else
-    add_source_on_one_line(out, constant->span.text);
+    span_add_text(out, constant->span);
 }
 
 static bool is_the_value(const Expr *expr) {
@@ -83,7 +75,7 @@ static void add_condition_words(Buf *out, const Type *type) {
     return;
   out->size = start;
   buf_add(out, STR("meets the rule pack's condition `"));
-  add_source_on_one_line(out, type->expr->span.text);
+  span_add_text(out, type->expr->span);
   buf_add_char(out, '`');
 }
 

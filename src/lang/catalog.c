@@ -19,7 +19,8 @@ struct Catalog {
   VEC(Entry) entries;
   pthread_mutex_t lock; /* held while compiling */
   Failure broken;       /* a mistake in a built-in pack's heading */
-  char *warnings;       /* from catalog_verify */
+  CompileMode mode;
+  char *warnings; /* from catalog_verify */
 };
 
 /* The packs of one program, as indexes of entries, each after those that it uses. */
@@ -48,6 +49,7 @@ static Nearest nearest_pack(const Catalog *catalog, Str name) {
 
 Catalog *catalog_new(void) {
   Catalog *catalog = MEM_NEW(Catalog);
+  catalog->mode = COMPILE_ALL;
   pthread_mutex_init(&catalog->lock, NULL);
   for (size_t next = 0; embedded_files[next].path;) {
     Entry entry = {0};
@@ -72,6 +74,10 @@ void catalog_free(Catalog *catalog) {
   arena_free(&catalog->arena);
   pthread_mutex_destroy(&catalog->lock);
   free(catalog);
+}
+
+void catalog_add_probes(Catalog *catalog) {
+  catalog->mode = COMPILE_WITH_PROBES;
 }
 
 /* A user's pack takes the place of a built-in one of its name, so that one can be worked on. */
@@ -193,7 +199,8 @@ static Program *compile_lineup(const Catalog *catalog, const Lineup *lineup, con
     const PackFiles *files = &catalog->entries.items[order[i]].files;
     sources[i] = (PackSource){files->info.name, files->files, files->file_count, uses};
   }
-  Program *program = program_compile(name, sources, lineup->order.count, false, diagnostics);
+  Program *program =
+      program_compile(name, sources, lineup->order.count, catalog->mode, diagnostics);
   arena_free(&scratch);
   return program;
 }
@@ -221,7 +228,7 @@ static const Program *compile_detector(Catalog *catalog, Entry *entry, Diagnosti
   pthread_mutex_lock(&catalog->lock);
   if (!entry->detector) {
     PackSource heading = {entry->files.info.name, entry->files.heading, 1, NULL};
-    entry->detector = program_compile(heading.name, &heading, 1, true, diagnostics);
+    entry->detector = program_compile(heading.name, &heading, 1, COMPILE_DETECT, diagnostics);
   }
   const Program *detector = entry->detector;
   pthread_mutex_unlock(&catalog->lock);

@@ -29,6 +29,9 @@ typedef struct {
 Catalog *catalog_new(void);
 void catalog_free(Catalog *catalog);
 
+/* Makes its programs fit for tracing rules. Call it before any is compiled. */
+void catalog_add_probes(Catalog *catalog);
+
 /* Adds the pack in a .rules file or a folder of them. Add all, then call catalog_verify. */
 bool catalog_add_path(Catalog *catalog, const char *path, Failure *failure);
 

@@ -49,6 +49,16 @@ void span_add_place(Buf *out, Span span) {
   buf_printf(out, "%s:%zu", span.file->name, find_line(span, &line));
 }
 
+void span_add_text(Buf *out, Span span) {
+  Str text = span.text;
+  for (size_t i = 0; i < text.size; i++) {
+    if (!char_is_space(text.data[i]))
+      buf_add_char(out, text.data[i]);
+    else if (i > 0 && !char_is_space(text.data[i - 1]))
+      buf_add_char(out, ' ');
+  }
+}
+
 static void add_diagnostic(Buf *out, const PackDiagnostic *diagnostic) {
   Span span = diagnostic->span;
   Str line;

@@ -42,3 +42,6 @@ bool diagnostics_pass(Diagnostics *diagnostics, Failure *failure);
 
 /* Appends "FILE:LINE". */
 void span_add_place(Buf *out, Span span);
+
+/* Appends the text on one line. */
+void span_add_text(Buf *out, Span span);

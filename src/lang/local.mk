@@ -16,6 +16,7 @@ libmagi_a_SOURCES += \
   src/lang/parse_tables.c \
   src/lang/parse_type.c \
   src/lang/parser.c src/lang/parser.h \
+  src/lang/probes.c src/lang/probes.h \
   src/lang/program.c src/lang/program.h \
   src/lang/resolve_expr.c \
   src/lang/resolve_methods.c \

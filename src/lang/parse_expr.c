@@ -160,6 +160,8 @@ static Expr *parse_primary(Parser *parser) {
   if (parser_accept(parser, "(")) {
     expr = parse_expr(parser);
     parser_expect(parser, ")");
+    if (expr->kind >= EXPR_IF) /* so that the text of what it starts has both parentheses */
+      expr->span = parser_span_from(parser, start);
     return expr;
   }
   if (parser_accept(parser, "["))

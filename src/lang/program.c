@@ -3,6 +3,7 @@
 
 #include "lang/dispatch.h"
 #include "lang/parser.h"
+#include "lang/probes.h"
 #include "lang/resolver.h"
 #include "lang/shortcuts.h"
 
@@ -47,6 +48,7 @@ static void declare(Resolver *resolver, Decl *decl) {
   case DECL_RULE:
     decl->rule.pack = pack->name;
     decl->rule.id = arena_printf(&program->arena, "%s/%.*s", pack->name, STR_ARG(decl->name.text));
+    decl->rule.program = program;
     decl->rule.index = program->rules.count;
     VEC_PUSH(&program->rules, decl);
     break;
@@ -215,7 +217,7 @@ static void resolve_all(Resolver *resolver) {
               resolver->diagnostics);
 }
 
-Program *program_compile(const char *name, const PackSource *packs, size_t count, bool only_detect,
+Program *program_compile(const char *name, const PackSource *packs, size_t count, CompileMode mode,
                          Diagnostics *diagnostics) {
   size_t earlier_errors = diagnostics->errors;
   Program *program = MEM_NEW(Program);
@@ -231,14 +233,16 @@ Program *program_compile(const char *name, const PackSource *packs, size_t count
   Resolver resolver = {program, diagnostics, .has_gaps = diagnostics->errors > earlier_errors};
   run_pass(&resolver, declare);
   run_pass(&resolver, resolve_detect);
-  if (only_detect) {
+  if (mode == COMPILE_DETECT) {
     program->globals.count = 0;
     program->state_key = NULL;
   } else {
     resolve_all(&resolver);
   }
   bool is_sound = diagnostics->errors == earlier_errors;
-  if (is_sound && !only_detect)
+  if (is_sound && mode == COMPILE_WITH_PROBES)
+    probes_add(program);
+  if (is_sound && mode != COMPILE_DETECT)
     run_pass(&resolver, prepare_to_run);
   inference_free(&resolver.inference);
   VEC_FREE(&resolver.field_uses);

@@ -22,6 +22,7 @@ struct Program {
   Map field_names;      /* to FieldName */
   VEC(Pattern *) patterns;
   SchemaFiles schema_files;
+  const struct Site *sites; /* NULL without probes */
 };
 
 typedef struct {
@@ -31,8 +32,14 @@ typedef struct {
   const bool *uses; /* by index among the packs that are compiled together */
 } PackSource;
 
-/* Compiles `packs`, each after those that it uses; the sources must outlast the program. With
- * `only_detect`, nothing else is compiled or checked. NULL after an error. */
-Program *program_compile(const char *name, const PackSource *packs, size_t count, bool only_detect,
+typedef enum {
+  COMPILE_DETECT, /* nothing but the `detect` lines is compiled or checked */
+  COMPILE_ALL,
+  COMPILE_WITH_PROBES,
+} CompileMode;
+
+/* Compiles `packs`, each after those that it uses; the sources must outlast the program.
+ * NULL after an error. */
+Program *program_compile(const char *name, const PackSource *packs, size_t count, CompileMode mode,
                          Diagnostics *diagnostics);
 void program_free(Program *program);

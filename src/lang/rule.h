@@ -14,7 +14,8 @@ typedef struct {
   const char *source; /* what the rule rests on, or NULL */
   bool is_off;        /* unless the user enables it */
   bool is_implicit;   /* tested on every frame, outside the pack */
-  size_t index;       /* among the rules of its program */
+  const struct Program *program;
+  size_t index; /* among the rules of that */
 } Rule;
 
 const char *severity_name(Severity severity);

@@ -229,6 +229,8 @@ typedef enum {
   STMT_PAIR,     /* the next three are made for the exchange that `target` names */
   STMT_PAIR_END,
   STMT_PAIR_MARKS,
+  STMT_PROBE_REGION, /* see probes.h */
+  STMT_PROBE_TEST,   /* of the statement that follows */
   STMT_RETURN,
 } StmtKind;
 
@@ -242,6 +244,7 @@ struct Stmt {
     Loop *loop;
     FindingSpec *spec;
     struct ExchangeSpec *exchange;
+    const struct Region *region;
   };
   Span span;
 };

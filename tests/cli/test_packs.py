@@ -57,3 +57,18 @@ def test_a_users_handler_and_coverage_see_every_delta():
                CASES / "every-delta.rules", SHARED / "cases/magi/legal-races.zst")
     coverage = {row["rule"]: row for row in json.loads(done.stdout)["coverage"]}
     assert coverage["house/no-delta"]["found"] == coverage["magi/delta-order"]["exercised"] == 438
+
+
+STORED = SOURCE / "tests" / "stored" / "packs"
+
+
+@pytest.mark.parametrize("user", sorted(STORED.glob("uses-*.rules")), ids=lambda path: path.stem)
+def test_what_a_released_pack_offered_is_still_offered(user):
+    done = run(MAGILINT, "--no-config", "--rules", user, "--list-rules", "trace")
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_pack_written_for_the_first_release_gives_the_same_findings():
+    done = run(MAGILINT, "--no-config", "--test", "--rules", STORED / "klbr",
+               STORED / "klbr" / "examples")
+    assert (done.returncode, done.stderr) == (0, b""), done.stdout.decode()
