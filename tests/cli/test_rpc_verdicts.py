@@ -89,7 +89,8 @@ def listing(number, support):
 
 
 def task(status="working", ttl=None):
-    return {"taskId": "k", "status": status, "ttl": ttl, "createdAt": "", "lastUpdatedAt": ""}
+    return {"taskId": "k", "status": status, "ttl": ttl,
+            "createdAt": "2026-01-01", "lastUpdatedAt": "2026-01-01"}
 
 
 def new_task(number, **members):
