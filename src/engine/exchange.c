@@ -253,8 +253,9 @@ void exchange_end(Machine *machine, const Stmt *stmt) {
 }
 
 static void mark_message(Machine *machine, const ExchangeSpec *spec) {
-  Mark mark = {.kind = MARK_REQUEST};
-  if (!key_encode(machine, request_id(machine, spec), &mark.text)) {
+  Value id = request_id(machine, spec);
+  Mark mark = {MARK_REQUEST, .node = machine_origin(machine, id)};
+  if (!key_encode(machine, id, &mark.text)) {
     mark.kind = MARK_REPLY;
     if (!key_encode(machine, reply_id(machine, spec), &mark.text))
       return;
