@@ -75,6 +75,14 @@ static bool fits_line(const LogLayout *layout, Str line, Matcher *matcher) {
   return false;
 }
 
+/* Every JSON input is asked, and most can be told apart without the cost of a matcher. */
+static bool lacks_a_member(const LogLayout *layout, const LogEntry *entry) {
+  VEC_EACH (test, &layout->detect_entry)
+    if (!entry_field(entry, test->field).node)
+      return true;
+  return false;
+}
+
 static bool fits_value(const LogLayout *layout, const LogEntry *entry, Matcher *matcher) {
   if (layout->detect_entry.count)
     return entry_passes_all(entry, &layout->detect_entry, matcher);
@@ -94,11 +102,15 @@ const LogLayout *layouts_detect_line(const LogLayouts *own, Str line, Matcher *m
 
 const LogLayout *layouts_detect_value(const LogLayouts *own, const JsonNode *value) {
   LogEntry entry = {.text = json_text(value), .value = value};
-  Matcher *matcher = matcher_new();
+  Matcher *matcher = NULL;
   const LogLayout *layout;
-  for (size_t i = 0; (layout = layout_at(own, i)); i++)
-    if (layout->is_json && fits_value(layout, &entry, matcher))
+  for (size_t i = 0; (layout = layout_at(own, i)); i++) {
+    if (!layout->is_json || lacks_a_member(layout, &entry))
+      continue;
+    matcher = matcher ? matcher : matcher_new();
+    if (fits_value(layout, &entry, matcher))
       break;
+  }
   matcher_free(matcher);
   return layout;
 }

@@ -45,7 +45,18 @@ static void check_copy(const Item *item) {
   arena_free(&arena);
 }
 
+/* The built-in layouts, which seed this, open with a comment. */
+static void check_as_layout(Str input) {
+  LogLayout layout = {0};
+  Failure failure = {0};
+  REQUIRE(layout_parse(&layout, "input", input, true, &failure) == (failure.message == NULL));
+  failure_clear(&failure);
+  layout_free(&layout);
+}
+
 static void fuzz(Str input) {
+  if (str_starts_with(input, STR("#")))
+    check_as_layout(input);
   Reader *reader = reader_open_memory("input", input, NULL);
   bool has_places = is_plain(input);
   Location position = {.line = 1, .column = 1};

@@ -33,7 +33,8 @@ case $target in
   framer) add_streams && set -- ;;
   rules) add_packs && set -- ;;
   schema) set -- -max_len=4096 "$source/tests/fuzz/schemas" ;;
-  *) set -- -max_len=16384 "$source/traces" "$source/tests/stored" "$source/tests/logs" ;;
+  *) set -- -max_len=16384 "$source/traces" "$source/tests/stored" "$source/tests/logs" \
+    "$source/layouts" ;;
 esac
 
 log=fuzz/$target.log
