@@ -209,6 +209,33 @@ def test_the_benchmark_logs_are_legal(tmp_path, writer):
     assert (report["protocol"], report["findings"]) == ("dsh", [])
 
 
+HOUSE_PACK = """
+pack house "What a user's pack sees"
+use dsh
+rule notice note "A notification"
+rule call note "A tool call"
+on notice method == "session.event" { report notice }
+on logged .type == "tool/call" and knows_step(log) { report call "{seq} {log.turn} {log.step}" }
+"""
+
+
+def test_a_users_pack_sees_every_notification_and_the_step_of_each_event(tmp_path):
+    rows = generated(dsh_log.write, 20_000, seed=1)[1:]
+    snapshot = write_jsonl(tmp_path / "notices.jsonl", [
+        {"method": "session.event", "params": {"sessionId": "s", "event": row}} for row in rows])
+    (tmp_path / "house.rules").write_text(HOUSE_PACK)
+    done = run(MAGILINT, "--no-config", "--format", "json", "--coverage", "--rules",
+               tmp_path / "house.rules", snapshot)
+    assert done.stderr == b""
+    report = json.loads(done.stdout)
+    found = {row["rule"]: row["found"] for row in report["coverage"]}
+    assert found["house/notice"] == len(rows)
+    calls = [f"{row['seq']} {row['data']['turn']} {row['data']['step']}"
+             for row in rows if row["type"] == "tool/call"]
+    assert calls and calls == [finding["message"] for finding in report["files"][0]["findings"]
+                               if finding["rule"] == "house/call"]
+
+
 def test_every_zstd_frame_of_a_log_is_read(tmp_path):
     lines = (TRACES / "dsh/legal-resume.jsonl").read_bytes().splitlines(keepends=True)
     path = tmp_path / "session.jsonl.zstd"
