@@ -159,6 +159,7 @@ typedef enum {
   KEY_OPENER,
   KEY_CLOSER,
   KEY_CLIPPED,
+  KEY_FRAMING,
   KEY_GUESS,
   KEY_UNORDERED,
   KEY_OVERLAPPING,
@@ -194,6 +195,7 @@ static const struct {
     [KEY_OPENER] = {"opener", "a path and a pattern"},
     [KEY_CLOSER] = {"closer", "a path and a pattern"},
     [KEY_CLIPPED] = {"clipped", "a pattern"},
+    [KEY_FRAMING] = {"framing", "lines, content-length or u32be"},
     [KEY_GUESS] = {"guess"},
     [KEY_UNORDERED] = {"unordered"},
     [KEY_OVERLAPPING] = {"overlapping"},
@@ -276,6 +278,10 @@ static void add_to_layout(LayoutParser *parser, LayoutKey key, Str argument) {
     break;
   case KEY_CLIPPED:
     layout->clipped = new_pattern(parser, argument);
+    break;
+  case KEY_FRAMING:
+    if (!framing_from_name(argument, &layout->framing))
+      MISTAKE(parser, "'framing' takes %s", keywords[key].argument);
     break;
   default:
     layout->is_guess |= key == KEY_GUESS;

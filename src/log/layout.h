@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/pattern.h"
 #include "base/vec.h"
+#include "wire/item.h"
 
 /* A built-in layout's patterns are compiled when they are first used, since most runs use none. */
 typedef struct {
@@ -55,6 +56,7 @@ typedef struct {
   Str time, conn, delay; /* fields */
   FieldTests openers, closers;
   LayoutPattern *clipped;
+  Framing framing;
   VEC(LayoutCase) cases; /* none for a log that is only refused */
   bool is_json;
   bool is_guess;

@@ -57,6 +57,7 @@ static void add_message(Log *log, Server *server, Record record, const LayoutAct
   record.kind = RECORD_FRAME;
   record.node = record.frame = builder->doc.nodes;
   record.is_foreign = true;
+  record.framing = log->layout->framing;
   record.is_pretty = builder->doc.newlines > 0;
   record.repeated = builder->doc.repeated;
   record.placeholder = builder->has_placeholder ? STR(LOG_PLACEHOLDER) : (Str){0};
@@ -157,12 +158,13 @@ Str log_add_value(Log *log, const JsonNode *value, Location start) {
   return (Str){0};
 }
 
-/* What people put where they cut lines out of a paste. */
+/* What people put where they cut lines out of a paste: "...", "[... 40 lines ...]", "<snip>". */
 static bool is_elision(Str line) {
-  static const char *const marks[] = {"...",    "…",      "[...]",  "[…]",    "(...)", "<...>",
-                                      "[snip]", "<snip>", "(snip)", "// ...", "# ..."};
+  static const char *const marks[] = {"...", "…", "snip", "SNIP", "truncated", "omitted"};
+  while (line.size && line.data[0] && strchr("[(<#/-* ", line.data[0]))
+    line = str_after(line, 1);
   for (size_t i = 0; i < COUNT_OF(marks); i++)
-    if (i < 2 ? str_starts_with(line, str_from(marks[i])) : str_is(line, marks[i]))
+    if (str_starts_with(line, str_from(marks[i])))
       return true;
   return false;
 }
@@ -170,7 +172,7 @@ static bool is_elision(Str line) {
 void log_add_other_line(Log *log, Str line, Location start, bool is_whole) {
   Record place = {.time = NO_TIME, .start = start};
   bool is_fence = str_starts_with(line, STR("```")) || str_starts_with(line, STR("~~~"));
-  if (is_whole && is_elision(str_trim(line))) {
+  if (is_whole && is_elision(line)) {
     servers_note_gap(&log->servers, place);
   } else if (log->layout->has_raw_stderr) {
     if (is_whole && !is_fence && log->servers.latest)

@@ -187,6 +187,22 @@ def test_messages_are_put_together_as_they_were_sent():
         "tools/call", "notifications/progress", None, "notifications/roots/list_changed"]
 
 
+def test_an_lsp_log_gives_back_its_headers():
+    body = b'{"jsonrpc":"2.0","id":8,"result":null}'
+    done = run(MAGITRACE, "cat", "--direction", "backend", SAMPLES / "zed-lsp.log")
+    assert done.stdout.endswith(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+
+
+@pytest.mark.parametrize("line", [
+    "…", "[... 40 lines ...]", "-- snip --", "(truncated)",
+    "helix_lsp::transport [INFO] toy -> {...}",
+    'ort [INFO] toy -> {"jsonrpc":"2.0","id":1,"method":"shutdown"}'])
+def test_a_line_that_stands_for_messages_is_a_gap(tmp_path, line):
+    records = conversations("lsp", legal=True)["legal-session"]
+    text = f"{logs.helix(records[:3])}{line}\n{logs.helix(records[-2:])}"
+    assert brief(lint_all(tmp_path, {"a": text})["a"]) == [("wire/partial-log", 4, "toy")]
+
+
 def test_a_method_and_an_id_are_found_in_their_heading(tmp_path):
     text = ("[Trace - 10:00:00] Sending request 'initialize - (1)'.\nParams: {}\n"
             "[Trace - 10:00:00] Received response 'initialize - (7)' in 1ms.\nResult: {}\n"
