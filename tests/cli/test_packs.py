@@ -12,7 +12,7 @@ PACKS = sorted(folder.name for folder in (SOURCE / "rules").iterdir())
 CASES = SHARED / "cases" / "packs"
 
 # These still depend on the names of their files.
-IN_FILE_ORDER = {"acp", "lsp"}
+IN_FILE_ORDER = {"lsp"}
 
 
 def findings_with(pack_folder, inputs):
