@@ -15,6 +15,7 @@ libmagi_a_SOURCES += \
   src/base/path.c src/base/path.h \
   src/base/pattern.c src/base/pattern.h \
   src/base/recording_lock.c src/base/recording_lock.h \
+  src/base/rope.c src/base/rope.h \
   src/base/sha256.c src/base/sha256.h \
   src/base/space.c src/base/space.h \
   src/base/str.c src/base/str.h \

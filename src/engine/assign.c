@@ -4,6 +4,7 @@
 #include "engine/eval.h"
 #include "engine/key.h"
 #include "engine/location.h"
+#include "engine/texts.h"
 
 static Location here(Machine *machine) {
   if (!machine->subject.has_location)
@@ -231,4 +232,15 @@ void assign_splice(Machine *machine, const Stmt *stmt) {
   size_t from = clamp(start.integer, length_in(cell));
   state_splice(&machine->state, cell, from, clamp(count.integer, length_in(cell) - from),
                items.items, items.size);
+}
+
+void assign_edit(Machine *machine, const Stmt *stmt) {
+  Value from = eval(machine, stmt->value);
+  Value to = eval(machine, stmt->value->next);
+  Value inserted = eval(machine, stmt->value->next->next);
+  bool is_usable =
+      from.kind == VALUE_INTEGER && to.kind == VALUE_INTEGER && inserted.kind == VALUE_STRING;
+  Row *row = is_usable ? obtain_row(machine, stmt->target) : NULL;
+  if (row)
+    text_edit(machine, row, from.integer, to.integer, value_text(inserted));
 }

@@ -8,3 +8,4 @@ void assign_add(Machine *machine, const Stmt *stmt);
 void assign_delete(Machine *machine, const Stmt *stmt);
 void assign_push(Machine *machine, const Stmt *stmt);
 void assign_splice(Machine *machine, const Stmt *stmt);
+void assign_edit(Machine *machine, const Stmt *stmt);

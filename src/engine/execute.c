@@ -160,6 +160,9 @@ bool execute_block(Machine *machine, const Stmt *block) {
     case STMT_SPLICE:
       assign_splice(machine, stmt);
       break;
+    case STMT_EDIT:
+      assign_edit(machine, stmt);
+      break;
     case STMT_CALL:
       eval_bind_arguments(machine, stmt->target);
       if (machine_spend(machine, 1))

@@ -8,8 +8,10 @@
 #include "engine/eval.h"
 #include "engine/key.h"
 #include "engine/ledger.h"
+#include "engine/lists.h"
 #include "engine/location.h"
 #include "engine/schemas.h"
+#include "engine/texts.h"
 #include "engine/wording.h"
 #include "json/scan.h"
 
@@ -265,6 +267,8 @@ OUT_OF_LINE static Value call_with(Machine *machine, const Expr *call, Value a) 
     return ABSENT;
   if (function == FUNCTION_FINGERPRINT)
     return fingerprint(machine, a, call->items->next);
+  if (function >= FUNCTION_TEXT_LINES && function <= FUNCTION_CODE_UNITS)
+    return text_function(machine, call, a);
   Value b = call->items->next ? eval(machine, call->items->next) : ABSENT;
   switch (function) {
   case FUNCTION_TYPE:
@@ -281,6 +285,10 @@ OUT_OF_LINE static Value call_with(Machine *machine, const Expr *call, Value a) 
       return ABSENT;
     return value_integer(
         (int64_t)hash_text(a.kind == VALUE_INTEGER ? (uint64_t)a.integer : 1, value_text(b)));
+  case FUNCTION_SORTED:
+    return list_sorted(machine, a);
+  case FUNCTION_NESTED:
+    return list_nested(machine, a, b);
   case FUNCTION_JOIN:
   case FUNCTION_SUM:
   case FUNCTION_INDEX_OF:

@@ -1,7 +1,8 @@
 libmagi_a_SOURCES += \
   src/engine/assign.c src/engine/assign.h \
   src/engine/backlog.c src/engine/backlog.h \
-  src/engine/check.c src/engine/check.h src/engine/checker.h \
+  src/engine/check.c src/engine/check.h \
+  src/engine/checker.h \
   src/engine/choose.c \
   src/engine/compare.c src/engine/compare.h \
   src/engine/condition.c \
@@ -20,6 +21,7 @@ libmagi_a_SOURCES += \
   src/engine/iterate.c src/engine/iterate.h \
   src/engine/key.c src/engine/key.h \
   src/engine/ledger.c src/engine/ledger.h \
+  src/engine/lists.c src/engine/lists.h \
   src/engine/location.c src/engine/location.h \
   src/engine/locator.c src/engine/locator.h \
   src/engine/losses.c src/engine/losses.h \
@@ -35,6 +37,7 @@ libmagi_a_SOURCES += \
   src/engine/shape_words.c src/engine/shape_words.h \
   src/engine/state.c src/engine/state.h \
   src/engine/stderr_tail.c src/engine/stderr_tail.h \
+  src/engine/texts.c src/engine/texts.h \
   src/engine/tracer.c src/engine/tracer.h \
   src/engine/walk.c src/engine/walk.h \
   src/engine/wording.c src/engine/wording.h

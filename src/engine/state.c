@@ -98,6 +98,11 @@ static void empty_row(State *state, Row *row) {
     state->bytes -= entry_bytes(entry->key_size);
   }
   map_free(&row->entries);
+  if (row->text) {
+    state->bytes -= row->text->held;
+    rope_free(row->text);
+    block_discard(state, row->text);
+  }
   *row = (Row){.generation = row->generation + 1, .layout = state->no_fields};
   VEC_PUSH(&state->spare_rows, row);
 }
@@ -144,6 +149,12 @@ Cell *state_obtain_entry(State *state, Row *row, Str key) {
   else if (state->walks)
     walks_protect(state->walks, row, entry);
   return map_block(entry);
+}
+
+Rope *state_obtain_text(State *state, Row *row) {
+  if (!row->text)
+    row->text = memset(block_new(state, sizeof(Rope)), 0, sizeof(Rope));
+  return row->text;
 }
 
 void state_remove_entry(State *state, Row *row, Str key) {

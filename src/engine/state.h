@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/rope.h"
 #include "base/vec.h"
 #include "engine/finding.h"
 #include "engine/schema_store.h"
@@ -30,6 +31,7 @@ typedef struct Row {
   FieldOrder *layout;
   Cell *fields;
   Map entries; /* an encoded key, to a Cell */
+  Rope *text;  /* NULL unless the row is a text: see texts.h */
   Location made;
 } Row;
 
@@ -78,6 +80,7 @@ static inline Cell *row_field(const Row *row, uint32_t name) {
 
 Cell *state_obtain_field(State *state, Row *row, uint32_t name);
 Cell *state_obtain_entry(State *state, Row *row, Str key);
+Rope *state_obtain_text(State *state, Row *row);
 void state_remove_entry(State *state, Row *row, Str key);
 
 /* Adds to the string that the cell owns. Room is kept, so that building one up takes linear time.

@@ -151,6 +151,8 @@ Inferred inferred_of(const Inference *inference, const Expr *expr) {
     all.may_be_json = expr->slot == FACT_RECORD;
     return all;
   case EXPR_FUNCTION:
+    if (expr->items && (expr->slot == FUNCTION_SORTED || expr->slot == FUNCTION_NESTED))
+      return with_kinds(inferred_of(inference, expr->items), KIND_LIST);
     return inferred_of_builtin(&builtin_functions[expr->slot]);
   case EXPR_LOCAL:
     return expr->local->inferred;

@@ -118,6 +118,14 @@ static void parse_splice(Parser *parser, Stmt *stmt) {
     count->next = parse_expr(parser);
 }
 
+static void parse_edit(Parser *parser, Stmt *stmt) {
+  parse_push(parser, stmt);
+  parser_expect(parser, ",");
+  Expr *to = stmt->value->next = parse_expr(parser);
+  parser_expect(parser, ",");
+  to->next = parse_expr(parser);
+}
+
 static void parse_lose(Parser *parser, Stmt *stmt) {
   stmt->value = parse_expr(parser);
   if (parser_accept(parser, "as"))
@@ -170,6 +178,7 @@ static const struct {
     {"delete", STMT_DELETE, parse_delete},
     {"push", STMT_PUSH, parse_push},
     {"splice", STMT_SPLICE, parse_splice},
+    {"edit", STMT_EDIT, parse_edit},
     {"if", STMT_IF, parse_if},
     {"for", STMT_FOR, parse_for},
     {"emit", STMT_EMIT, parse_emit},

@@ -80,7 +80,9 @@ static void resolve_change(Resolver *resolver, Stmt *stmt) {
     return;
   }
   resolve_place(resolver, stmt->target, stmt->kind != STMT_DELETE);
-  unsigned kinds = stmt->kind == STMT_PUSH || stmt->kind == STMT_SPLICE ? KIND_LIST : 0;
+  unsigned kinds = stmt->kind == STMT_PUSH || stmt->kind == STMT_SPLICE ? KIND_LIST
+                   : stmt->kind == STMT_EDIT                            ? KIND_OBJECT
+                                                                        : 0;
   for (Expr *value = stmt->value; value; value = value->next) {
     resolve_expr(resolver, value);
     infer_store(&resolver->inference, resolver->pack, stmt->target, value, kinds);

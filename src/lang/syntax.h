@@ -219,6 +219,7 @@ typedef enum {
   STMT_DELETE,
   STMT_PUSH,
   STMT_SPLICE, /* `value` starts the list of start, count and items */
+  STMT_EDIT,   /* `value` starts the list of from, to and the string */
   STMT_IF,     /* if value { body } else { otherwise }; see shortcuts.h */
   STMT_FOR,
   STMT_CALL, /* `target` is an EXPR_CALL, here and in the next two */

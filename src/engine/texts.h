@@ -1,0 +1,12 @@
+/* The language's texts: the `edit` statement and the text_ functions. A text is a row that carries
+ * a rope, so it is owned, referred to and let go of as any row is. */
+#pragma once
+
+#include "engine/machine.h"
+
+/* Replaces the bytes between two offsets, which are clamped to the text, and makes the row a text
+ * if it is none yet. */
+void text_edit(Machine *machine, Row *row, int64_t from, int64_t to, Str inserted);
+
+/* For FUNCTION_TEXT_LINES to FUNCTION_CODE_UNITS. `first` is the value of the first argument. */
+Value text_function(Machine *machine, const Expr *call, Value first);
