@@ -31,7 +31,8 @@ static void add_decoded(MessageBuilder *builder, const LogEntry *entry, const Js
   }
 }
 
-static void add_field(MessageBuilder *builder, const LogEntry *entry, Field field, bool is_quoted) {
+static void add_field(MessageBuilder *builder, const LogEntry *entry, EntryField field,
+                      bool is_quoted) {
   bool is_json = is_quoted ? json_is(field.node, NODE_STRING)
                            : field.node || json_scan(&builder->doc, field.text) == SCAN_OK;
   start_part(builder, entry_location(entry, field.text.data), is_json);
@@ -45,7 +46,7 @@ bool builder_fill(MessageBuilder *builder, Str template, const LogEntry *entry) 
   while (template.size) {
     TemplateStep step = template_next(&template);
     bool is_whole = builder->text.size + step.literal.size + template.size == 0;
-    Field field = entry_field(entry, step.field);
+    EntryField field = entry_field(entry, step.field);
     if (step.literal.size) {
       start_part(builder, start, false);
       buf_add(&builder->text, step.literal);

@@ -51,24 +51,25 @@ static const JsonNode *follow_path(const JsonNode *node, Str path) {
   return node;
 }
 
-Field entry_field(const LogEntry *entry, Str name) {
+EntryField entry_field(const LogEntry *entry, Str name) {
   if (str_starts_with(name, STR("."))) {
     const JsonNode *node = follow_path(entry->value, name);
-    return node ? (Field){json_text(node), node} : (Field){0};
+    return node ? (EntryField){json_text(node), node} : (EntryField){0};
   }
   for (const Capture *each = entry->captures; each < entry->captures + entry->capture_count; each++)
     if (str_is(name, each->name))
-      return (Field){{entry->text.data + each->offset, each->size}, NULL};
-  return str_is(name, "rest") ? (Field){str_trim(str_after(entry->text, entry->match_end)), NULL}
-                              : (Field){0};
+      return (EntryField){{entry->text.data + each->offset, each->size}, NULL};
+  return str_is(name, "rest")
+             ? (EntryField){str_trim(str_after(entry->text, entry->match_end)), NULL}
+             : (EntryField){0};
 }
 
-Str field_decoded(Field field, Arena *arena) {
+Str field_decoded(EntryField field, Arena *arena) {
   return json_is(field.node, NODE_STRING) ? json_decoded(field.node, arena) : field.text;
 }
 
 bool entry_passes(const LogEntry *entry, const FieldTest *test, Matcher *matcher) {
-  Field field = entry_field(entry, test->field);
+  EntryField field = entry_field(entry, test->field);
   if (!field.text.data || !test->pattern)
     return field.text.data;
   Arena arena = {0};

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   Str text;             /* as the file has it; its data is NULL when the entry lacks the field */
   const JsonNode *node; /* for a path */
-} Field;
+} EntryField;
 
 /* Looks for a case in `line`, from `offset` on; `next` is the line after it, in the same text. Of
  * the cases from `*index` on, the one that matches furthest to the left wins, and then the first.
@@ -31,10 +31,10 @@ typedef struct {
 bool entry_match(LogEntry *entry, const LogLayout *layout, size_t *index, Str line, size_t offset,
                  Str next, Matcher *matcher);
 
-Field entry_field(const LogEntry *entry, Str name);
+EntryField entry_field(const LogEntry *entry, Str name);
 
 /* A JSON string's content, or else the text as it stands. */
-Str field_decoded(Field field, Arena *arena);
+Str field_decoded(EntryField field, Arena *arena);
 
 bool entry_passes(const LogEntry *entry, const FieldTest *test, Matcher *matcher);
 bool entry_passes_all(const LogEntry *entry, const FieldTests *tests, Matcher *matcher);

@@ -42,7 +42,7 @@ static int64_t delay_of(const Log *log, const LogEntry *entry) {
 }
 
 /* `record` has its place, time and side. */
-static void add_message(Log *log, Server *server, Record record, const LayoutAction *action,
+static void add_message(Log *log, LoggedServer *server, Record record, const LayoutAction *action,
                         const LogEntry *entry) {
   MessageBuilder *builder = &log->builder;
   server->is_unparsed &= record.side != SIDE_BACKEND;
@@ -75,7 +75,7 @@ static void add_message(Log *log, Server *server, Record record, const LayoutAct
   }
 }
 
-static void add_stderr(Log *log, const Server *server, Record record, Str text) {
+static void add_stderr(Log *log, const LoggedServer *server, Record record, Str text) {
   record.kind = RECORD_BYTES;
   record.side = SIDE_STDERR;
   record.conn = buf_str(&server->conn);
@@ -89,7 +89,7 @@ static void add_stderr(Log *log, const Server *server, Record record, Str text) 
 }
 
 /* A banner of many lines is one fault. */
-static void add_unparsed(Log *log, Server *server, Record place, Str text) {
+static void add_unparsed(Log *log, LoggedServer *server, Record place, Str text) {
   place.side = SIDE_BACKEND;
   place.conn = buf_str(&server->conn);
   if (!server->is_unparsed)
@@ -98,7 +98,7 @@ static void add_unparsed(Log *log, Server *server, Record place, Str text) {
 }
 
 static void act(Log *log, const LayoutAction *action, const LogEntry *entry, Record place) {
-  Server *server = servers_find(&log->servers, field_text(log, entry, log->layout->conn));
+  LoggedServer *server = servers_find(&log->servers, field_text(log, entry, log->layout->conn));
   switch (action->kind) {
   case ACTION_MESSAGE:
   case ACTION_REPLY:
@@ -172,13 +172,10 @@ static bool is_elision(Str line) {
 void log_add_other_line(Log *log, Str line, Location start, bool is_whole) {
   Record place = {.time = NO_TIME, .start = start};
   bool is_fence = str_starts_with(line, STR("```")) || str_starts_with(line, STR("~~~"));
-  if (is_whole && is_elision(line)) {
+  /* One with JSON in it may be a message whose line was damaged, or has a form that is new. */
+  bool may_be_message = !log->layout->has_raw_stderr && str_find(line, STR("{\""));
+  if (may_be_message || (is_whole && is_elision(line)))
     servers_note_gap(&log->servers, place);
-  } else if (log->layout->has_raw_stderr) {
-    if (is_whole && !is_fence && log->servers.latest)
-      add_stderr(log, log->servers.latest, place, line);
-  } else if (str_find(line, STR("{\""))) {
-    /* It may be a message whose line was damaged, or is in a form that the layout lacks. */
-    servers_note_gap(&log->servers, place);
-  }
+  else if (log->layout->has_raw_stderr && is_whole && !is_fence && log->servers.latest)
+    add_stderr(log, log->servers.latest, place, line);
 }

@@ -2,36 +2,36 @@
 
 #include <inttypes.h>
 
-Server *servers_find(Servers *servers, Str name) {
+LoggedServer *servers_find(Servers *servers, Str name) {
   if (!name.data && servers->latest)
     return servers->latest;
-  MapEntry *entry = map_obtain(&servers->by_name, name, sizeof(Server));
-  Server *server = servers->latest = map_block(entry);
+  MapEntry *entry = map_obtain(&servers->by_name, name, sizeof(LoggedServer));
+  LoggedServer *server = servers->latest = map_block(entry);
   if (server->runs == 0) {
-    *server = (Server){.name = map_key(entry), .runs = 1};
+    *server = (LoggedServer){.name = map_key(entry), .runs = 1};
     buf_add(&server->conn, name);
   }
   return server;
 }
 
-static Record on_connection(const Server *server, Record place) {
+static Record on_connection(const LoggedServer *server, Record place) {
   return (Record){.conn = buf_str(&server->conn), .time = place.time, .start = place.start};
 }
 
-static void add_gap(Servers *servers, const Server *server, Record place, GapCause cause) {
+static void add_gap(Servers *servers, const LoggedServer *server, Record place, GapCause cause) {
   queue_add_gap(servers->queue, on_connection(server, place), cause, (Str){0});
 }
 
 /* A gap is told to a connection only when that goes on or ends, so that it costs the same however
  * many servers there are. One before the first message shows by itself, as a missing opener. */
-static void tell_gaps(Servers *servers, Server *server) {
+static void tell_gaps(Servers *servers, LoggedServer *server) {
   bool matters = server->has_messages || servers->layout->openers.count == 0;
   if (server->gaps_told != servers->gaps && matters)
     add_gap(servers, server, servers->last_gap, GAP_OMITTED);
   server->gaps_told = servers->gaps;
 }
 
-static void restart(Servers *servers, Server *server, Record place) {
+static void restart(Servers *servers, LoggedServer *server, Record place) {
   bool overlaps = servers->layout->may_overlap && !server->has_ended;
   queue_release(servers->queue);
   tell_gaps(servers, server);
@@ -39,21 +39,21 @@ static void restart(Servers *servers, Server *server, Record place) {
   if (overlaps && !server->overlaps)
     add_gap(servers, server, place, GAP_OVERLAP);
   queue_add_event(servers->queue, on_connection(server, place), EVENT_NO_MORE);
-  *server = (Server){.name = server->name,
-                     .conn = server->conn,
-                     .runs = server->runs + 1,
-                     .gaps_told = servers->gaps,
-                     .overlaps = overlaps};
+  *server = (LoggedServer){.name = server->name,
+                           .conn = server->conn,
+                           .runs = server->runs + 1,
+                           .gaps_told = servers->gaps,
+                           .overlaps = overlaps};
   server->conn.size = server->name.size;
   buf_printf(&server->conn, "#%" PRIu64, server->runs);
 }
 
-void servers_note_start(Servers *servers, Server *server, Record place) {
+void servers_note_start(Servers *servers, LoggedServer *server, Record place) {
   if (server->has_messages)
     restart(servers, server, place);
 }
 
-void servers_note_message(Servers *servers, Server *server, Record place, uint32_t openers) {
+void servers_note_message(Servers *servers, LoggedServer *server, Record place, uint32_t openers) {
   if (openers && (server->starts_midway || server->has_ended || server->openers & openers))
     servers_note_start(servers, server, place);
   tell_gaps(servers, server);
@@ -83,7 +83,7 @@ void servers_note_gap(Servers *servers, Record place) {
 void servers_finish(Servers *servers) {
   queue_release(servers->queue);
   for (MapEntry *entry = servers->by_name.oldest; entry; entry = entry->newer) {
-    Server *server = map_block(entry);
+    LoggedServer *server = map_block(entry);
     if (server->has_messages)
       tell_gaps(servers, server);
   }
@@ -91,6 +91,6 @@ void servers_finish(Servers *servers) {
 
 void servers_free(Servers *servers) {
   for (MapEntry *entry = servers->by_name.oldest; entry; entry = entry->newer)
-    buf_free(&((Server *)map_block(entry))->conn);
+    buf_free(&((LoggedServer *)map_block(entry))->conn);
   map_free(&servers->by_name);
 }

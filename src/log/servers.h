@@ -19,28 +19,28 @@ typedef struct {
   bool has_ended;
   bool overlaps;    /* the run before had not ended, so its messages may be among these */
   bool is_unparsed; /* the backend's latest line was no message */
-} Server;
+} LoggedServer;
 
 /* Start with only `layout` and `queue` set. */
 typedef struct {
   const LogLayout *layout;
   RecordQueue *queue;
   Map by_name;
-  Server *latest;
+  LoggedServer *latest;
   uint64_t gaps; /* stretches of the log that are missing or unreadable, of whichever server */
   Record last_gap;
 } Servers;
 
 /* For a name whose data is NULL, the latest server. */
-Server *servers_find(Servers *servers, Str name);
+LoggedServer *servers_find(Servers *servers, Str name);
 
 /* In each of these, `place` has a place and a time. */
 
-void servers_note_start(Servers *servers, Server *server, Record place);
+void servers_note_start(Servers *servers, LoggedServer *server, Record place);
 
 /* Call before adding a message of `place.side`. `openers` has a bit for each opener that it
  * matches. */
-void servers_note_message(Servers *servers, Server *server, Record place, uint32_t openers);
+void servers_note_message(Servers *servers, LoggedServer *server, Record place, uint32_t openers);
 
 void servers_note_gap(Servers *servers, Record place);
 

@@ -50,6 +50,19 @@ def unknown_progress(out: BinaryIO, size: int, seed: int) -> None:
     talk.end()
 
 
+def host_log(out: BinaryIO, size: int, seed: int) -> None:
+    """Claude Desktop's log of a server that is restarted after every thousand pings."""
+    head = "2026-03-01T10:00:00.000Z [toy] [info] "
+    entry = head + 'Message from %s: {"jsonrpc":"2.0","id":%d,%s} { metadata: undefined }'
+    run = [head + "Initializing server..."]
+    for number in range(seed, seed + 1000):
+        run += [entry % ("client", number, '"method":"ping"'),
+                entry % ("server", number, '"result":{}')]
+    run.append(head + "Client transport closed")
+    for _ in range(1 + size // sum(map(len, run))):
+        write_lines(out, run)
+
+
 def shutdowns(out: BinaryIO, size: int, seed: int) -> None:
     talk = LspTrace(out, seed)
     talk.begin()
@@ -99,6 +112,7 @@ def with_pack(name: str) -> tuple[str, ...]:
 
 
 STRAINS = {
+    "A host's log, with restarts": Strain(host_log),
     "Requests, all open at once": Strain(open_requests),
     "Empty magi runs": Strain(runs),
     "magi runs while a `turn.start` is unanswered": Strain(runs_ahead_of_reply, status=1),
