@@ -37,6 +37,8 @@ ANY_ERA = BROKEN_LINES + BROKEN_ENVELOPES + [
           drop("result", "tools", 0, "inputSchema")),
     Fault("space in tool name", "mcp/tool-name", at("result", "tools/list"),
           put("result", "tools", -1, "name", value="two words")),
+    Fault("dangling reference", "mcp/schema-invalid", at("result", "tools/list"),
+          put("result", "tools", 0, "inputSchema", "$ref", value="#/$defs/gone")),
     Fault("read without uri", "mcp/message-schema", at("request", "resources/read"),
           drop("params", "uri")),
     Fault("content as string", "mcp/message-schema", at("result", having=("result", "content")),
@@ -91,6 +93,18 @@ HANDSHAKE_ERA = ANY_ERA + [
           put("result", "status", value="working")),
     Fault("result without task", "mcp/task-related-meta", at("result", "tasks/result"),
           drop("result", "_meta")),
+    Fault("output of another type", "mcp/structured-mismatch",
+          at("result", having=("result", "structuredContent", "humidity")),
+          put("result", "structuredContent", "humidity", value="82")),
+    Fault("argument of another type", "mcp/tool-arguments",
+          at("request", "tools/call", having=("params", "arguments", "message")),
+          put("params", "arguments", "message", value=7)),
+    Fault("task time in words", "mcp/timestamp", at("result", "tasks/get"),
+          put("result", "createdAt", value="yesterday")),
+    Fault("tasks not listed", "mcp/task-unlisted", at("result", "tasks/list"),
+          put("result", "tasks", value=[])),
+    Fault("path as URI", "mcp/resource-uri", at("result", "resources/list"),
+          put("result", "resources", -1, "uri", value="docs/a.md")),
 ]
 
 STATELESS_ERA = ANY_ERA + [

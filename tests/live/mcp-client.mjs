@@ -42,7 +42,6 @@ async function useTools(client) {
   await client.listTools();
   const echo = await call(client, "echo", { message: "naïve\n→" });
   assert.equal(echo.content[0].text, "Echo: naïve\n→");
-  assert((await call(client, "get-sum", { a: "one" })).isError);
   assert((await call(client, "get-structured-content", { location: "Chicago" })).structuredContent);
   await call(client, "get-annotated-message", { messageType: "error", includeImage: true });
   await call(client, SLOW_TOOL, { duration: 0.3, steps: 3 }, { onprogress() {} });
@@ -128,6 +127,11 @@ const SCENARIOS = {
     for (const step of [useTools, usePrompts, useResources, giveInputs, cancelCall, useTasks]) {
       await step(client);
     }
+  },
+
+  async "wrong-arguments"(client) {
+    await client.listTools();
+    assert((await call(client, "get-sum", { a: "one", b: 2 })).isError);
   },
 
   async "input-during-task"(client) {

@@ -57,6 +57,12 @@ def test_the_official_client_answers_a_request_of_a_task_without_naming_the_task
         ("mcp/task-related-meta", "client")]
 
 
+def test_arguments_that_the_official_server_refuses_are_warned_of(tmp_path):
+    report = lint(record(tmp_path, "mcp-client.mjs", "wrong-arguments", EVERYTHING))
+    assert [(f["rule"], f["severity"], f["side"]) for f in report["findings"]] == [
+        ("mcp/tool-arguments", "warning", "client")]
+
+
 @pytest.mark.parametrize("fixture, faults", [("tour", HANDSHAKE_ERA),
                                              ("stateless_tour", STATELESS_ERA)])
 def test_each_fault_in_a_fresh_recording_gives_one_finding(request, tmp_path, fixture, faults):
