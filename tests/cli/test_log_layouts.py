@@ -90,6 +90,8 @@ REFUSED = {
                   "Helix's log, but it holds no whole message", "hx -v"),
     "server.log": ("[Trace - 10:00:00 AM] Received request 'initialize - (0)'.\nParams: {}\n",
                    "from the server's point of view", "magitap"),
+    "server-midway.log": ("[Trace - 10:00:00 AM] Received notification 'textDocument/didOpen'.\n",
+                          "from the server's point of view", "magitap"),
     "prefixed.txt": (f">> {PING}\n<< {PONG}\n", "a layout that is not known", "--layout"),
     "wrapped.jsonl": (f'{{"by":"a","json":{json.dumps(PING)}}}\n{{"by":"b","json":{PONG}}}\n',
                       "a layout that is not known", "--layout"),

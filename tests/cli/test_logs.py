@@ -119,6 +119,8 @@ def test_a_faulty_value_is_found_where_the_log_has_it(tmp_path, writer):
     faulty = {name: records for name, records in conversations(protocol, legal=False).items()
               if [r["frame"].get("method") for r in records].count("initialize") == 1
               and records[0]["frame"].get("method") == "initialize"}
+    if writer in (logs.vscode_lsp, logs.gopls):
+        faulty.pop("method-direction", None)  # it reads like a server's own trace, which is refused
     texts = {name: writer(records) for name, records in faulty.items()}
     wanted = lint_all(tmp_path / "traces", {name: as_lines(faulty[name]) for name in faulty})
     found = lint_all(tmp_path / "logs", texts)
