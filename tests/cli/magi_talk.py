@@ -16,7 +16,10 @@ CORE = ["initialize", "status", "shutdown", "session.create", "session.open", "h
 LIMITS = {"frame_bytes": 4096, "json_depth": 8, "id_bytes": 12, "prompt_bytes": 48,
           "content_chunk_bytes": 32, "history_page_entries": 4, "history_page_bytes": 128,
           "requests_per_child": 4096, "pending_responses": 6, "output_deadline_ms": 2000}
-WORDS = ["the ", "naïve ", "→", "\n\n", '"build" ', "日本語", "tests pass. ", "x" * 32]
+SECRET = "x" * 32
+WORDS = ["the ", "naïve ", "→", "\n\n", '"build" ', "日本語", "tests pass. ", SECRET]
+CLIENT_TOOL = {"name": "client__find", "description": "Finds a record.", "timeout_ms": 500,
+               "input_schema": {"type": "object", "properties": {"key": {"type": "string"}}}}
 
 
 @dataclass(eq=False)
@@ -29,14 +32,24 @@ class Frame:
 
     def __getitem__(self, name):
         """A member of the envelope or of what it carries, or None."""
-        parts = [self.body, *(self.body.get(key) for key in ("params", "data", "result", "error"))]
-        return next((part[name] for part in parts if part and name in part), None)
+        body = self.body
+        if name in body:
+            return body[name]
+        inner = body.get("data") or body.get("params") or body.get("result") or body.get("error")
+        return inner.get(name) if inner else None
+
+
+@dataclass
+class Session:
+    revision: str
+    entries: list = field(default_factory=list)
 
 
 @dataclass
 class Run:
     id: str
     session: str
+    prompt: str
     steps: object = None
     state: str = "live"  # then "ending" and "finished"
     is_cancelled: bool = False
@@ -50,6 +63,14 @@ class Approval:
     raised: int
     is_replaced: bool = False
     accepting_reply: Frame = None
+    is_allowed: bool = False
+
+
+def in_parts(text):
+    """Members for each of the numbered parts in which a long text is sent."""
+    pieces = [text[at:at + 10] for at in range(0, len(text), 10)] or [""]
+    return [{"part": part, "text": piece, "last_part": part == len(pieces) - 1}
+            for part, piece in enumerate(pieces)]
 
 
 class Backend:
@@ -58,7 +79,7 @@ class Backend:
         self.inbox, self.replies = deque(), []
         self.runs, self.approvals, self.run = {}, {}, None
         self.negotiated, self.is_stopping = None, False
-        self.instance = self.mint()
+        self.instance, self.sessions, self.cursors = self.mint(), talk.sessions, {}
 
     def mint(self):
         return str(uuid.UUID(int=self.talk.minting.getrandbits(128), version=4))
@@ -93,14 +114,17 @@ class Backend:
             self.replies.append(reply)
 
     def on_initialize(self, request, _):
-        offered = CORE + ["tool.cards", "model.refresh"]
+        offered = CORE + ["model.refresh", "client.tools"]
+        offered += ["tool.cards"] * ("tool.cards" in request["required_capabilities"])
         if self.negotiated is not None or not set(request["required_capabilities"]) <= set(offered):
             return "unsupported_capability"
         self.negotiated = request["required_capabilities"]
         return {"capabilities": offered, "limits": dict(LIMITS), "status": self.on_status()}
 
     def on_status(self, *_):
-        return {"state": "running" if self.run else "idle", "run_id": self.run and self.run.id}
+        if not self.run or (self.run.state == "ending" and self.rng.random() < 0.5):
+            return {"state": "idle", "run_id": None}
+        return {"state": "running", "run_id": self.run.id}
 
     def on_model_refresh(self, *_):
         return {} if "model.refresh" in self.negotiated else "unsupported_capability"
@@ -110,20 +134,42 @@ class Backend:
         return {"state": "stopping"}
 
     def on_session_create(self, *_):
-        return {"session_id": self.mint(), "revision": self.mint(), "durable": False, "notices": []}
+        name = self.mint()
+        self.sessions[name] = Session(self.mint())
+        return self.describe_session(name)
+
+    def on_session_open(self, request, _):
+        return self.describe_session(request["session_id"])
+
+    def describe_session(self, name):
+        session = self.sessions[name]
+        return {"session_id": name, "revision": session.revision, "notices": [],
+                "durable": bool(session.entries)}
+
+    def on_selection_set(self, request, _):
+        """Changes the revision, and tells nobody."""
+        if self.run or self.rng.random() < 0.7:
+            return "busy"
+        self.sessions[request["session_id"]].revision = self.mint()
+        return {}
 
     def on_history_page(self, request, _):
-        entries = [{"kind": "user", "message_id": self.mint(), "part": 0, "last_part": True,
-                    "partial": False, "text": self.rng.choice(WORDS)}
-                   for _ in range(self.rng.randint(0, LIMITS["history_page_entries"]))]
-        cursor = self.rng.choice([None, self.mint()])
-        return {"session_id": request["session_id"], "revision": request["revision"],
-                "entries": entries, "complete": cursor is None, "next_cursor": cursor}
+        session = self.sessions[request["session_id"]]
+        if request["revision"] != session.revision:
+            return "stale_revision"
+        start = self.cursors.get(request["cursor"], 0)
+        end = start + self.rng.choice([1, 3, 4, 4, LIMITS["history_page_entries"]])
+        cursor = self.mint() if end < len(session.entries) else None
+        if cursor:
+            self.cursors[cursor] = end
+        return {"session_id": request["session_id"], "revision": session.revision,
+                "entries": [dict(entry) for entry in session.entries[start:end]],
+                "complete": cursor is None, "next_cursor": cursor}
 
     def on_turn_start(self, request, _):
         if self.run:
             return self.rng.choice(["busy", {"accepted": False}])
-        run = self.run = Run(self.mint(), request["session_id"])
+        run = self.run = Run(self.mint(), request["session_id"], request["prompt"])
         self.runs[run.id] = run
         run.steps = Turn(self, run).play()
         return {"accepted": True, "run_id": run.id}
@@ -146,6 +192,7 @@ class Backend:
         if not run or run.slot != request["approval_id"] or self.has_expired(run.slot):
             return "stale_approval"
         self.approvals[run.slot].accepting_reply = reply
+        self.approvals[run.slot].is_allowed = request["allow"]
         run.slot = None
         return {}
 
@@ -171,6 +218,7 @@ class Turn:
     def __init__(self, backend, run):
         self.backend, self.rng, self.run = backend, backend.rng, run
         self.messages, self.activities = {}, []  # those that are open
+        self.session, self.final_texts = backend.sessions[run.session], []
 
     def emit(self, event, **data):
         data = {"session_id": self.run.session, "run_id": self.run.id, **data}
@@ -179,17 +227,39 @@ class Turn:
     def play(self):
         fails = self.rng.random() < 0.15
         if not fails or self.rng.random() < 0.5:
-            yield from self.emit("input.persisted", message_id=self.backend.mint(),
-                                 revision=self.backend.mint(), durable=True)
+            yield from self.emit("input.persisted", message_id=self.backend.mint(), durable=True,
+                                 revision=self.save("user", [self.run.prompt]))
             yield from self.work()
-        self.run.state = "ending"
         outcome = "cancelled" if self.run.is_cancelled else "failed" if fails else "completed"
+        if self.run.is_cancelled and not fails and self.rng.random() < 0.3:
+            outcome = "completed"  # its last words were on their way
+            yield from self.add_delta(self.some_message(True))
+        self.run.state = "ending"
         while (self.activities or self.messages) and (outcome == "completed"
                                                       or self.rng.random() < 0.5):
             yield from self.end_activity() if self.activities else self.reconcile(partial=False)
         self.run.state, self.backend.run = "finished", None
-        yield from self.emit("run.finished", outcome=outcome, persistence="durable",
-                             revision=self.backend.mint(), error_code=None)
+        is_saved = self.rng.random() < 0.9
+        yield from self.emit("run.finished", outcome=outcome,
+                             persistence="durable" if is_saved else "degraded",
+                             revision=self.save("assistant", self.as_stored() if is_saved else []),
+                             error_code=None if is_saved else "disk_full")
+
+    def as_stored(self):
+        """History need not keep the messages apart, nor their secrets."""
+        texts = [self.perhaps_redacted(text) for text in self.final_texts]
+        return ["\n".join(texts)] if self.rng.random() < 0.2 else texts
+
+    def perhaps_redacted(self, text):
+        return text.replace(SECRET, "<redacted>") if self.rng.random() < 0.3 else text
+
+    def save(self, kind, texts):
+        """Gives the new revision."""
+        for text in texts:
+            entry = {"kind": kind, "message_id": self.backend.mint(), "partial": False}
+            self.session.entries += [{**entry, **part} for part in in_parts(text)]
+        self.session.revision = self.backend.mint()
+        return self.session.revision
 
     def work(self):
         chores = [self.stream] * 4 + [self.reconcile, self.reconcile, self.start_activity,
@@ -205,29 +275,31 @@ class Turn:
 
     def stream(self):
         message = self.some_message(self.rng.random() < 0.2)
-        deltas = self.messages[message]
         for _ in range(self.rng.randint(1, 4)):
-            deltas.append(self.rng.choice(WORDS))
-            yield from self.emit("message.delta", message_id=message, part=len(deltas) - 1,
-                                 text=deltas[-1])
+            yield from self.add_delta(message)
+
+    def add_delta(self, message):
+        deltas = self.messages[message]
+        deltas.append(self.rng.choice(WORDS))
+        return self.emit("message.delta", message_id=message, part=len(deltas) - 1, text=deltas[-1])
 
     def reconcile(self, partial=None):
         message = self.some_message(False)
         partial = self.rng.random() < 0.7 if partial is None else partial
         text = "".join(self.messages[message]).strip()
-        parts = [text[at:at + 10] for at in range(0, len(text), 10)] or [""]
         if not partial:
             del self.messages[message]
-        for part, piece in enumerate(parts):
-            yield from self.emit("message.reconcile", message_id=message, part=part, text=piece,
-                                 last_part=part == len(parts) - 1, partial=partial)
+            self.final_texts.append(text)
+        for part in in_parts(self.perhaps_redacted(text) if partial else text):
+            yield from self.emit("message.reconcile", message_id=message, partial=partial, **part)
 
     def report_activity(self, activity, state):
-        return self.emit("activity", activity_id=activity, kind="tool", name="bash", state=state,
+        activity_id, name = activity
+        return self.emit("activity", activity_id=activity_id, kind="tool", name=name, state=state,
                          summary=state)
 
-    def start_activity(self):
-        self.activities.append(self.backend.mint())
+    def start_activity(self, name="bash"):
+        self.activities.append((self.backend.mint(), name))
         yield from self.report_activity(self.activities[-1], "started")
 
     def end_activity(self):
@@ -240,17 +312,23 @@ class Turn:
         for earlier in backend.approvals.values():
             earlier.is_replaced |= earlier.run is run
         run.slot = backend.mint()
-        backend.approvals[run.slot] = Approval(run, backend.talk.now)
-        yield from self.emit(backend.talk.approval_event, approval_id=run.slot)
+        approval = backend.approvals[run.slot] = Approval(run, backend.talk.now)
+        yield from self.emit(backend.talk.approval_event, approval_id=run.slot, summary="rm build")
         while run.slot and not backend.has_expired(run.slot):
             if self.rng.random() < 0.08:
                 backend.talk.now += self.rng.randrange(70 * SECOND)
             yield
         run.slot = None
+        if not run.is_cancelled and (approval.is_allowed or self.rng.random() < 0.3):
+            yield from self.start_activity("rm")
+            if not approval.is_allowed:
+                yield from self.report_activity(self.activities.pop(), "denied")
 
     def say_more(self):
         has_cards = "tool.cards" in self.backend.negotiated
-        yield from self.emit("tool.card" if has_cards else "usage.updated", tokens=[{"in": 7}])
+        if "client.tools" in self.backend.negotiated and self.rng.random() < 0.7:
+            return self.emit("client.tool.call", name=CLIENT_TOOL["name"], arguments={"key": "a"})
+        return self.emit("tool.card" if has_cards else "usage.updated", tokens=[{"in": 7}])
 
 
 class Client:
@@ -258,7 +336,9 @@ class Client:
         self.talk, self.rng = talk, talk.rng
         self.seen, self.sent, self.open = 0, 0, {}
         self.is_ready = False
-        self.sessions, self.runs, self.approvals, self.finished = [], [], [], set()
+        self.runs, self.approvals, self.finished = [], [], set()
+        self.revisions = {name: session.revision for name, session in talk.sessions.items()}
+        self.next_page = None
 
     def send(self, method, **params):
         self.sent += 1
@@ -273,7 +353,10 @@ class Client:
             method = self.open.pop(frame["id"])["method"]
             self.is_ready |= method == "initialize" and "result" in frame.body
             if method == "session.create" and frame["session_id"]:
-                self.sessions.append({key: frame[key] for key in ("session_id", "revision")})
+                self.revisions[frame["session_id"]] = frame["revision"]
+            if frame["next_cursor"]:
+                self.next_page = {"session_id": frame["session_id"], "revision": frame["revision"],
+                                  "cursor": frame["next_cursor"]}
         if frame["accepted"] or frame["event"] == "input.persisted":
             self.runs.append({"session_id": (frame.request or frame)["session_id"],
                               "run_id": frame["run_id"]})
@@ -282,6 +365,7 @@ class Client:
                                    for key in ("session_id", "run_id", "approval_id")})
         if frame["event"] == "run.finished":
             self.finished.add(frame["run_id"])
+            self.revisions[frame["session_id"]] = frame["revision"]
 
     def awaits(self, method):
         return any(request["method"] == method for request in self.open.values())
@@ -302,12 +386,17 @@ class Client:
         if len(self.open) >= LIMITS["pending_responses"] - 1:
             return
         if not self.is_ready and not self.awaits("initialize") and self.rng.random() < 0.7:
-            wanted = self.rng.sample(["turn.start", "tool.cards", "model.refresh", "telepathy"], 2)
-            self.send("initialize", required_capabilities=wanted)
-        elif not self.sessions or self.rng.random() < 0.01:
+            wanted = self.rng.sample(["turn.start", "tool.cards", "model.refresh", "client.tools",
+                                      "telepathy"], 2)
+            tools = {"client_tools": [dict(CLIENT_TOOL)]} if "client.tools" in wanted else {}
+            self.send("initialize", required_capabilities=wanted, **tools)
+        elif not self.revisions or self.rng.random() < 0.02:
             self.send("session.create")
-        else:
-            self.work(self.rng.choice(self.sessions), self.rng.random())
+        elif self.next_page and self.is_idle():
+            self.send("history.page", **self.next_page)
+            self.next_page = None
+        elif not self.awaits("history.page") or self.rng.random() < 0.05:
+            self.work(self.rng.choice(list(self.revisions)[-2:]), self.rng.random())
 
     def recent(self, known):
         """Mostly the latest; else an older one, or one with a member that is wrong."""
@@ -319,26 +408,32 @@ class Client:
 
     def work(self, session, choice):
         if choice < (0.5 if self.is_idle() else 0.02):
-            self.send("turn.start", session_id=session["session_id"],
+            self.send("turn.start", session_id=session,
                       prompt=self.rng.choice(WORDS + ["é" * (LIMITS["prompt_bytes"] // 2)]))
         elif choice < 0.7 and self.is_idle():
-            self.send("history.page", **session, cursor=None)
+            self.send("history.page", session_id=session, revision=self.revisions[session],
+                      cursor=None)
         elif choice < 0.05 and self.runs:
             self.send("turn.cancel", **self.recent(self.runs))
         elif choice < 0.3 and self.approvals:
             self.send("approval.answer", **self.recent(self.approvals), allow=choice < 0.2)
+        elif choice > 0.97:
+            self.send(self.rng.choice(["model.refresh", "theme.set"]))
         elif choice > 0.93:
-            self.send(self.rng.choice(["status", "model.refresh", "theme.set", "session.open"]))
+            self.send("status")
+        elif choice > (0.8 if self.is_idle() else 0.91):
+            self.send(self.rng.choice(["session.open"] * 5 + ["selection.set"]), session_id=session)
 
 
 class Talk:
-    """`seed` decides what happens, and the last three only the ids and the microseconds."""
+    """`seed` decides what happens, and `id_prefix`, `minting` and `lag` only the ids and the
+    microseconds. With `sessions`, the backend is a respawn that finds those stored."""
 
-    def __init__(self, seed, length=600, id_prefix="r", minting=0, lag=0):
+    def __init__(self, seed, length=600, id_prefix="r", minting=0, lag=0, sessions=None):
         self.rng, self.minting = random.Random(seed), random.Random(f"{seed}/{minting}")
         self.id_prefix, self.lag = id_prefix, lag
         self.approval_event = self.rng.choice(["approval.requested", "tool.permission"])
-        self.frames, self.now = [], 1
+        self.frames, self.now, self.sessions = [], 1, sessions or {}
         self.backend, self.client = Backend(self), Client(self)
         while len(self.frames) < length:
             (self.client if self.rng.random() < 0.25 else self.backend).act()

@@ -1,4 +1,5 @@
 """The magi pack on generated conversations. MAGI_SEEDS=500 makes a longer search."""
+import copy
 import itertools
 import json
 import os
@@ -7,7 +8,7 @@ import re
 
 import pytest
 
-from harness import MAGILINT, lint, run, write_jsonl
+from harness import MAGILINT, SHARED, TRACES, lint, needs_shared, run, write_jsonl
 from magi_faults import FAULTS, inject
 from magi_talk import ENVELOPE, Talk, as_trace, number
 
@@ -48,6 +49,54 @@ def legal_fixture():
 def test_a_legal_conversation_gives_no_finding(tmp_path, legal, view):
     traces = {f"seed-{seed}": view(as_trace(frames)) for seed, frames in enumerate(legal)}
     assert findings_by_name(tmp_path, traces) == {name: [] for name in traces}
+
+
+def respawns(seed):
+    """Three conversations with the same stored sessions. The second backend is killed part-way."""
+    sessions = Talk(seed).sessions
+    talks = [Talk(f"{seed}/{count}", length=300, sessions=sessions) for count in range(3)]
+    traces = [as_trace(number(talk.frames)) for talk in talks]
+    del traces[1][random.Random(seed).randrange(4, 300):]
+    return traces
+
+
+def findings_together(folder, traces):
+    paths = [write_jsonl(folder / f"{count}.jsonl", trace) for count, trace in enumerate(traces)]
+    done = run(MAGILINT, "--no-config", "--format", "json", "--together", *paths)
+    return [finding["rule"] for file in json.loads(done.stdout)["files"]
+            for finding in file["findings"] if finding["rule"] != "trace/cut"]
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_legal_respawns_give_no_finding(tmp_path, seed):
+    assert findings_together(tmp_path, respawns(seed)) == []
+
+
+@pytest.mark.parametrize("loss, rule", [("revision", "revision-order"),
+                                        ("entries", "history-incomplete")])
+def test_a_respawn_that_has_lost_what_was_saved_is_found(tmp_path, loss, rule):
+    first = [json.loads(line) for line in
+             (TRACES / "magi/history-incomplete.jsonl").read_text().splitlines()]
+    opening = {"method": "session.open", "params": {"session_id": "s1"}}
+    opened = {"session_id": "s1", "revision": "v1" if loss == "revision" else "v2"}
+    second = copy.deepcopy([*first[:4], *(first[-2:] if loss == "entries" else [])])
+    second[2]["frame"].update(opening)
+    second[3]["frame"]["result"].update(opened)
+    for seq, record in enumerate(second[1::2], 1):
+        record["frame"].update(instance_id="backend-2", seq=seq)
+    assert findings_together(tmp_path, [first[:-2], second]) == [f"magi/{rule}"]
+
+
+@needs_shared
+@pytest.mark.parametrize("case, rules", [
+    ("legal", []), ("instance-reused", ["magi/instance-reused"]),
+    ("revision-goes-back", ["magi/revision-order"])])
+def test_a_fault_between_connections_shows_only_when_they_are_checked_together(tmp_path, case,
+                                                                               rules):
+    paths = sorted((SHARED / "cases/reconnects" / case).iterdir())
+    traces = [[json.loads(line) for line in path.read_text().splitlines()] for path in paths]
+    assert findings_together(tmp_path, traces) == rules
+    assert [lint(path)["findings"] for path in paths] == [[], []]
 
 
 def races_in(frames):
@@ -109,7 +158,6 @@ def message_trace(deltas, snapshot):
     (["All  tésts\nfail."], "they part in delta 2", 4),
     (["Al", "l té", "sts fa", "il."], "they part in delta 2", 4),
     (["All t", "asks", " pass."], "they part in delta 1", 3),
-    (["All"], "they part in delta 1", 3),
     (["All tésts pass. Bye."], "it goes on after the last one", 4),
     (["All tésts pass.", " Bye."], "it goes on after the last one", 4),
 ])
@@ -118,6 +166,23 @@ def test_a_changed_final_text_says_where_it_parts_from_the_deltas(tmp_path, snap
     [finding] = lint(path)["findings"]
     assert finding["message"].endswith(place)
     assert finding["related"][0]["line"] == line
+
+
+SHORT = ["All ", "tésts ", "pass."]
+LONG = [f"word{part} " for part in range(2000)]
+
+
+@pytest.mark.parametrize("deltas, text, rule", [
+    (SHORT, "", "rewind"), (SHORT, "All té", "rewind"), (SHORT, "tésts pass.", "rewind"),
+    (SHORT, "All pass.", "rewind"), (SHORT, "All fail.", "text"), (SHORT, "Done.", "text"),
+    (["The key is ", "sk-0123456789abcdef"], "The key is <redacted>", "text"),
+    (LONG, "".join(LONG[:1500]), "rewind"), (LONG, "".join(LONG[1500:]), "rewind"),
+    (LONG, "".join(LONG[:1990]) + "and so on, in other words, up to the end", "text"),
+    (LONG, "word0 <redacted>", "text"),
+], ids=lambda value: str(value)[:20])
+def test_a_shorter_text_is_a_rewind_unless_it_was_reworded(tmp_path, deltas, text, rule):
+    [finding] = lint(write_jsonl(tmp_path / "trace", message_trace(deltas, [text])))["findings"]
+    assert finding["rule"] == f"magi/reconcile-{rule}"
 
 
 @pytest.mark.parametrize("changed", [31, 100, 1234, 1999])

@@ -12,6 +12,7 @@ pytestmark = needs_shared
 FOLDERS = [
     *sorted(f"samples/{table.parent.name}" for table in SHARED.glob("samples/*/expected.tsv")),
     "cases/logs",
+    "cases/magi",
     "cases/recorded",
     "cases/verdicts",
 ]
