@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from harness import TRACES, lint, rules_of, thinned, write_jsonl
+from harness import MAGILINT, TRACES, lint, rules_of, run, thinned, write_jsonl
 from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA
 from rpc import as_mcpsnoop, backend, client, summary
 from rpc_faults import check_fault
@@ -60,6 +60,21 @@ def test_a_capture_that_starts_late_is_recognised_and_lacks_at_most_its_handshak
         report = check(records[start:])
         assert report["protocol"] == "mcp", start
         assert rules_of(report) in ([], ["mcp/initialize-first"]), start
+
+
+def test_a_frame_that_cannot_be_read_is_not_missed_by_what_is_inferred(tmp_path):
+    for name in ("list-changes", "task-outcomes", "pages-read-again", "round-trips"):
+        lines = (TRACES / "mcp" / f"legal-{name}.jsonl").read_text().splitlines()
+        records = [json.loads(line) for line in lines]
+        for index, record in enumerate(records):
+            garbled = {"direction": record["direction"],
+                       "text": json.dumps(record["frame"])[:-1] + "x}\n"}
+            write_jsonl(tmp_path / f"{name}-{index}.jsonl",
+                        [*records[:index], garbled, *records[index + 1:]])
+    done = run(MAGILINT, "--no-config", "--format", "json", tmp_path)
+    found = {finding["rule"] for file in json.loads(done.stdout)["files"]
+             for finding in file["findings"] if finding["severity"] != "note"}
+    assert found == {"wire/invalid-json"}
 
 
 @each_recording
