@@ -1,5 +1,6 @@
 """A legal LSP conversation of someone typing in an editor, and looking things up."""
 
+import re
 from typing import BinaryIO
 
 from rpc_trace import WHO, Json, RpcTrace
@@ -13,7 +14,11 @@ SERVER_OFFERS: Json = {
     "semanticTokensProvider": {
         "full": True, "legend": {"tokenTypes": ["type", "function"], "tokenModifiers": []}},
 }
-CLIENT_OFFERS: Json = {"window": {"workDoneProgress": True}, "workspace": {"configuration": True}}
+CLIENT_OFFERS: Json = {
+    "window": {"workDoneProgress": True}, "workspace": {"configuration": True},
+    "textDocument": {"completion": {"contextSupport": True, "completionItemKind": {}},
+                     "documentSymbol": {"hierarchicalDocumentSymbolSupport": True}},
+}
 LINES = 200
 REQUEST_CANCELLED = -32800
 
@@ -58,20 +63,25 @@ class LspTrace(RpcTrace):
     def several(self, most: int) -> range:
         return range(self.rng.randint(0, most))
 
-    def open_file(self) -> None:
+    def open_file(self, source: str = "") -> None:
         if self.uri:
             self.notify("client", "textDocument/didClose", self.document())
         self.uri, self.version = f"file://{self.text.path()}", 0
-        source = "\n".join(self.rng.choices(self.text.phrases, k=LINES))
+        # Without surrogate pairs, every column is a legal place for the cursor.
+        source = source or re.sub("[\U00010000-\U0010FFFF]", "?",
+                                  "\n".join(self.rng.choices(self.text.phrases, k=LINES)))
         self.notify("client", "textDocument/didOpen", {"textDocument": {
             "uri": self.uri, "languageId": "go", "version": 0, "text": source}})
         self.call("backend", "workspace/configuration", {"items": [{"section": "go"}]}, [None])
 
-    def type_key(self) -> None:
+    def change(self, place: Json, text: str) -> None:
         self.version += 1
-        change = {"range": self.some_range(), "text": self.rng.choice("etaoin .(\né茶")}
+        change = {"range": place, "text": text}
         self.notify("client", "textDocument/didChange", {
             "textDocument": {"uri": self.uri, "version": self.version}, "contentChanges": [change]})
+
+    def type_key(self) -> None:
+        self.change(self.some_range(), self.rng.choice("etaoin .(\né茶"))
         if self.chance(0.35):
             self.notify("backend", "textDocument/publishDiagnostics", {
                 "uri": self.uri, "version": self.version,
@@ -83,13 +93,14 @@ class LspTrace(RpcTrace):
                 "source": "compiler", "message": self.text.phrase()}
 
     def complete(self) -> None:
+        place = self.some_range()
         number = self.ask("client", "textDocument/completion",
-                          {**self.cursor(), "context": {"triggerKind": 1}})
+                          {**self.document(), "position": place["end"],
+                           "context": {"triggerKind": 1}})
         if self.chance(0.4):
             self.notify("client", "$/cancelRequest", {"id": number})
             self.send("backend", id=number, error={"code": REQUEST_CANCELLED, "message": "stale"})
         else:
-            place = self.some_range()
             items = [self.suggestion(rank, place) for rank in self.several(20)]
             self.send("backend", id=number, result={"isIncomplete": True, "items": items})
 
@@ -111,7 +122,7 @@ class LspTrace(RpcTrace):
 
     def redraw(self) -> None:
         tokens = [number for _ in self.several(30)
-                  for number in (1, self.rng.randrange(5), self.rng.randint(1, 4), 1, 0)]
+                  for number in (1, 0, self.rng.randint(1, 4), 1, 0)]
         first = self.ask("client", "textDocument/semanticTokens/full", self.document())
         second = self.ask("client", "textDocument/inlayHint",
                           {**self.document(), "range": self.some_range()})

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import dsh_log
-from lsp_trace import LspTrace
+from lsp_trace import LspTrace, span
 from magi_trace import Conversation, write_turns
 from mcp_calls import McpCalls, content
 from measure import Writer
@@ -71,6 +71,18 @@ def shutdowns(out: BinaryIO, size: int, seed: int) -> None:
     talk.end()
 
 
+def one_line_edits(out: BinaryIO, size: int, seed: int) -> None:
+    """Half is a minified file, and half is keystrokes anywhere in its only line."""
+    talk = LspTrace(out, seed)
+    talk.begin()
+    source = "f(é,1);" * (size // 16)
+    talk.open_file(source)
+    while talk.size < size:
+        column = talk.rng.randrange(len(source))
+        talk.change(span(0, column, column + 1), "x")
+    talk.end()
+
+
 def repeated_secret(out: BinaryIO, size: int, seed: int) -> None:
     talk = McpCalls(out, seed)
     talk.begin()
@@ -118,6 +130,7 @@ STRAINS = {
     "magi runs while a `turn.start` is unanswered": Strain(runs_ahead_of_reply, status=1),
     "Open LSP requests, then progress on unknown tokens": Strain(unknown_progress, status=1),
     "Unanswered LSP `shutdown`s": Strain(shutdowns, status=1),
+    "Changes to an LSP document of one line": Strain(one_line_edits),
     "A dsh surface with replacements": Strain(dsh_log.write_surface),
     "Keys in one object": Strain(keys),
     "Keys chosen to collide": Strain(colliding_keys),
