@@ -27,7 +27,7 @@
 #define LIMIT_SCHEMA_STEPS_PER_BYTE 256 /* of the value, on top of those */
 #define LIMIT_SCHEMA_DEPTH 5000         /* subschemas in use at once, which bounds the stack */
 #define LIMIT_SCHEMA_OUTCOMES 1000000   /* remembered; past this they are worked out again */
-#define LIMIT_SCHEMA_PATTERN_BYTES (256 * MIB) /* of all compiled patterns, and for one match */
+#define LIMIT_SCHEMA_BYTES (256 * MIB)  /* of its patterns; of its URIs; for one match */
 #define LIMIT_SCHEMA_URI_BYTES 2048
 #define LIMIT_SCHEMA_EXPONENT_DIGITS 15
 #define LIMIT_SCHEMA_DIVISOR_DIGITS 100

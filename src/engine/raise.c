@@ -190,7 +190,11 @@ static bool rests_on_other_frames(Machine *machine, const FindingSpec *spec, Loc
 void raise_finding(Machine *machine, const FindingSpec *spec, const Expr *condition) {
   if (is_waived(machine, spec))
     return;
-  const Expr *test = failed_shape_test(machine, condition);
+  /* Explaining a mismatch can cost as much as its schema is large, so a finding that will only be
+   * counted goes without. */
+  const RuleTally *tally = machine->ledger->tallies[spec->rule->rule.index];
+  bool may_be_shown = tally->setting.is_enabled && tally->found < LIMIT_FINDINGS_PER_RULE;
+  const Expr *test = may_be_shown ? failed_shape_test(machine, condition) : NULL;
   ShapeMismatch mismatch = test ? mismatch_of(machine, test) : (ShapeMismatch){0};
   const JsonNode *node;
   Location location = choose_location(machine, spec, condition, &mismatch, &node);

@@ -70,7 +70,7 @@ static size_t count_of(Builder *builder, const JsonNode *node, size_t otherwise)
 /* `place` is where to report a mistake: `source` itself, or the member whose name that is. */
 static const Regex *regex_of(Builder *builder, const JsonNode *source, const JsonNode *place) {
   Schema *schema = builder->compiler->schema;
-  if (schema->regex_bytes > LIMIT_SCHEMA_PATTERN_BYTES)
+  if (schema->regex_bytes > LIMIT_SCHEMA_BYTES)
     return NULL;
   Str text = json_decoded(source, &builder->compiler->scratch);
   Regex **regex = MAP_PUT(&schema->regexes, text, Regex *);
@@ -81,7 +81,7 @@ static const Regex *regex_of(Builder *builder, const JsonNode *source, const Jso
     compiler_note_problem(builder->compiler, SCHEMA_FAULTY, place,
                           "a pattern must be a regular expression, not",
                           source == place ? QUOTE_VALUE : QUOTE_NAME);
-  else if ((schema->regex_bytes += regex_bytes(*regex)) > LIMIT_SCHEMA_PATTERN_BYTES)
+  else if ((schema->regex_bytes += regex_bytes(*regex)) > LIMIT_SCHEMA_BYTES)
     compiler_meet_limit(builder->compiler, place, "the patterns are over the limit of 256 MiB");
   return *regex;
 }
@@ -127,8 +127,6 @@ static void fill_reference(Builder *builder, Check *check) {
   }
   check->reference.anchor = anchor;
   compiler->schema->has_dynamic_references |= compiler->is_reached;
-  while (compiler->dynamic_targets.count)
-    compiler_enqueue(compiler, compiler->dynamic_targets.items[--compiler->dynamic_targets.count]);
 }
 
 static void fill_contains(Builder *builder, Check *check) {
@@ -293,6 +291,10 @@ void checks_build(Compiler *compiler, Subschema *subschema) {
     const KeywordSpec *spec = keyword_find(member.value, subschema->dialect);
     if (spec)
       read_keyword(&builder, spec, member.value);
+    else if (compiler->is_draft_unstated && keyword_find(member.value, DIALECT_2020))
+      compiler_note_problem(compiler, SCHEMA_UNSUPPORTED, member.value,
+                            "the schema is valid only in draft 7, which has no keyword",
+                            QUOTE_NAME);
   }
   members_finish(&walk);
 

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "schema/compiler.h"
 #include "schema/members.h"
+#include "schema/tags.h"
 
 void compiler_note_problem(Compiler *compiler, SchemaStatus status, const JsonNode *node,
                            const char *problem, Quotation quotation) {
@@ -41,8 +42,13 @@ Subschema *compiler_enqueue(Compiler *compiler, Subschema *subschema) {
 /* Builds the queue from `start` on, with all that is added to it meanwhile. */
 static void build_queue(Compiler *compiler, size_t start) {
   for (size_t i = start; i < compiler->queue.count && compiler->schema->status != SCHEMA_FAULTY;
-       i++)
+       i++) {
     checks_build(compiler, compiler->queue.items[i]);
+    /* A `$dynamicRef` may lead to any `$dynamicAnchor`. */
+    while (compiler->schema->has_dynamic_references && compiler->dynamic_targets.count)
+      compiler_enqueue(compiler,
+                       compiler->dynamic_targets.items[--compiler->dynamic_targets.count]);
+  }
 }
 
 /* Searches depth first along the keywords that apply a subschema to the same value. A circle of
@@ -81,6 +87,13 @@ static void find_circle(Compiler *compiler, Subschema *subschema, const JsonNode
   subschema->progress = SUBSCHEMA_ACYCLIC;
 }
 
+static void find_tags(Compiler *compiler) {
+  VEC_EACH (subschema, &compiler->queue)
+    for (Check *check = (*subschema)->checks; check; check = check->next)
+      if (check_is_union(check))
+        check->tags = tags_find(&compiler->schema->arena, &check->branches);
+}
+
 /* Builds the subschemas that nothing refers to, only to find their faults. */
 static void build_unreached(Compiler *compiler) {
   size_t start = compiler->queue.count;
@@ -106,6 +119,8 @@ static void run_stages(Compiler *compiler, Str fragment, Dialect dialect) {
   if (schema->status != SCHEMA_FAULTY)
     VEC_EACH (subschema, &compiler->queue)
       find_circle(compiler, *subschema, (*subschema)->node, 0);
+  if (schema->status == SCHEMA_USABLE)
+    find_tags(compiler);
   if (schema->entry == root)
     build_unreached(compiler);
 }

@@ -4,7 +4,7 @@
  *    notes the identifiers and anchors.
  * 2. checks.c fills in the subschemas from a queue, starting at the entry. Following a reference
  *    only adds to the queue, so a long chain of them needs no stack.
- * 3. compile.c looks for references that go round in a circle. */
+ * 3. compile.c looks for references that go round in a circle, and for the tags of unions. */
 #pragma once
 
 #include "schema/canonical.h"

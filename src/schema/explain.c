@@ -1,14 +1,12 @@
 /* Works out why a value matches no branch of an `anyOf` or a `oneOf`.
  *
- * A branch is ruled out when the value is not of its type or among its values, or when a *tag*
- * differs: a member for which the branch has a `const`, such as "kind". Of the others, the one that
+ * A branch is ruled out when the value is not of its type or among its values, or when a tag
+ * (see tags.h) differs. Of the others, the one that
  * knows the value's members best is taken as the one that was meant, and its violation is reported.
  * When all are ruled out, the message lists what they would have allowed. */
 #include "schema/members.h"
 #include "schema/message.h"
-
-/* How many references and combinations to look through for a branch's type and members. */
-enum { MOST_LEVELS = 16 };
+#include "schema/tags.h"
 
 /* A tag that matches outweighs any number of other members. */
 enum { TAG_SCORE = 1 << 24 };
@@ -18,18 +16,6 @@ typedef struct {
   int64_t score;
   const JsonNode *refused; /* if ruled out: the value itself, or the tag that differs */
 } Likeness;
-
-static bool is_union(const Check *check) {
-  return check && (check->keyword == KEYWORD_ANY_OF || check->keyword == KEYWORD_ONE_OF);
-}
-
-/* The `const` or `enum` that a subschema starts with, or leads straight to. NULL if none. */
-static const Check *values_of(const Subschema *subschema) {
-  const Check *check = subschema->checks;
-  for (int level = 0; check && check->keyword == KEYWORD_REF && level < MOST_LEVELS; level++)
-    check = check->reference.target->checks;
-  return check && check->keyword <= KEYWORD_ENUM ? check : NULL;
-}
 
 /* A survey of the branches. Where `choices` is given, it gathers what they allow for `refused`. */
 typedef struct {
@@ -60,7 +46,7 @@ static Likeness weigh_members(const Survey *survey, const MemberChecks *members,
     if (!property)
       continue;
     likeness.score += 2 + property->is_required;
-    const Check *values = property->subschema ? values_of(property->subschema) : NULL;
+    const Check *values = property->subschema ? tags_values_of(property->subschema) : NULL;
     bool is_tag = values && values->values.spellings->count == 1;
     if (values && scalar_check_values(survey->validator, values, member.value))
       likeness.score += is_tag ? TAG_SCORE : 2;
@@ -102,9 +88,9 @@ static Likeness join(Likeness a, Likeness b) {
 static Likeness weigh(const Survey *survey, const Subschema *subschema, const JsonNode *value,
                       int level) {
   Likeness likeness = {0};
-  if (level++ == MOST_LEVELS || !validator_spend(survey->validator, 1))
+  if (level++ == TAGS_MOST_LEVELS || !validator_spend(survey->validator, 1))
     return likeness;
-  const Check *values = values_of(subschema);
+  const Check *values = tags_values_of(subschema);
   if (values && !scalar_check_values(survey->validator, values, value))
     return rule_out(survey, value, 0, values);
   if (!scalar_has_type(survey->validator, subschema->types, value))
@@ -117,7 +103,7 @@ static Likeness weigh(const Survey *survey, const Subschema *subschema, const Js
       likeness = join(likeness, weigh_members(survey, check->members, value));
     else if (check->keyword == KEYWORD_REF)
       likeness = join(likeness, weigh(survey, check->reference.target, value, level));
-    else if (is_union(check))
+    else if (check_is_union(check))
       likeness = join(likeness, weigh_union(survey, check, value, level));
     else if (check->keyword == KEYWORD_ALL_OF)
       for (size_t i = 0; i < check->branches.count && !likeness.is_ruled_out; i++)
@@ -153,7 +139,6 @@ static bool add_choices(Validator *validator, const Violation *of_union, const J
   weigh_union(&(Survey){validator, refused, &choices}, of_union->check, of_union->value, 0);
   if (!validator->is_stopped)
     message_add_choices(out, quoter, &choices, refused);
-  VEC_FREE(&choices.values);
   return !validator->is_stopped;
 }
 
@@ -161,7 +146,7 @@ SchemaMismatch schema_explain(Validator *validator, const SchemaQuoter *quoter, 
   Violation violation = validator->violation;
   /* A branch is tried apart from the way to it, which only `$dynamicRef` can tell. The steps come
    * out of what the validation left over; without them the union itself is reported. */
-  while (is_union(violation.check) && !violation.detail && !violation.is_about_name &&
+  while (check_is_union(violation.check) && !violation.detail && !violation.is_about_name &&
          !validator->schema->has_dynamic_references) {
     Likeness best = weigh_union(&(Survey){validator}, violation.check, violation.value, 0);
     if (best.is_ruled_out && add_choices(validator, &violation, best.refused, quoter, out))

@@ -10,4 +10,5 @@ libmagi_a_SOURCES += \
   src/schema/message.c src/schema/message.h \
   src/schema/regex.c src/schema/regex.h \
   src/schema/schema.h src/schema/subschema.h \
+  src/schema/tags.c src/schema/tags.h \
   src/schema/uri.c src/schema/uri.h

@@ -4,9 +4,6 @@
 #include "base/text.h"
 #include "schema/members.h"
 
-/* A longer list of allowed values is cut short. */
-enum { MOST_VALUES_SHOWN = 8 };
-
 static void quote(Buf *out, const SchemaQuoter *quoter, const char *before, const JsonNode *value) {
   buf_add(out, str_from(before));
   quoter->add(quoter->context, out, value);
@@ -20,12 +17,22 @@ static void add_actual(Buf *out, const SchemaQuoter *quoter, const JsonNode *val
     quote(out, quoter, ", not ", value);
 }
 
+static void add_choice(Choices *choices, const JsonNode *value) {
+  for (size_t i = 0; i < choices->shown; i++)
+    if (str_equal(json_text(choices->values[i]), json_text(value)))
+      return;
+  if (choices->shown < MOST_VALUES_SHOWN)
+    choices->values[choices->shown++] = value;
+  else
+    choices->hidden++;
+}
+
 void choices_add_values(Choices *choices, const Check *check) {
   if (check->keyword == KEYWORD_CONST)
-    VEC_PUSH(&choices->values, check->node);
+    add_choice(choices, check->node);
   else
     JSON_EACH (value, check->node)
-      VEC_PUSH(&choices->values, value);
+      add_choice(choices, value);
 }
 
 static size_t name_types(unsigned types, const char *names[]) {
@@ -49,8 +56,8 @@ void message_add_choices(Buf *out, const SchemaQuoter *quoter, const Choices *ch
                          const JsonNode *value) {
   const char *types[7];
   size_t type_count = name_types(choices->types, types);
-  size_t shown = MIN_OF(choices->values.count, (size_t)MOST_VALUES_SHOWN);
-  size_t hidden = choices->values.count - shown;
+  size_t shown = choices->shown;
+  size_t hidden = choices->hidden;
   size_t count = shown + type_count + (hidden > 0);
   if (count == 0) {
     buf_add(out, STR("is not allowed"));
@@ -60,8 +67,8 @@ void message_add_choices(Buf *out, const SchemaQuoter *quoter, const Choices *ch
   for (size_t i = 0; i < count; i++) {
     const char *separator = i == 0 ? "must be " : i + 1 < count ? ", " : " or ";
     if (i < shown) {
-      quote(out, quoter, separator, choices->values.items[i]);
-      has_like_value |= choices->values.items[i]->type == value->type;
+      quote(out, quoter, separator, choices->values[i]);
+      has_like_value |= choices->values[i]->type == value->type;
     } else if (i < shown + type_count) {
       buf_printf(out, "%s%s", separator, types[i - shown]);
     } else {
@@ -202,6 +209,5 @@ const JsonNode *message_add_violation(Buf *out, const SchemaQuoter *quoter,
   if (check)
     choices_add_values(&choices, check);
   message_add_choices(out, quoter, &choices, violation->value);
-  VEC_FREE(&choices.values);
   return check ? check->node : violation->subschema->type_node;
 }

@@ -3,10 +3,14 @@
 
 #include "schema/validator.h"
 
+/* A longer list of allowed values is cut short. */
+enum { MOST_VALUES_SHOWN = 8 };
+
 /* What some subschemas allow between them: any value of `types`, or one of `values`. */
 typedef struct {
   unsigned types;
-  VEC(const JsonNode *) values;
+  const JsonNode *values[MOST_VALUES_SHOWN];
+  size_t shown, hidden; /* how many values are in that array, and how many more there are */
 } Choices;
 
 /* Adds the values of a `const` or an `enum`. */

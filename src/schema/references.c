@@ -51,6 +51,11 @@ static void start_resource(Compiler *compiler, Subschema *root, Str uri) {
 /* Empty after rejecting the schema. */
 static Str resolve_address(Compiler *compiler, const Subschema *from, const JsonNode *node,
                            Str address) {
+  /* Each short reference makes a copy of its base, which may be long. */
+  if (compiler->scratch.held > LIMIT_SCHEMA_BYTES) {
+    compiler_meet_limit(compiler, node, "the resolved URIs are over the limit of 256 MiB");
+    return (Str){0};
+  }
   Str uri = uri_resolve(&compiler->scratch, from->resource->uri, address);
   if (uri.size <= LIMIT_SCHEMA_URI_BYTES)
     return uri;

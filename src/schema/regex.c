@@ -13,6 +13,9 @@
 /* Passing this many characters counts as one step. */
 enum { CHARACTERS_PER_STEP = 8 };
 
+/* PCRE2 could not compile a longer one, and its translation may be a hundred times the size. */
+enum { LONGEST_SOURCE = 1 << 16 };
+
 struct Regex {
   pcre2_code *code; /* NULL when the pattern cannot be decided */
   size_t stretch;   /* the most characters that a failed try can pass between two callouts */
@@ -30,7 +33,8 @@ struct RegexMatcher {
 
 Regex *regex_compile(Str source) {
   EcmaTranslation translation = {0};
-  EcmaStatus status = ecma_translate(source, &translation);
+  EcmaStatus status =
+      source.size > LONGEST_SOURCE ? ECMA_FOREIGN : ecma_translate(source, &translation);
   Regex *regex = status == ECMA_BROKEN ? NULL : MEM_NEW(Regex);
   if (status == ECMA_OK) {
     int error;
@@ -84,8 +88,8 @@ RegexMatcher *regex_matcher_new(void) {
     mem_exhausted();
   pcre2_set_callout(matcher->context, count_work, matcher);
   pcre2_set_match_limit(matcher->context, UINT32_MAX);
-  pcre2_set_heap_limit(matcher->context, LIMIT_SCHEMA_PATTERN_BYTES / 1024);
-  matcher->stack = pcre2_jit_stack_create(JIT_STACK_START, LIMIT_SCHEMA_PATTERN_BYTES, NULL);
+  pcre2_set_heap_limit(matcher->context, LIMIT_SCHEMA_BYTES / 1024);
+  matcher->stack = pcre2_jit_stack_create(JIT_STACK_START, LIMIT_SCHEMA_BYTES, NULL);
   pcre2_jit_stack_assign(matcher->context, NULL, matcher->stack);
   return matcher;
 }

@@ -18,7 +18,7 @@ typedef enum {
   REGEX_MATCH,
   REGEX_UNDECIDED, /* PCRE2 cannot read the pattern as ECMA-262 does, or the text is not Unicode */
   REGEX_OUT_OF_STEPS,
-  REGEX_OUT_OF_MEMORY, /* past LIMIT_SCHEMA_PATTERN_BYTES of places to backtrack to */
+  REGEX_OUT_OF_MEMORY, /* past LIMIT_SCHEMA_BYTES of places to backtrack to */
 } RegexOutcome;
 
 /* NULL when `source` is no regular expression at all. */

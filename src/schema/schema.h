@@ -25,7 +25,8 @@ typedef enum {
   SCHEMA_DRAFT_2020,
   SCHEMA_DRAFT_7,
   /* For when nothing says which draft applies: 2020-12, or 7 if the schema is valid only in that.
-   * One in the style of a still older draft is unsupported, and not faulty. */
+   * One that mixes the two, or is in the style of a still older draft, is unsupported, and not
+   * faulty. */
   SCHEMA_DRAFT_UNSTATED,
 } SchemaDraft;
 

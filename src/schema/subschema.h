@@ -12,7 +12,7 @@ typedef struct Subschema Subschema;
 
 /* The root of the document, or a subschema with an `$id`. Fragments are relative to it. */
 typedef struct {
-  Str uri;
+  Str uri; /* lasts only while compiling */
   Subschema *root;
   Map *anchors;         /* of Subschema *, by name; NULL when there are none */
   Map *dynamic_anchors; /* likewise */
@@ -80,13 +80,20 @@ typedef struct Check {
       Subschema *target;
       Str anchor; /* of a DYNAMIC_REF */
     } reference;
-    SubschemaList branches; /* ALL_OF, ANY_OF, ONE_OF */
-    struct {                /* IF */
+    struct { /* ALL_OF, ANY_OF, ONE_OF */
+      SubschemaList branches;
+      const struct Tags *tags; /* may be NULL */
+    };
+    struct { /* IF */
       Subschema *test, *then, *otherwise;
     } condition;
     Subschema *subschema; /* NOT, PROPERTY_NAMES, UNEVALUATED_ITEMS, UNEVALUATED_PROPERTIES */
   };
 } Check;
+
+static inline bool check_is_union(const Check *check) {
+  return check && (check->keyword == KEYWORD_ANY_OF || check->keyword == KEYWORD_ONE_OF);
+}
 
 struct Subschema {
   uint8_t types;       /* those that `type` allows: none for `false` */

@@ -1,5 +1,6 @@
 /* The walk over a subschema's checks, and the keywords that combine subschemas. */
 #include "base/limits.h"
+#include "schema/tags.h"
 #include "schema/validator.h"
 
 /* An ordinary validation takes a few steps for each node of the value. Well past that, it is
@@ -94,11 +95,19 @@ static bool check_all_of(Validator *validator, const Check *check, const JsonNod
   return true;
 }
 
+static Str read_tag(Validator *validator, const Check *check, const JsonNode *value) {
+  bool may_have_tag = check->tags && value->type == NODE_OBJECT;
+  return may_have_tag && validator_spend(validator, value->count) ? tags_read(check->tags, value)
+                                                                  : (Str){0};
+}
+
 static bool check_any_of(Validator *validator, const Check *check, const JsonNode *value,
                          bool collects) {
+  Str tag = read_tag(validator, check, value);
   bool has_match = false;
   for (size_t i = 0; i < check->branches.count && validator_spend(validator, 1); i++) {
-    has_match |= validate(validator, check->branches.items[i], value, collects);
+    has_match |= !tags_rule_out(check->tags, i, tag) &&
+                 validate(validator, check->branches.items[i], value, collects);
     if (has_match && !collects)
       break;
   }
@@ -107,9 +116,11 @@ static bool check_any_of(Validator *validator, const Check *check, const JsonNod
 
 static bool check_one_of(Validator *validator, const Check *check, const JsonNode *value,
                          bool collects) {
+  Str tag = read_tag(validator, check, value);
   size_t match = SIZE_MAX;
   for (size_t i = 0; i < check->branches.count && validator_spend(validator, 1); i++) {
-    if (!validate_for_certain(validator, check->branches.items[i], value, collects))
+    if (tags_rule_out(check->tags, i, tag) ||
+        !validate_for_certain(validator, check->branches.items[i], value, collects))
       continue;
     if (match != SIZE_MAX) {
       validator_fail(validator, check, value, match);

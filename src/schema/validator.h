@@ -56,16 +56,19 @@ struct Validator {
 };
 
 /* These stop the validation, and return false. */
-__attribute__((cold)) bool validator_meet_limit(Validator *validator, const char *limit);
-__attribute__((cold)) bool validator_run_out_of_steps(Validator *validator);
-__attribute__((cold)) bool validator_meet_exponent_limit(Validator *validator);
+bool validator_meet_limit(Validator *validator, const char *limit);
+bool validator_run_out_of_steps(Validator *validator);
+bool validator_meet_exponent_limit(Validator *validator);
 
 /* The answer to give for a keyword that cannot be decided. Where passing it can only help the value
  * to pass, that is true: a failure elsewhere then still proves the value invalid. */
-__attribute__((cold)) bool validator_guess(Validator *validator);
+bool validator_guess(Validator *validator);
 
 static ALWAYS_INLINE bool validator_spend(Validator *validator, size_t steps) {
-  return (validator->steps_left -= (int64_t)steps) >= 0 || validator_run_out_of_steps(validator);
+  if ((validator->steps_left -= (int64_t)steps) >= 0)
+    return true;
+  validator_run_out_of_steps(validator);
+  return false;
 }
 
 /* Notes a violation of `check`, and returns false. */

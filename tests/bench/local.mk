@@ -16,3 +16,18 @@ bench/simdjson_parse: tests/bench/simdjson_parse.cpp
 bench: $(bin_PROGRAMS) bench/probe bench/simdjson_parse
 	$(AM_V_at)PATH='$(abs_builddir):$(abs_builddir)/bench':"$$PATH" \
 	  python3 -B $(srcdir)/tests/bench/run.py $(BENCH)
+
+# `make bench-schema` times the JSON Schema validator. It needs Node, and installs two packages.
+bench/node_modules:
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund --loglevel=error \
+	  ajv@8.21.0 @sourcemeta/jsonschema@16.11.0
+
+.PHONY: bench-schema clean-bench
+bench-schema: magilint$(EXEEXT) bench/node_modules
+	$(AM_V_at)PATH='$(abs_builddir)':"$$PATH" NODE_PATH='$(abs_builddir)/bench/node_modules' \
+	  python3 -B $(srcdir)/tests/bench/validators.py
+
+distclean-local: clean-bench
+clean-bench:
+	rm -rf bench

@@ -124,6 +124,10 @@ TEST(a_union_is_explained_by_its_likeliest_branch) {
       {pets, "{'age':-1,'kind':'dog'}",
        "/age must be at least 0, not -1 (/$defs/dog/properties/age/minimum)"},
       {pets, "{'age':1,'kind':'cow'}", "/kind must be 'cat' or 'dog', not 'cow' (/oneOf)"},
+      {"{'anyOf':[{'const':1},{'enum':[1,2]}]}", "3", "must be 1 or 2, not 3"},
+      {pets, "{'kind':'\\u0064og'}", "valid"},
+      {pets, "{'kind':'cow','kind':'dog'}", "valid"},
+      {pets, "{}", "must match only one"},
       {pets, "7", "must be an object or null, not 7 (/oneOf)"},
       {"{'anyOf':[{'const':'auto'},{'type':'integer'}]}", "'x'",
        "must be 'auto' or an integer, not 'x'"},
@@ -247,6 +251,8 @@ TEST(the_caller_names_the_default_draft) {
       {"{'$schema':'https://json-schema.org/draft-07/schema','items':[false]}", "[1]", "/0 is not"},
       {"{'prefixItems':[true],'items':false}", "[1]", "valid", SCHEMA_DRAFT_UNSTATED},
       {"{'exclusiveMinimum':true}", "1", "unsupported", SCHEMA_DRAFT_UNSTATED},
+      {"{'prefixItems':[{'items':[true]}],'items':false}", "[1]", "unsupported",
+       SCHEMA_DRAFT_UNSTATED},
       {"{'minimum':true}", "1", "faulty", SCHEMA_DRAFT_UNSTATED},
   };
   RUN_CASES(cases);
@@ -302,6 +308,9 @@ TEST(limits_hold_on_either_side) {
        "limit: validation is over its limit"},
       {"{'not':{'pattern':'[a-z]*[0-9]'}}", run, "limit: validation is over its limit"},
       {"{'pattern':'^(?:[a-z]{4})*$'}", run, "valid"},
+      {repeated(&arena, repeated(&arena, "{'$id':'urn:", "a", 2000, "/','allOf':["),
+                "{'$ref':'a'},", 140000, "true]}"),
+       "1", "too complex: the resolved URIs"},
       {"{'minimum':1}", "1e999999999999999", "valid"},
       {"{'minimum':1}", "1e1000000000000000", "limit: an exponent"},
       {"{'const':1e1000000000000000}", "1", "too complex"},
@@ -319,18 +328,18 @@ TEST(limits_hold_on_either_side) {
 TEST(large_inputs_take_few_steps) {
   Arena arena = {0};
   const char *numbers = repeated(&arena, "[", "@,", 20000, "-1]");
-  const char *tree = "{'anyOf':[{'properties':{'in':{'$ref':'#'},'kind':{'const':'a'}}},"
-                     "{'properties':{'in':{'$ref':'#'},'kind':{'const':'b'}}}]}";
-  const char *opening = repeated(&arena, "", "{'in':", 100, "{'kind':'c'}");
+  const char *tree = "{'anyOf':[{'properties':{'in':{'$ref':'#'},'kind':{'const':1}}},"
+                     "{'properties':{'in':{'$ref':'#'},'kind':{'const':2}}}]}";
+  const char *opening = repeated(&arena, "", "{'in':", 100, "{'kind':3}");
   const Case cases[] = {
       {arena_printf(&arena, "{'uniqueItems':true,'items':{'enum':%s}}", numbers), numbers, "valid"},
       {repeated(&arena, "{'additionalProperties':false,'properties':{", "'@':true,'@x':true,",
                 20000, "'':true}}"),
        repeated(&arena, "{", "'@x':1,", 20000, "'last':1}"), "/last is not a member"},
-      {tree, repeated(&arena, repeated(&arena, "", "{'in':", 100, "{}"), ",'kind':'b'}", 100, ""),
+      {tree, repeated(&arena, repeated(&arena, "", "{'in':", 100, "{}"), ",'kind':2}", 100, ""),
        "valid"},
-      {tree, repeated(&arena, opening, ",'kind':'b'}", 100, ""),
-       repeated(&arena, "", "/in", 100, "/kind must be 'a' or 'b', not 'c'")},
+      {tree, repeated(&arena, opening, ",'kind':2}", 100, ""),
+       repeated(&arena, "", "/in", 100, "/kind must be 1 or 2, not 3")},
   };
   RUN_CASES(cases);
   arena_free(&arena);
