@@ -92,7 +92,7 @@ static Str keep_string(Machine *machine, Value string) {
 }
 
 static Related cite_keyword(Machine *machine, const ShapeMismatch *mismatch) {
-  Str label = STR("the schema says so here");
+  Str label = STR("the keyword in the schema");
   if (!mismatch->keyword_file)
     return ledger_related(machine->ledger, mismatch->keyword, label);
   return (Related){

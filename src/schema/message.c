@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "schema/members.h"
 
+/* Among more names than this, the search for one to suggest is not worth its time. */
+enum { MOST_NAMES_COMPARED = 500 };
+
 static void quote(Buf *out, const SchemaQuoter *quoter, const char *before, const JsonNode *value) {
   buf_add(out, str_from(before));
   quoter->add(quoter->context, out, value);
@@ -17,22 +20,21 @@ static void add_actual(Buf *out, const SchemaQuoter *quoter, const JsonNode *val
     quote(out, quoter, ", not ", value);
 }
 
-static void add_choice(Choices *choices, const JsonNode *value) {
+static bool is_shown(const Choices *choices, const JsonNode *value) {
   for (size_t i = 0; i < choices->shown; i++)
     if (str_equal(json_text(choices->values[i]), json_text(value)))
-      return;
-  if (choices->shown < MOST_VALUES_SHOWN)
-    choices->values[choices->shown++] = value;
-  else
-    choices->hidden++;
+      return true;
+  return false;
 }
 
 void choices_add_values(Choices *choices, const Check *check) {
-  if (check->keyword == KEYWORD_CONST)
-    add_choice(choices, check->node);
-  else
-    JSON_EACH (value, check->node)
-      add_choice(choices, value);
+  bool is_const = check->keyword == KEYWORD_CONST;
+  const JsonNode *value = is_const ? check->node : check->node + 1;
+  size_t left = is_const ? 1 : check->node->count;
+  for (; left > 0 && choices->shown < MOST_VALUES_SHOWN; left--, value += value->span)
+    if (!is_shown(choices, value))
+      choices->values[choices->shown++] = value;
+  choices->hidden += left;
 }
 
 static size_t name_types(unsigned types, const char *names[]) {
@@ -98,6 +100,8 @@ static const JsonNode *find_missing(const JsonNode *names, const JsonNode *objec
 
 static void suggest_name(Buf *out, const SchemaQuoter *quoter, const Map *properties,
                          const JsonNode *member) {
+  if (properties->count > MOST_NAMES_COMPARED)
+    return;
   Nearest nearest = {.wanted = json_raw_key(member)};
   for (MapEntry *entry = properties->oldest; entry; entry = entry->newer)
     if (((const Property *)map_block(entry))->subschema)

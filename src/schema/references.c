@@ -229,10 +229,11 @@ Subschema *references_resolve(Compiler *compiler, const Subschema *from, const J
     resource = (*root)->resource;
   }
 
+  Dialect dialect = resource->root->dialect;
   Subschema *target = references_find(compiler, resource, reference.fragment);
   if (target)
     return target;
-  if (resource->root->dialect == DIALECT_OTHER)
+  if (dialect == DIALECT_OTHER)
     compiler_reject(compiler, SCHEMA_UNSUPPORTED, node, "a reference leads into another dialect:");
   else if (resource->anchors && map_find(resource->anchors, reference.fragment))
     compiler_reject(compiler, SCHEMA_UNSUPPORTED, node, "two different subschemas have the anchor");
