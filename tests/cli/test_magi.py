@@ -51,8 +51,19 @@ def test_a_legal_conversation_gives_no_finding(tmp_path, legal, view):
     assert findings_by_name(tmp_path, traces) == {name: [] for name in traces}
 
 
+def test_broken_lines_give_no_finding_but_their_own(tmp_path, legal):
+    traces = {}
+    for seed, frames in enumerate(legal):
+        records = traces[f"seed-{seed}"] = as_trace(frames)
+        for line in random.Random(seed).sample(range(20, len(frames)), 12):
+            records[line] = {**records[line], "text": '{"version":1,"id":}\n'}
+            del records[line]["frame"]
+    for findings in findings_by_name(tmp_path, traces).values():
+        assert [finding for finding in findings if finding[0] != "wire/invalid-json"] == []
+
+
 def respawns(seed):
-    """Three conversations with the same stored sessions. The second backend is killed part-way."""
+    """Three conversations with the same stored sessions. The second recording is cut part-way."""
     sessions = Talk(seed).sessions
     talks = [Talk(f"{seed}/{count}", length=300, sessions=sessions) for count in range(3)]
     traces = [as_trace(number(talk.frames)) for talk in talks]

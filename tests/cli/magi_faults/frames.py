@@ -58,7 +58,8 @@ def event_lacks_a_member(scene):
     del data[scene.rng.choice([name for name in data if name not in ("revision", "error_code")])]
 
 
-@fault("message-shape", where(method=..., session_id=...))
+@fault("message-shape", where(lambda s: s.site["method"] not in ("session.open", "selection.set"),
+                              method=..., session_id=...))
 def request_member_is_mistyped(scene):
     params = scene.site.body["params"]
     params[scene.rng.choice([name for name in params if name != "cursor"])] = 7

@@ -106,7 +106,7 @@ def history_lacks_the_messages(scene):
 
 
 @fault("history-incomplete", where(is_first_turn_with_text))
-def history_is_empty(scene):
+def history_lacks_the_whole_turn(scene):
     return add_history(scene, [])
 
 
