@@ -35,6 +35,7 @@ include src/view/local.mk
 include src/show/local.mk
 include src/stats/local.mk
 include src/export/local.mk
+include src/reduce/local.mk
 include src/replay/local.mk
 include src/cli/local.mk
 include tests/local.mk

@@ -32,6 +32,11 @@
 #define LIMIT_SCHEMA_EXPONENT_DIGITS 15
 #define LIMIT_SCHEMA_DIVISOR_DIGITS 100
 
+/* How much text `magitrace reduce` checks before it settles for what it has: a fixed amount, and
+ * so many times the input. */
+#define LIMIT_REDUCE_BYTES (256 * MIB)
+#define LIMIT_REDUCE_PASSES 40
+
 #define LIMIT_LOG_SEARCH_BYTES (4 * MIB)    /* for a line that shows a file to be a log */
 #define LIMIT_LOG_LINE_BYTES ((size_t)4096) /* what a layout's patterns see of a line */
 

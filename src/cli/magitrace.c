@@ -4,7 +4,9 @@
 
 #include "cli/expected.h"
 #include "cli/magitrace_options.h"
+#include "cli/rule_names.h"
 #include "export/cat.h"
+#include "reduce/reduce.h"
 #include "stats/stats.h"
 #include "view/output.h"
 
@@ -15,6 +17,21 @@ static void settle_expected(void *context, CheckResult *result) {
   const CheckOptions *options = context;
   expected_settle(result, options->setting_context, &(Marks){0},
                   result->status == CHECK_DONE && !options->reader.connection);
+}
+
+static bool reduce(const TraceOptions *options, Input *input, int *status, Failure *failure) {
+  Settings *settings = input->options.setting_context;
+  const Rule *rule = NULL;
+  if (options->rule) {
+    rule = rule_require(settings->catalog, options->rule, "--rule", failure);
+    if (!rule)
+      return false;
+    VEC_PUSH(&settings->changes, (RuleChange){CHANGE_ENABLE, rule->id, .origin = "--rule"});
+  }
+  bool is_alone = true;
+  bool is_done = reduce_run(input, rule, &options->export, &is_alone, failure);
+  *status = !is_alone;
+  return is_done;
 }
 
 static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end,
@@ -30,6 +47,8 @@ static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end
     return stats_run(input, options->wants_json, failure);
   case ACTION_EXPORT:
     return export_run(input, &options->export, failure);
+  case ACTION_REDUCE:
+    return reduce(options, input, &end->code, failure);
   case ACTION_CAT:
     return cat_run(input, options->direction, failure);
   default:

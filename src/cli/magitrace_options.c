@@ -92,6 +92,17 @@ static const Option export_options[] = {
     {0},
 };
 
+static const Option reduce_options[] = {
+    {"rule", "RULE", "keep the first finding of this rule (default: the gravest)",
+     STORES(TraceOptions, rule), .details = "A rule that is off is turned on."},
+    {"output", "FILE", "where to write it (default: standard output)",
+     STORES_OUTPUT(TraceOptions, export.path), .letter = 'o', .expects = "a path",
+     .details = "FILE is replaced at once or not at all, and cannot be the input."},
+    {"format", "FORMAT", "%s", take_export_format, .choices = "fixture jsonl", .usual = "fixture"},
+    {"no-redact", NULL, "leave secrets as they are", SETS(TraceOptions, export.keeps_secrets)},
+    {0},
+};
+
 static const Option replay_options[] = {
     {"timeout", "SECONDS", "how long to wait for a frame (default 10; 0 for ever)", take_timeout,
      .expects = "a number of seconds, or 0 for no limit",
@@ -121,6 +132,8 @@ static const OptionGroup groups[] = {
                         "Secrets are included. Only on a terminal are control characters escaped."},
     [ACTION_EXPORT] = {"export", "a fixture with the same findings, and with secrets masked",
                        export_options},
+    [ACTION_REDUCE] = {"reduce", "a small fixture that has one finding, and no other fault",
+                       reduce_options},
     [ACTION_REPLAY] =
         {"replay", "play the backend on stdin and stdout, or the client against COMMAND",
          replay_options,
@@ -132,7 +145,7 @@ static const OptionGroup groups[] = {
     {NULL, NULL, input_options},
 };
 
-static const char above[] = "Usage: magitrace show|stats|export [OPTION...] TRACE\n"
+static const char above[] = "Usage: magitrace show|stats|export|reduce [OPTION...] TRACE\n"
                             "       magitrace cat --direction client|backend|stderr TRACE\n"
                             "       magitrace replay [OPTION...] TRACE [-- COMMAND [ARG...]]\n"
                             "\n"

@@ -12,6 +12,7 @@ typedef enum {
   ACTION_STATS,
   ACTION_CAT,
   ACTION_EXPORT,
+  ACTION_REDUCE,
   ACTION_REPLAY,
   ACTION_COUNT
 } Action;
@@ -23,8 +24,9 @@ typedef struct {
   const char *path;
   const char *connection; /* NULL for all */
   ConfigFlags config;
-  Side direction;  /* of cat */
-  bool wants_json; /* of stats */
+  Side direction;   /* of cat */
+  bool wants_json;  /* of stats */
+  const char *rule; /* of reduce; NULL for the gravest finding */
   ShowOptions show;
   ExportOptions export;
   ReplayOptions replay;

@@ -10,6 +10,7 @@ typedef struct {
   Str text;
   const JsonNode *node; /* within the frame, or NULL */
   Str other_key;        /* of a reply: the key to try when no request has `text`; may be empty */
+  uint32_t span;        /* of a counter: how many numbers the frame takes */
 } Mark;
 
 typedef struct {

@@ -97,12 +97,16 @@ OUT_OF_LINE static void mark_frame(Machine *machine, const Expr *call) {
   bool is_whole = first.kind == VALUE_STRING;
   if (mark.kind == MARK_LABEL || mark.kind == MARK_ABOUT || mark.kind == MARK_ID)
     mark.text = is_whole ? value_text(first) : STR("");
-  else if (mark.kind == MARK_CLOCK || mark.kind == MARK_SECRET)
+  else if (mark.kind == MARK_CLOCK || mark.kind == MARK_SECRET || mark.kind == MARK_NAME)
     is_whole = (mark.node = machine_origin(machine, first));
   else
     is_whole = key_encode(machine, first, &mark.text);
-  if (is_whole && (mark.kind == MARK_ID || (mark.kind == MARK_PIECE && call->items->next)))
+  if (is_whole && mark.kind != MARK_STREAM && call->items->next)
     is_whole = (mark.node = machine_origin(machine, eval(machine, call->items->next)));
+  if (mark.kind == MARK_COUNTER) {
+    Value span = call->items->next->next ? eval(machine, call->items->next->next) : ABSENT;
+    mark.span = span.kind == VALUE_INTEGER && span.integer > 0 ? (uint32_t)span.integer : 1;
+  }
   if (mark.kind == MARK_REQUEST)
     mark.node = machine_origin(machine, first);
   if (mark.kind == MARK_STREAM && call->items->next)

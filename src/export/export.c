@@ -48,7 +48,7 @@ static bool identify(const char *path, int standard, struct stat *status) {
   return (path ? stat(path, status) : fstat(standard, status)) == 0;
 }
 
-static bool check_output_is_not_input(const Input *input, const char *path, Failure *failure) {
+bool export_verify_output(const Input *input, const char *path, Failure *failure) {
   const char *name = strcmp(input->name, "-") == 0 ? NULL : input->name;
   struct stat from;
   struct stat to;
@@ -70,17 +70,18 @@ static bool write_out(Buf *bytes, const char *path, Failure *failure) {
   return is_done;
 }
 
-static bool finish_draft(Input *draft, const ExportOptions *options, const CheckResult *original,
-                         Failure *failure) {
+bool export_save(Input *draft, const ExportOptions *options, const CheckResult *original,
+                 Failure *failure) {
   if (options->normalizes && !export_normalize(draft, failure))
     return false;
   if (!options->is_jsonl)
     wrap_as_fixture(&draft->bytes);
-  return remark_on_findings(draft, original, failure);
+  return remark_on_findings(draft, original, failure) &&
+         write_out(&draft->bytes, options->path, failure);
 }
 
 bool export_run(Input *input, const ExportOptions *options, Failure *failure) {
-  if (!check_output_is_not_input(input, options->path, failure))
+  if (!export_verify_output(input, options->path, failure))
     return false;
   /* Each rule as its pack has it, so that masking a secret is not taken for losing a finding. */
   input->options.setting_for = NULL;
@@ -89,8 +90,7 @@ bool export_run(Input *input, const ExportOptions *options, Failure *failure) {
   bool is_read = export_copy(input, !options->keeps_secrets, &lines, &check, failure);
   Input draft = input_draft(input);
   draft.bytes = lines;
-  bool is_done = is_read && finish_draft(&draft, options, &check, failure) &&
-                 write_out(&draft.bytes, options->path, failure);
+  bool is_done = is_read && export_save(&draft, options, &check, failure);
   input_close(&draft);
   check_result_free(&check);
   return is_done;

@@ -16,3 +16,9 @@ typedef struct {
 
 /* Writes all of it or nothing. A remark names any finding that the export loses or gains. */
 bool export_run(Input *input, const ExportOptions *options, Failure *failure);
+
+/* The first and the last step of that, for a command that makes its own draft of JSON Lines.
+ * `original` has the findings that the draft should have. */
+bool export_verify_output(const Input *input, const char *path, Failure *failure);
+bool export_save(Input *draft, const ExportOptions *options, const CheckResult *original,
+                 Failure *failure);

@@ -139,7 +139,8 @@ static Tags tags_of(RowWriter *writer, const PageRow *row, const JsonNode *frame
     if (mark->kind == MARK_STREAM) {
       tags.stream = number_of_stream(writer, row->start.connection, mark->text);
       tags.words = mark->node ? mark->node - frame : 0;
-    } else if (mark->node && mark->kind != MARK_PIECE) {
+    } else if (mark->node && (mark->kind == MARK_ID || mark->kind == MARK_REQUEST ||
+                              mark->kind == MARK_CLOCK || mark->kind == MARK_SECRET)) {
       note_id_name(writer, mark->node);
     }
   }

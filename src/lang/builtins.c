@@ -71,6 +71,9 @@ const Builtin builtin_marks[] = {
     [MARK_ID] = {"id", 2, 2},
     [MARK_CLOCK] = {"clock", 1, 1},
     [MARK_SECRET] = {"secret", 1, 1},
+    [MARK_COUNTER] = {"counter", 2, 3},
+    [MARK_CITES] = {"cites", 2, 2},
+    [MARK_NAME] = {"name", 1, 1},
     [MARK_GAUGE] = {"gauge", 3, 3, .needs_check = true},
     {0},
 };

@@ -65,12 +65,15 @@ typedef enum {
   MARK_ABOUT,   /* `text` names what the frame is about, such as a tool; a later one replaces it */
   MARK_REQUEST, /* `text` is an opaque key, which its MARK_REPLY will have; `node` may hold it */
   MARK_REPLY,
-  MARK_STREAM, /* `text` is the stream's opaque key; `node`, if any, holds this piece's words */
-  MARK_PIECE,  /* `node` holds the next part of the text whose key is `text`; NULL ends it */
-  MARK_ID,     /* `node` holds an id, and `text` says of which kind */
-  MARK_CLOCK,  /* `node` holds a time or a duration, which differs from run to run */
-  MARK_SECRET, /* `node` holds a secret, whatever its shape */
-  MARK_GAUGE,  /* goes to the observer of a check, never into a description */
+  MARK_STREAM,  /* `text` is the stream's opaque key; `node`, if any, holds this piece's words */
+  MARK_PIECE,   /* `node` holds the next part of the text whose key is `text`; NULL ends it */
+  MARK_ID,      /* `node` holds an id, and `text` says of which kind */
+  MARK_CLOCK,   /* `node` holds a time or a duration, which differs from run to run */
+  MARK_SECRET,  /* `node` holds a secret, whatever its shape */
+  MARK_COUNTER, /* `node` holds the frame's number in the count whose key is `text` */
+  MARK_CITES,   /* `node` holds the number that another frame has in that count */
+  MARK_NAME,    /* `node` holds the name of the list element that it lies in */
+  MARK_GAUGE,   /* goes to the observer of a check, never into a description */
 } MarkKind;
 
 /* In the order in which the prelude declares them. */

@@ -1,0 +1,111 @@
+#include "reduce/search.h"
+
+#include "base/limits.h"
+#include "reduce/links.h"
+
+/* What a trial costs whatever it checks, and what writing a byte costs beside checking one. */
+enum { TRIAL_BYTES = 4096, WRITES_PER_CHECK = 16 };
+
+static void pin(const Search *search, Line *line) {
+  if (!line)
+    return;
+  if (search->is_ruthless)
+    line->is_pinned = true;
+  else
+    links_pin(line);
+  echoes_pin_differences(line);
+}
+
+/* The request that opens the fault's connection, if no other is like it. The rules accept a
+ * recording that starts later, but a live backend does not. */
+static Line *find_handshake(const Search *search) {
+  Line *first = NULL;
+  VEC_EACH (line, &search->draft->lines) {
+    if (!line->frame || line->frame->connection != search->verdict.fault->location.connection)
+      continue;
+    if (first && first->kind == line->kind)
+      return NULL;
+    first = first ? first : line;
+  }
+  return first && first->needs ? first : NULL;
+}
+
+void search_pin(Search *search) {
+  const Draft *draft = search->draft;
+  const Finding *fault = search->verdict.fault;
+  VEC_EACH (line, &draft->lines)
+    line->is_pinned = false;
+  Line *at_fault = draft_line(draft, fault->location.line);
+  pin(search, at_fault);
+  for (size_t i = 0; i < fault->related_count; i++)
+    if (!fault->related[i].path)
+      pin(search, draft_line(draft, fault->related[i].location.line));
+  if (verdict_revealing_line(&search->verdict) < draft->lines.count)
+    pin(search, draft_line(draft, verdict_revealing_line(&search->verdict)));
+  if (search->is_ruthless)
+    return;
+  pin(search, find_handshake(search));
+  if (at_fault && at_fault->frame && at_fault->frame->side == SIDE_BACKEND)
+    pin(search, at_fault->trigger);
+}
+
+void search_start(Search *search, const Input *input, Buf *text, Verdict verdict) {
+  *search = (Search){.input = input, .verdict = verdict};
+  search->effort = LIMIT_REDUCE_BYTES + LIMIT_REDUCE_PASSES * text->size;
+  search->draft = draft_new(input, text);
+  search_pin(search);
+}
+
+void search_free(Search *search) {
+  draft_free(search->draft);
+  verdict_free(&search->verdict);
+  buf_free(&search->text);
+  VEC_FREE(&search->origins);
+}
+
+void search_drop(Search *search, Line *line) {
+  if (search->is_ruthless)
+    line->is_dropped = !line->is_pinned;
+  else
+    links_drop(line);
+}
+
+static void spend(Search *search, uint64_t bytes) {
+  search->effort -= MIN_OF(bytes, search->effort);
+}
+
+static bool try_cut(Search *search, Verdict *verdict) {
+  Str old = buf_str(&search->draft->input.bytes);
+  *verdict = (Verdict){0};
+  spend(search, old.size / WRITES_PER_CHECK);
+  if (!draft_write_cut(search->draft, &search->text, &search->origins) ||
+      search->text.size >= old.size || !search->effort)
+    return false;
+  bool follows = verdict_follows(verdict, search->input, buf_str(&search->text), &search->origins,
+                                 &search->verdict, search->is_ruthless);
+  spend(search, TRIAL_BYTES + verdict->bytes_checked);
+  return follows;
+}
+
+bool search_could_cut(Search *search) {
+  Verdict verdict;
+  bool follows = try_cut(search, &verdict);
+  verdict_free(&verdict);
+  return follows;
+}
+
+bool search_cut(Search *search) {
+  Verdict verdict;
+  if (!try_cut(search, &verdict)) {
+    verdict_free(&verdict);
+    return false;
+  }
+  spend(search, search->text.size);
+  verdict_free(&search->verdict);
+  draft_free(search->draft);
+  search->verdict = verdict;
+  search->draft = draft_new(search->input, &search->text);
+  search->cuts++;
+  search_pin(search);
+  return true;
+}
