@@ -16,6 +16,7 @@
 #define LIMIT_FINDINGS_PER_RULE 1000 /* in one input; the rest are only counted */
 #define LIMIT_POINTER_BYTES 4096     /* a finding with a longer JSON pointer has none */
 #define LIMIT_RULE_NESTING 400       /* of expressions, blocks and calls in a pack */
+#define LIMIT_SHAPE_NESTING 10000    /* of the types that recursive shapes have in use at once */
 
 /* On one connection. Past these the stream that has been idle longest is searched as if it had
  * ended, and its next piece starts a new text. */

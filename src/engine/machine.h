@@ -75,6 +75,7 @@ typedef struct Machine {
   Subject subject;
   Indexes frame_indexes, stored_indexes;
   int64_t steps_left; /* of the work that the item in hand may take */
+  int shape_depth;    /* how much of LIMIT_SHAPE_NESTING is in use */
   Arena scratch;      /* emptied for each item */
   bool is_wording;    /* text is being made for a finding, so it is masked and clipped */
   const char *limit;  /* the one that was passed, after which nothing more runs */

@@ -1,5 +1,6 @@
 #include "engine/shape.h"
 
+#include "base/limits.h"
 #include "engine/compare.h"
 #include "engine/schemas.h"
 
@@ -102,6 +103,18 @@ static bool holds_for(Machine *machine, const Expr *condition, Value value) {
   return holds;
 }
 
+/* Each turn of a cycle goes deeper into the value, and may take as much of the C stack as the whole
+ * shape is deep. */
+OUT_OF_LINE static bool matches_again(Machine *machine, const Type *name, Value value) {
+  int depth = name->recurs_to->effects.depth;
+  machine->shape_depth += depth;
+  if (machine->shape_depth > LIMIT_SHAPE_NESTING && !machine->limit)
+    machine->limit = "a recursive shape is over the nesting limit of 10,000 types";
+  bool matches = !machine->limit && shape_matches(machine, name->inner, value);
+  machine->shape_depth -= depth;
+  return matches;
+}
+
 static bool shape_matches(Machine *machine, const Type *type, Value value) {
   if (type->sure_bits & bits_of(value))
     return true;
@@ -110,7 +123,9 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
   case TYPE_LITERAL:
     return values_equal(machine, value, type->expr->constant);
   case TYPE_NAMED:
-    return machine_spend(machine, 1) && shape_matches(machine, type->inner, value);
+    return machine_spend(machine, 1) &&
+           (type->recurs_to ? matches_again(machine, type, value)
+                            : shape_matches(machine, type->inner, value));
   case TYPE_ARRAY:
     return value_is_sequence(value) && !find_unfit_item(machine, type->inner, value, &unfit);
   case TYPE_OBJECT:
@@ -252,6 +267,8 @@ static const TypeMember *unknown_tag(Machine *machine, const Type *alternatives,
 }
 
 ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
+  if (machine->limit)
+    return (ShapeMismatch){MISMATCH_TYPE, value, type};
   if (type->kind == TYPE_SCHEMA)
     return schemas_shape_mismatch(machine, type, value);
   const TypeMember *tag =

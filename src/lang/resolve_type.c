@@ -14,11 +14,38 @@ static const struct {
     {"array", 1 << NODE_ARRAY},
 };
 
+/* Shapes may lead back to one another. Of such a cycle, the shape that the resolver entered first
+ * is its head: it is the last to be finished, and has the effects of them all. */
+static Decl *head_of(Decl *shape) {
+  while (shape->progress == RESOLVED && shape->cycle_head && shape->cycle_head != shape)
+    shape = shape->cycle_head;
+  return shape;
+}
+
+static void join_cycle(Decl *shape, Decl *head) {
+  if (!shape->cycle_head || head->base_depth < shape->cycle_head->base_depth)
+    shape->cycle_head = head;
+}
+
+/* False when the name closes a cycle through a condition, which need not go deeper into a value. */
+static bool link_shape(Resolver *resolver, Type *name, Decl *shape) {
+  if (shape->progress == RESOLVING)
+    name->recurs_to = shape;
+  else
+    resolve_decl(resolver, shape, name->span);
+  Decl *head = head_of(shape);
+  if (head->progress == RESOLVING && head->base_depth >= resolver->where_depth) {
+    join_cycle(resolver->decl, head);
+    join_cycle(head, head);
+    return true;
+  }
+  resolve_decl(resolver, head, name->span);
+  return head->progress == RESOLVED;
+}
+
 static void resolve_named(Resolver *resolver, Type *type) {
   Decl *shape = resolver_look_up(resolver, SPACE_SHAPE, type->span.text, type->span);
-  if (shape)
-    resolve_decl(resolver, shape, type->span);
-  if (shape && shape->progress == RESOLVED && !shape->is_broken) {
+  if (shape && link_shape(resolver, type, shape) && !shape->is_broken) {
     type->inner = shape->type;
     type->sure_bits = shape->type->sure_bits;
     return;
@@ -64,8 +91,11 @@ static void resolve_parts(Resolver *resolver, Type *type) {
   }
   /* In a condition `.` is another value, of which nothing is assumed. */
   Scope scope = resolver->scope;
+  int where_depth = resolver->where_depth;
   resolver->scope.assumptions = NULL;
+  resolver->where_depth = resolver->depth;
   resolve_expr(resolver, type->expr);
+  resolver->where_depth = where_depth;
   resolver->scope = scope;
 }
 
@@ -79,6 +109,28 @@ void resolve_type(Resolver *resolver, Type *type) {
   else
     resolve_parts(resolver, type);
   resolver->depth--;
+}
+
+/* Whether testing a value against `type` may test that same value against `goal`. */
+static bool stays_until(Type *type, const Type *goal) {
+  if (type->sought == goal || type->kind == TYPE_ARRAY || type->kind == TYPE_OBJECT)
+    return false;
+  type->sought = goal;
+  for (Type *inner = type->inner; inner; inner = inner->next)
+    if (inner == goal || stays_until(inner, goal))
+      return true;
+  return false;
+}
+
+void resolve_shape(Resolver *resolver, Decl *shape) {
+  resolve_type(resolver, shape->type);
+  if (!shape->cycle_head || !stays_until(shape->type, shape->type))
+    return;
+  diagnose_error(
+      resolver->diagnostics, shape->name,
+      "'%.*s' leads back to itself; a shape can do so only inside a member or an element",
+      STR_ARG(shape->name.text));
+  *shape->type = (Type){.kind = TYPE_BASIC, .span = shape->type->span};
 }
 
 void assume_shapes(Resolver *resolver, const Expr *condition) {

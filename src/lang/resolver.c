@@ -4,7 +4,7 @@
 
 static bool reach_depth(Resolver *resolver, int depth, Span span) {
   Effects *effects = &resolver->decl->effects;
-  effects->depth = MAX_OF(effects->depth, depth - resolver->base_depth);
+  effects->depth = MAX_OF(effects->depth, depth - resolver->decl->base_depth);
   if (depth <= LIMIT_RULE_NESTING)
     return true;
   /* All that lies as deep would say the same. */
@@ -109,7 +109,7 @@ static void resolve_contents(Resolver *resolver, Decl *decl) {
     resolve_handlers(resolver, decl);
     return;
   case DECL_SHAPE:
-    resolve_type(resolver, decl->type);
+    resolve_shape(resolver, decl);
     return;
   case DECL_METHODS:
     resolve_methods(resolver, decl);
@@ -148,14 +148,13 @@ void resolve_decl(Resolver *resolver, Decl *decl, Span use) {
     resolver->pack = decl->pack;
     resolver->scope = (Scope){0};
     resolver->decl = decl;
-    resolver->base_depth = resolver->depth;
+    decl->base_depth = resolver->depth;
     decl->progress = RESOLVING;
     resolve_contents(resolver, decl);
     decl->progress = RESOLVED;
     resolver->pack = outer.pack;
     resolver->scope = outer.scope;
     resolver->decl = outer.decl;
-    resolver->base_depth = outer.base_depth;
   }
   if (resolver->decl)
     take_effects(resolver, &decl->effects, use);

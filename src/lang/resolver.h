@@ -30,9 +30,9 @@ typedef struct {
 
   Pack *pack;
   Scope scope;
-  Decl *decl;     /* the one in hand, which collects the effects of what it contains */
-  int depth;      /* of nesting, through all the declarations that are being resolved */
-  int base_depth; /* at which the declaration in hand began */
+  Decl *decl;      /* the one in hand, which collects the effects of what it contains */
+  int depth;       /* of nesting, through all the declarations that are being resolved */
+  int where_depth; /* at which the innermost `where` in hand began, or 0 */
 } Resolver;
 
 /* `use` is where it is needed, for reporting a cycle. */
@@ -76,6 +76,7 @@ void resolve_block(Resolver *resolver, Stmt *block);
 bool resolve_constant(Resolver *resolver, Expr *expr);
 
 void resolve_type(Resolver *resolver, Type *type);
+void resolve_shape(Resolver *resolver, Decl *shape);
 
 /* Resolves the source, and brings the loop's names into scope. */
 void resolve_loop(Resolver *resolver, Loop *loop);

@@ -167,9 +167,11 @@ struct Type {
   Type *next;
   TypeMember *members;
   const SchemaShape *schema;
-  Expr *expr;   /* the literal, or the condition */
-  Str spelling; /* of the literal in the pack, unless it has escapes */
-  Str words;    /* what the pack calls a value that meets the condition; may be empty */
+  const Decl *recurs_to; /* of a name that closes a cycle, the shape that it leads back to */
+  const Type *sought;    /* by the last search for a cycle that came this way */
+  Expr *expr;            /* the literal, or the condition */
+  Str spelling;          /* of the literal in the pack, unless it has escapes */
+  Str words;             /* what the pack calls a value that meets the condition; may be empty */
   Span span;
 };
 
@@ -354,8 +356,10 @@ struct Decl {
 
   enum { UNRESOLVED, RESOLVING, RESOLVED } progress;
   Effects effects;
-  Decl *attached;            /* an event's handlers, a rule's waivers, or a record's `extend`s */
-  Decl *next_attached;       /* among those */
+  int base_depth;      /* of the resolver, when it began with this one */
+  Decl *cycle_head;    /* of a recursive shape, the outermost one it leads back to; may be itself */
+  Decl *attached;      /* an event's handlers, a rule's waivers, or a record's `extend`s */
+  Decl *next_attached; /* among those */
   struct Dispatch *dispatch; /* an event's, by From */
   uint32_t slot;             /* of a global; of the field that holds a rule's deadline */
   bool is_used;              /* a rule is raised, a global written, an event emitted */

@@ -37,7 +37,8 @@ TEST(all_mistakes_are_reported_and_none_twice) {
                              "on frame { let y = \"a\" - 1 }\n"
                              "on frame { ! }\n"
                              "on .a ~ '(' { }");
-  static const char *const places[] = {":2:17:", ":3:13:", ":4:27:", ":4:44:", ":5:20:", ":6:12:", ":7:"};
+  static const char *const places[] = {
+      ":2:17:", ":3:13:", ":4:27:", ":4:44:", ":5:20:", ":6:12:", ":7:"};
   for (size_t i = 0; i < COUNT_OF(places); i++)
     assert_non_null(strstr(said, places[i]));
   assert_int_equal(count_said(said), COUNT_OF(places));
@@ -69,7 +70,10 @@ static const char *const mistakes[][2] = {
     {"on len(.a, 1) { }", "'len' takes 1 argument, not 2"},
     {"func f(x) = g(x) func g(x) = f(x)", "'f' leads back to itself"},
     {"event e on frame { emit e } on e { emit e }", "'e' leads back to itself"},
-    {"shape S { next?: S }", "'S' leads back to itself"},
+    {"shape S = S | null", "'S' leads back to itself"},
+    {"shape S = { a: T } | T shape T = S", "'S' leads back to itself"},
+    {"shape S { a: any where record is S }", "'S' leads back to itself"},
+    {"shape S { a: T, b: any where record is T } shape T = [S]", "'S' leads back to itself"},
     {"proc p() { } on p() { }", "'p' is a proc, which gives no value"},
     {"func f() = 1 on frame { f() }", "'f' is a func, so this does nothing"},
     {"proc p(x) { x = 1 }", "a parameter or loop variable cannot be assigned"},

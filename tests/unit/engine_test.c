@@ -263,6 +263,33 @@ TEST(passing_a_limit_fails_the_check) {
   assert_limit("on frame { let x = 1 for i in range(0, 9) { x = [x] } }", "nesting limit of 8");
 }
 
+static void check_nested(const char *pack, const char *leaf) {
+  Buf input = {0};
+  buf_add(&input, STR("{\"a\":"));
+  for (int i = 0; i < 1000; i++)
+    buf_add_char(&input, '[');
+  buf_add(&input, str_from(leaf));
+  for (int i = 0; i < 1000; i++)
+    buf_add_char(&input, ']');
+  buf_add(&input, STR("}\n"));
+  check(pack, buf_cstr(&input));
+  buf_free(&input);
+}
+
+TEST(shapes_recurse_through_members_and_elements) {
+  assert_messages("shape Term = integer | Sum shape Sum { terms: [Term] }\n"
+                  "on frame { expect . is Sum else r }",
+                  "{\"terms\":[1,{\"terms\":[]}]}\n{\"terms\":[1,{\"terms\":[true]}]}\n",
+                  "terms[1].terms[0] must be an integer or an object, not true");
+  const char *pack = "shape N = integer | [N] on frame { expect .a is N else r \"bad\" }";
+  check_nested(pack, "1");
+  assert_found("fits", "");
+  check_nested(pack, "null");
+  assert_found("does not fit", "bad");
+  check_nested("shape N = [N] | [[[[[[[[[[string]]]]]]]]]] on frame { expect .a is N else r }", "");
+  assert_non_null(strstr(result.failure.message, "nesting limit of 10,000 types"));
+}
+
 TEST(a_large_container_reads_the_same_with_an_index) {
   Buf input = {0};
   for (int frame = 0; frame < 3; frame++) {
@@ -304,6 +331,7 @@ int main(void) {
       cmocka_unit_test(a_cut_lists_what_was_left_open),
       cmocka_unit_test(findings_past_the_limit_are_only_counted),
       cmocka_unit_test(passing_a_limit_fails_the_check),
+      cmocka_unit_test(shapes_recurse_through_members_and_elements),
       cmocka_unit_test(a_large_container_reads_the_same_with_an_index),
       cmocka_unit_test(a_named_secret_shows_in_no_part_of_a_finding),
   };
