@@ -256,8 +256,9 @@ static void mark_message(Machine *machine, const ExchangeSpec *spec) {
   Value id = request_id(machine, spec);
   Mark mark = {MARK_REQUEST, .node = machine_origin(machine, id)};
   if (!key_encode(machine, id, &mark.text)) {
-    mark.kind = MARK_REPLY;
-    if (!key_encode(machine, reply_id(machine, spec), &mark.text))
+    id = reply_id(machine, spec);
+    mark = (Mark){MARK_REPLY, .node = machine_origin(machine, id)};
+    if (!key_encode(machine, id, &mark.text))
       return;
     key_encode(machine, other_reply_id(machine, spec), &mark.other_key);
   }

@@ -93,21 +93,23 @@ OUT_OF_LINE static void mark_gauge(Machine *machine, const Expr *name) {
 
 OUT_OF_LINE static void mark_frame(Machine *machine, const Expr *call) {
   Mark mark = {.kind = call->slot};
-  Value first = eval(machine, call->items);
+  Value first = call->items ? eval(machine, call->items) : value_word("");
   bool is_whole = first.kind == VALUE_STRING;
-  if (mark.kind == MARK_LABEL || mark.kind == MARK_ABOUT || mark.kind == MARK_ID)
+  if (mark.kind == MARK_LABEL || mark.kind == MARK_ABOUT || mark.kind == MARK_ID ||
+      mark.kind == MARK_CANCEL || mark.kind == MARK_ANSWER || mark.kind == MARK_REFUSAL)
     mark.text = is_whole ? value_text(first) : STR("");
-  else if (mark.kind == MARK_CLOCK || mark.kind == MARK_SECRET || mark.kind == MARK_NAME)
+  else if (mark.kind == MARK_CLOCK || mark.kind == MARK_SECRET || mark.kind == MARK_NAME ||
+           mark.kind == MARK_INCIDENTAL || mark.kind == MARK_PID)
     is_whole = (mark.node = machine_origin(machine, first));
   else
     is_whole = key_encode(machine, first, &mark.text);
-  if (is_whole && mark.kind != MARK_STREAM && call->items->next)
+  if (is_whole && mark.kind != MARK_STREAM && call->items && call->items->next)
     is_whole = (mark.node = machine_origin(machine, eval(machine, call->items->next)));
   if (mark.kind == MARK_COUNTER) {
     Value span = call->items->next->next ? eval(machine, call->items->next->next) : ABSENT;
     mark.span = span.kind == VALUE_INTEGER && span.integer > 0 ? (uint32_t)span.integer : 1;
   }
-  if (mark.kind == MARK_REQUEST)
+  if (mark.kind == MARK_REQUEST || mark.kind == MARK_REPLY)
     mark.node = machine_origin(machine, first);
   if (mark.kind == MARK_STREAM && call->items->next)
     mark.node = machine_origin(machine, eval(machine, call->items->next));

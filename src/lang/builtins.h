@@ -64,7 +64,7 @@ typedef enum {
   MARK_LABEL,   /* `text` names the frame; a later label replaces an earlier one */
   MARK_ABOUT,   /* `text` names what the frame is about, such as a tool; a later one replaces it */
   MARK_REQUEST, /* `text` is an opaque key, which its MARK_REPLY will have; `node` may hold it */
-  MARK_REPLY,
+  MARK_REPLY,   /* likewise */
   MARK_STREAM,  /* `text` is the stream's opaque key; `node`, if any, holds this piece's words */
   MARK_PIECE,   /* `node` holds the next part of the text whose key is `text`; NULL ends it */
   MARK_ID,      /* `node` holds an id, and `text` says of which kind */
@@ -73,7 +73,19 @@ typedef enum {
   MARK_COUNTER, /* `node` holds the frame's number in the count whose key is `text` */
   MARK_CITES,   /* `node` holds the number that another frame has in that count */
   MARK_NAME,    /* `node` holds the name of the list element that it lies in */
-  MARK_GAUGE,   /* goes to the observer of a check, never into a description */
+
+  /* For the commands that take part in a conversation. */
+  MARK_OPENS,      /* `text` is the opaque key of work that goes on after this frame */
+  MARK_ENDS,       /* that work, or the request with this key, is over */
+  MARK_LAST,       /* the client's last word, after which the backend leaves */
+  MARK_MOVABLE,    /* the client may send it at another moment, and more than once */
+  MARK_CANCEL,     /* `text` is a frame with which the client may call this one's work off */
+  MARK_ANSWER,     /* `text` is a frame that answers this one, and needs no recording */
+  MARK_REFUSAL,    /* `text` is a frame that turns this one down */
+  MARK_INCIDENTAL, /* `node` makes no difference to what is asked */
+  MARK_PID,        /* `node` holds the client's process id */
+
+  MARK_GAUGE, /* goes to the observer of a check, never into a description */
 } MarkKind;
 
 /* In the order in which the prelude declares them. */
