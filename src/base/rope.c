@@ -45,12 +45,32 @@ static bool starts_surrogate_pair(char byte) {
   return (unsigned char)byte >= 0xF0;
 }
 
+static size_t count_surrogate_pairs(Str text) {
+  const uint64_t each_byte = 0x0101010101010101U;
+  size_t count = 0;
+  size_t i = 0;
+  for (; text.size - i >= sizeof(uint64_t); i += sizeof(uint64_t)) {
+    uint64_t word = word_at(text.data + i);
+    uint64_t starts = (word & word << 1 & word << 2 & word << 3) >> 7 & each_byte;
+    count += starts * each_byte >> 56;
+  }
+  for (; i < text.size; i++)
+    count += starts_surrogate_pair(text.data[i]);
+  return count;
+}
+
 size_t rope_code_units(Str text, RopeEncoding encoding) {
-  size_t units = encoding == ROPE_UTF8 ? text.size : utf8_count(text);
-  if (encoding == ROPE_UTF16)
-    for (size_t i = utf8_ascii_size(text); i < text.size; i++)
-      units += starts_surrogate_pair(text.data[i]);
-  return units;
+  size_t characters = encoding == ROPE_UTF8 ? text.size : utf8_count(text);
+  return characters + (encoding == ROPE_UTF16 ? count_surrogate_pairs(text) : 0);
+}
+
+/* The same for a part of a piece, whose own counts often spare the work. */
+static size_t units_in(const RopeNode *node, Str part, RopeEncoding encoding) {
+  if (encoding == ROPE_UTF16 && node->own[ROPE_UTF16] == node->own[ROPE_UTF32])
+    encoding = ROPE_UTF32;
+  return encoding == ROPE_UTF32 && node->own[ROPE_UTF32] == node->own[BYTES]
+             ? part.size
+             : rope_code_units(part, encoding);
 }
 
 /* The first line break of `text`. It is empty, and at the end, if there is none. */
@@ -237,7 +257,7 @@ static Point edge_of_break(const Rope *rope, size_t index, bool is_end, RopeEnco
   }
   Str ahead = str_between(found.node->bytes, line_break.data + (is_end ? line_break.size : 0));
   return (Point){found.before[BYTES] + ahead.size,
-                 found.before[encoding] + rope_code_units(ahead, encoding)};
+                 found.before[encoding] + units_in(found.node, ahead, encoding)};
 }
 
 static Point line_start(const Rope *rope, size_t line, RopeEncoding encoding) {
@@ -258,12 +278,15 @@ static bool offset_of_unit(const Rope *rope, size_t index, RopeEncoding encoding
   Found found = find(rope->root, (int)encoding, index);
   const char *bytes = found.node->bytes;
   size_t wanted = index - found.before[encoding];
-  if (encoding == ROPE_UTF8 || utf8_ascii_size(piece_of(found.node)) > wanted) {
-    *offset = found.before[BYTES] + wanted;
+  if (encoding == ROPE_UTF8) {
+    *offset = index;
     return !utf8_is_continuation(bytes[wanted]);
   }
   size_t at = 0;
   size_t units = 0;
+  /* A byte adds at most two units, so none of these strides can pass the one that is wanted. */
+  for (size_t stride; (stride = (wanted - units) / 2) > 0; at += stride)
+    units += units_in(found.node, (Str){bytes + at, stride}, encoding);
   for (; units < wanted || (units == wanted && utf8_is_continuation(bytes[at])); at++)
     units += !utf8_is_continuation(bytes[at]) +
              (encoding == ROPE_UTF16 && starts_surrogate_pair(bytes[at]));
