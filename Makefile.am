@@ -9,7 +9,7 @@ noinst_LIBRARIES = libmagi.a
 libmagi_a_SOURCES =
 nodist_libmagi_a_SOURCES = embedded-files.c
 CLEANFILES = embedded-files.c
-EXTRA_DIST = LICENSE bootstrap layouts rules traces src/base/embed.sh
+EXTRA_DIST = LICENSE bootstrap demo layouts rules traces src/base/embed.sh
 
 # The programs carry these files inside them, so that they need nothing from the checkout.
 embedded = $(sort $(wildcard $(srcdir)/layouts/* $(srcdir)/rules/*/* $(srcdir)/src/html/page/*))
@@ -37,6 +37,7 @@ include src/stats/local.mk
 include src/export/local.mk
 include src/reduce/local.mk
 include src/replay/local.mk
+include src/hunt/local.mk
 include src/cli/local.mk
 include tests/local.mk
 include tests/bench/local.mk

@@ -14,3 +14,6 @@ uint64_t hash_pair(uint64_t first, uint64_t second);
 /* Goes on from `hash`, with the same result however the bytes are split. It is the same in every
  * run, so it tells texts apart but must not choose a bucket. Start from 1. */
 uint64_t hash_running(uint64_t hash, Str bytes);
+
+/* A hash as the key of a Map. */
+#define HASH_KEY(hash) ((Str){(const char *)&(uint64_t){hash}, sizeof(uint64_t)})

@@ -34,6 +34,13 @@ static bool reduce(const TraceOptions *options, Input *input, int *status, Failu
   return is_done;
 }
 
+static bool hunt(const TraceOptions *options, Input *input, int *status, Failure *failure) {
+  bool is_caught;
+  bool is_done = hunt_run(input, &options->replay, &options->hunt, &is_caught, failure);
+  *status = is_caught;
+  return is_done;
+}
+
 static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end,
                        Failure *failure) {
   ShowOptions show = options->show;
@@ -52,7 +59,8 @@ static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end
   case ACTION_CAT:
     return cat_run(input, options->direction, failure);
   default:
-    return replay_run(input, &options->replay, end, failure);
+    return options->is_hunt ? hunt(options, input, &end->code, failure)
+                            : replay_run(input, &options->replay, end, failure);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #define SEE_HELP " (see magitrace --help)"
 #define MOST_SECONDS 1e9
+#define MOST_DIGITS 18
 #define DIRECTIONS "client backend stderr"
 
 /* Leaves `number` 0 where there are no digits. False when they spell 0. */
@@ -39,6 +40,32 @@ static bool take_timeout(void *target, const char *text) {
     return false;
   replay->timeout = seconds > 0 ? MAX_OF((int64_t)(seconds * 1e6), 1) : 0;
   return true;
+}
+
+/* Digits alone, and few enough that a seed and a count can be added. */
+static bool take_count(const char *text, uint64_t *count) {
+  size_t digits = strspn(text, "0123456789");
+  *count = strtoull(text, NULL, 10);
+  return digits > 0 && digits <= MOST_DIGITS && !text[digits];
+}
+
+static bool take_rounds(void *target, const char *text) {
+  TraceOptions *options = target;
+  options->hunt_option = "--repeat";
+  return take_count(text, &options->hunt.rounds) && options->hunt.rounds > 0;
+}
+
+static bool take_seed(void *target, const char *text) {
+  TraceOptions *options = target;
+  options->hunt_option = "--seed";
+  return take_count(text, &options->hunt.seed);
+}
+
+static bool take_hunt_path(void *target, const char *path) {
+  TraceOptions *options = target;
+  options->hunt_option = "-o";
+  options->hunt.path = path;
+  return strcmp(path, "-") != 0;
 }
 
 static bool take_text_or_json(void *target, const char *format) {
@@ -110,6 +137,16 @@ static const Option replay_options[] = {
     {"ignore", "GLOB", "let the peer's frames with such a label come or not",
      APPENDS(TraceOptions, replay.ignored),
      .details = "An example is `notifications/*`. May be repeated."},
+    {"check", NULL, "hunt for races: let the rules judge COMMAND, not the recording",
+     SETS(TraceOptions, is_hunt)},
+    {"repeat", "N", "with --check: play N rounds, and stop at the first fault", take_rounds,
+     .expects = "a number of rounds, from 1"},
+    {"seed", "N", "with --check: the first round's seed (default 0)", take_seed,
+     .expects = "a whole number of at most 18 digits",
+     .details = "Each later round has the next one. With 0, nothing is moved."},
+    {"output", "TRACE", "with --check: keep the trace of the last round played", take_hunt_path,
+     .letter = 'o', .expects = "a path",
+     .details = "It is compressed if its name ends in `.zst`, and its secrets are masked."},
     {0},
 };
 
@@ -145,11 +182,13 @@ static const OptionGroup groups[] = {
     {NULL, NULL, input_options},
 };
 
-static const char above[] = "Usage: magitrace show|stats|export|reduce [OPTION...] TRACE\n"
-                            "       magitrace cat --direction client|backend|stderr TRACE\n"
-                            "       magitrace replay [OPTION...] TRACE [-- COMMAND [ARG...]]\n"
-                            "\n"
-                            "TRACE is anything that magilint reads, or - for standard input.\n";
+static const char above[] =
+    "Usage: magitrace show|stats|export|reduce [OPTION...] TRACE\n"
+    "       magitrace cat --direction client|backend|stderr TRACE\n"
+    "       magitrace replay [OPTION...] TRACE [-- COMMAND [ARG...]]\n"
+    "       magitrace replay --check [--repeat N] [-o TRACE] FIXTURE -- COMMAND [ARG...]\n"
+    "\n"
+    "TRACE is anything that magilint reads, or - for standard input.\n";
 
 static const char below[] =
     "Examples:\n"
@@ -159,6 +198,8 @@ static const char below[] =
     "      Keep a recording as a fixture.\n"
     "  magitrace replay fixtures/cancel.json -- magitap -- node server.js\n"
     "      Put a backend through that conversation again, and record how it does.\n"
+    "  magitrace replay --check --repeat 100 -o race.zst fixtures/cancel.json -- node server.js\n"
+    "      Hunt for races in it.\n"
     "\n"
     "Exit status: 0 when done, 1 when a replay's peer departs from the recording, 2 on\n"
     "any other trouble. A replayed backend ends as the recorded one did.\n";
@@ -187,7 +228,19 @@ static bool take_operands(TraceOptions *options, Failure *failure) {
          fail(failure, "%s takes one trace, and %s is a second", action, operands->items[1]);
 }
 
+static bool verify_hunt(const TraceOptions *options, Failure *failure) {
+  const ReplayOptions *replay = &options->replay;
+  if (!options->is_hunt)
+    return !options->hunt_option || fail(failure, "%s needs --check", options->hunt_option);
+  if (replay->ignored.count)
+    return fail(failure, "--ignore does not go with --check, where only the rules judge");
+  return replay->command ||
+         fail(failure, "--check needs a backend to run: put its command after --");
+}
+
 static bool verify_together(const TraceOptions *options, Failure *failure) {
+  if (!verify_hunt(options, failure))
+    return false;
   if (options->action == ACTION_CAT && !options->direction)
     return fail(failure, "cat needs --direction client, backend or stderr");
   if (options->action == ACTION_REPLAY && !options->replay.command &&
@@ -197,7 +250,7 @@ static bool verify_together(const TraceOptions *options, Failure *failure) {
 }
 
 bool trace_options_parse(TraceOptions *options, int argc, char **argv, Failure *failure) {
-  *options = (TraceOptions){.replay.timeout = SECONDS(10)};
+  *options = (TraceOptions){.replay.timeout = SECONDS(10), .hunt.rounds = 1};
   if (!options_parse(&command_line, argc, argv, options, &options->arguments, failure))
     return false;
   options->action = (Action)options->arguments.command;

@@ -4,7 +4,7 @@
 #include "cli/config.h"
 #include "cli/options.h"
 #include "export/export.h"
-#include "replay/replay.h"
+#include "hunt/hunt.h"
 #include "show/show.h"
 
 typedef enum {
@@ -30,6 +30,9 @@ typedef struct {
   ShowOptions show;
   ExportOptions export;
   ReplayOptions replay;
+  bool is_hunt;            /* replay --check */
+  const char *hunt_option; /* one that was given and is only for --check, or NULL */
+  HuntOptions hunt;
 } TraceOptions;
 
 /* Free the options whatever the outcome. */

@@ -127,14 +127,18 @@ void ids_adopt(Ids *ids, const Message *matched) {
   }
 }
 
+typedef struct {
+  const Ids *ids;
+  bool is_reply;
+} Rewriting;
+
+static Str rewritten_id(void *context, const IdSlot *slot) {
+  const Rewriting *rewriting = context;
+  const RecordedId *known = map_get(&rewriting->ids->recorded, slot->id.key);
+  bool is_rewritten = known->live_text.size && (!known->is_ours || rewriting->is_reply);
+  return is_rewritten ? known->live_text : slot->id.text;
+}
+
 void ids_rewrite(const Ids *ids, Buf *out, const Message *ours) {
-  size_t done = 0;
-  for (const IdSlot *slot = ours->slots; slot < ours->slots + ours->slot_count; slot++) {
-    const RecordedId *known = map_get(&ids->recorded, slot->id.key);
-    bool is_rewritten = known->live_text.size && (!known->is_ours || ours->is_reply);
-    buf_add(out, (Str){ours->text.data + done, slot->offset - done});
-    buf_add(out, is_rewritten ? known->live_text : slot->id.text);
-    done = slot->offset + slot->id.text.size;
-  }
-  buf_add(out, str_after(ours->text, done));
+  message_add_text(out, ours, rewritten_id, &(Rewriting){ids, ours->is_reply});
 }

@@ -23,6 +23,7 @@ static Outbox shared_outbox(int fd) {
 void link_to_client(Link *link) {
   signal(SIGPIPE, SIG_IGN);
   *link = (Link){.in = STDIN_FILENO,
+                 .child_errors = -1,
                  .out = shared_outbox(STDOUT_FILENO),
                  .errors = shared_outbox(STDERR_FILENO)};
 }
@@ -33,7 +34,7 @@ static int open_pipe(int ends[2]) {
   return is_open ? 0 : errno;
 }
 
-static int spawn(pid_t *child, char *const *command, int input, int output) {
+static int spawn(pid_t *child, char *const *command, int input, int output, int errors) {
   posix_spawn_file_actions_t actions;
   int error = posix_spawn_file_actions_init(&actions);
   if (error)
@@ -41,6 +42,8 @@ static int spawn(pid_t *child, char *const *command, int input, int output) {
   error = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
   if (!error)
     error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  if (!error && errors >= 0)
+    error = posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
   if (!error)
     error = posix_spawnp(child, command[0], &actions, NULL, command, environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -52,23 +55,30 @@ static void close_if_open(int fd) {
     close(fd);
 }
 
-bool link_to_command(Link *link, char *const *command, Failure *failure) {
+bool link_to_command(Link *link, char *const *command, bool keeps_errors, Failure *failure) {
   int input[] = {-1, -1};
   int output[] = {-1, -1};
+  int errors[] = {-1, -1};
   pid_t child = 0;
+  signal(SIGPIPE, SIG_DFL); /* the child inherits this */
   signal(SIGCHLD, SIG_DFL); /* were it ignored, the child's status would be thrown away */
   int error = open_pipe(input);
   if (!error)
     error = open_pipe(output);
+  if (!error && keeps_errors)
+    error = open_pipe(errors);
   if (!error && fcntl(input[WRITE_END_OF_PIPE], F_SETFL, O_NONBLOCK) != 0)
     error = errno;
   if (!error)
-    error = spawn(&child, command, input[READ_END_OF_PIPE], output[WRITE_END_OF_PIPE]);
+    error = spawn(&child, command, input[READ_END_OF_PIPE], output[WRITE_END_OF_PIPE],
+                  errors[WRITE_END_OF_PIPE]);
+  close_if_open(errors[WRITE_END_OF_PIPE]);
   close_if_open(input[READ_END_OF_PIPE]);
   close_if_open(output[WRITE_END_OF_PIPE]);
-  signal(SIGPIPE, SIG_IGN); /* only now, or the child would inherit that */
+  signal(SIGPIPE, SIG_IGN);
 
   *link = (Link){.in = output[READ_END_OF_PIPE],
+                 .child_errors = errors[READ_END_OF_PIPE],
                  .out = {.fd = input[WRITE_END_OF_PIPE], .write_size = MIB},
                  .errors = shared_outbox(STDERR_FILENO),
                  .child = error ? 0 : child};
@@ -81,6 +91,8 @@ void link_free(Link *link) {
     close(link->in);
   if (link->out.fd > STDERR_FILENO)
     close(link->out.fd);
+  close_if_open(link->child_errors);
+  buf_free(&link->errors_received);
   stream_free(&link->received);
   buf_free(&link->out.bytes);
   buf_free(&link->errors.bytes);
@@ -127,12 +139,23 @@ static bool receive_some(Link *link, Failure *failure) {
   return true;
 }
 
+static void receive_errors(Link *link) {
+  ssize_t got = read(link->child_errors, buf_reserve(&link->errors_received, READ_SIZE), READ_SIZE);
+  if (got > 0) {
+    link->errors_received.size += (size_t)got;
+  } else if (got == 0 || errno != EINTR) {
+    close(link->child_errors);
+    link->child_errors = -1;
+  }
+}
+
 static struct pollfd watch(const Outbox *outbox) {
   return (struct pollfd){.fd = outbox_is_empty(outbox) ? -1 : outbox->fd, .events = POLLOUT};
 }
 
 bool link_pump(Link *link, int milliseconds, bool *has_sent, Failure *failure) {
-  struct pollfd watched[] = {watch(&link->errors), watch(&link->out), {link->in, POLLIN}};
+  struct pollfd watched[] = {
+      watch(&link->errors), watch(&link->out), {link->in, POLLIN}, {link->child_errors, POLLIN}};
   *has_sent = false;
   if (poll(watched, COUNT_OF(watched), milliseconds) < 0)
     return errno == EINTR || fail(failure, "cannot wait for the peer: %s", strerror(errno));
@@ -141,6 +164,8 @@ bool link_pump(Link *link, int milliseconds, bool *has_sent, Failure *failure) {
     outbox_close(&link->errors);
   if (watched[1].revents && !send_some(&link->out))
     return fail(failure, "cannot write to the peer: %s", strerror(errno));
+  if (watched[3].revents)
+    receive_errors(link);
   return !watched[2].revents || receive_some(link, failure);
 }
 

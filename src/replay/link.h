@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
   int in; /* -1 once the peer has hung up */
   Stream received;
+  int child_errors; /* the child's standard error, where that is kept; otherwise -1 */
+  Buf errors_received;
   Outbox out, errors;
   pid_t child; /* 0 when there is none, or no longer */
   int child_status;
@@ -26,8 +28,9 @@ typedef struct {
 /* To a client on our standard input, output and error, whose flags are left alone. */
 void link_to_client(Link *link);
 
-/* To a new child, on two real pipes. It shares our standard error. */
-bool link_to_command(Link *link, char *const *command, Failure *failure);
+/* To a new child, on two real pipes. It shares our standard error, unless that is to be kept in
+ * `errors_received`. */
+bool link_to_command(Link *link, char *const *command, bool keeps_errors, Failure *failure);
 
 void link_free(Link *link);
 

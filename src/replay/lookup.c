@@ -28,8 +28,6 @@ typedef struct {
   uint64_t subject, content, references;
 } Hashes;
 
-#define HASH_KEY(hash) ((Str){(const char *)&(uint64_t){hash}, sizeof(uint64_t)})
-
 static uint64_t hash_subject(const Lookup *lookup, const Message *message) {
   uint64_t name = hash_pair(hash_bytes(message->label), hash_bytes(message->about));
   uint64_t issued = message->is_request ? ids_hash_issued(lookup->ids, message) : 0;

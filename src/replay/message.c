@@ -7,10 +7,15 @@
 
 #define LARGEST_EXACT_DOUBLE 9007199254740992.0
 
+/* What the marks say of one node, besides that it is an id, a clock or a secret. */
+typedef struct {
+  bool is_request_key, is_pid, is_incidental;
+} NodeRole;
+
 typedef struct {
   const JsonNode *frame;
-  const Mark **marks;   /* for each node */
-  bool *is_request_key; /* for each node */
+  const Mark **marks; /* for each node */
+  NodeRole *roles;    /* for each node */
   Message *message;
   VEC(Leaf) leaves;
   Arena *arena;
@@ -30,8 +35,10 @@ static uint64_t hash_value(const JsonNode *node, Arena *scratch) {
   return hash_pair(node->type, hash_bytes(text));
 }
 
-static void walk_value(Walk *walk, const JsonNode *node, uint64_t path) {
+static void walk_value(Walk *walk, const JsonNode *node, uint64_t path, bool is_incidental) {
   Message *message = walk->message;
+  NodeRole role = walk->roles[node - walk->frame];
+  is_incidental |= role.is_incidental;
   const Mark *mark = walk->marks[node - walk->frame];
   if (mark && mark->kind == MARK_ID) {
     size_t offset = (size_t)(node->text - walk->frame->text);
@@ -41,11 +48,15 @@ static void walk_value(Walk *walk, const JsonNode *node, uint64_t path) {
         .offset = offset,
         .kind = {key.data, mark->text.size},
         .id = {key, {message->text.data + offset, node->size}},
-        .is_request_id = walk->is_request_key[node - walk->frame],
+        .is_request_id = role.is_request_key,
+        .is_pid = role.is_pid,
+        .is_incidental = is_incidental,
     };
   } else if (!mark && node->span == 1) {
     Leaf leaf = {path, hash_value(node, &walk->scratch)};
     message->content += hash_pair(leaf.path, leaf.value);
+    if (!is_incidental && node->type != NODE_OBJECT)
+      message->essence += hash_pair(leaf.path, leaf.value);
     if (message->is_request)
       VEC_PUSH(&walk->leaves, leaf);
   }
@@ -53,25 +64,60 @@ static void walk_value(Walk *walk, const JsonNode *node, uint64_t path) {
   JSON_EACH (child, node) {
     uint64_t name =
         node->type == NODE_OBJECT ? hash_bytes(json_decoded_key(child, &walk->scratch)) : index++;
-    walk_value(walk, child, hash_pair(path, name));
+    walk_value(walk, child, hash_pair(path, name), is_incidental);
   }
 }
 
-static void take_marks(Walk *walk, Description description) {
+/* A key or a process id is an id, even if the pack does not mark it as one. */
+static void imply_id(Walk *walk, const JsonNode *node, const char *kind) {
+  if (json_is_container(node) || node->type < NODE_NUMBER || walk->marks[node - walk->frame])
+    return;
+  Mark *id = ARENA_NEW(&walk->scratch, Mark);
+  *id = (Mark){MARK_ID, str_from(kind), node};
+  walk->marks[node - walk->frame] = id;
+}
+
+static void take_node_mark(Walk *walk, const Mark *mark, Side side) {
+  NodeRole *role = &walk->roles[mark->node - walk->frame];
+  role->is_request_key |= mark->kind == MARK_REQUEST;
+  role->is_pid |= mark->kind == MARK_PID;
+  role->is_incidental |= mark->kind == MARK_INCIDENTAL;
+  if (mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY)
+    imply_id(walk, mark->node, side_name(mark->kind == MARK_REQUEST ? side : side_peer(side)));
+  else if (mark->kind == MARK_PID)
+    imply_id(walk, mark->node, "pid");
+}
+
+static void take_conduct(Conduct *conduct, const Mark *mark, Arena *arena) {
+  conduct->is_movable |= mark->kind == MARK_MOVABLE;
+  conduct->is_last |= mark->kind == MARK_LAST;
+  Str *text = mark->kind == MARK_OPENS     ? &conduct->opens
+              : mark->kind == MARK_ENDS    ? &conduct->ends
+              : mark->kind == MARK_CANCEL  ? &conduct->cancel
+              : mark->kind == MARK_ANSWER  ? &conduct->answer
+              : mark->kind == MARK_REFUSAL ? &conduct->refusal
+                                           : NULL;
+  if (text)
+    *text = arena_str(arena, mark->text);
+}
+
+static void take_marks(Walk *walk, Description description, Side side) {
   Message *message = walk->message;
-  size_t id_count = 0;
+  size_t node_marks = 0;
   VEC(Mark) keys = {0};
-  for (size_t i = 0; i < description.count; i++) {
-    const Mark *mark = &description.marks[i];
-    id_count += mark->kind == MARK_ID;
+  for (const Mark *mark = description.marks; mark < description.marks + description.count; mark++) {
     if (mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY)
       VEC_PUSH(&keys, (Mark){mark->kind, arena_str(walk->arena, mark->text)});
-    if (mark->kind == MARK_REQUEST && mark->node)
-      walk->is_request_key[mark->node - walk->frame] = true;
+    node_marks += mark->node != NULL;
+    if (mark->node)
+      take_node_mark(walk, mark, side);
+    take_conduct(&message->conduct, mark, walk->arena);
   }
+  if (keys.count > 1)
+    message->conduct = (Conduct){0}; /* no one member speaks for a batch */
   message->keys = arena_copy(walk->arena, keys.items, keys.count * sizeof(Mark));
   message->key_count = keys.count;
-  message->slots = arena_alloc(walk->arena, id_count * sizeof(IdSlot));
+  message->slots = arena_alloc(walk->arena, node_marks * sizeof(IdSlot));
   VEC_FREE(&keys);
 }
 
@@ -88,9 +134,9 @@ Message message_read(Describer *describer, const JsonNode *frame, Side side, Are
 
   Walk walk = {.frame = frame, .message = &message, .arena = arena};
   walk.marks = marks_by_node(description, frame, &walk.scratch);
-  walk.is_request_key = arena_zeroed(&walk.scratch, frame->span * sizeof(bool));
-  take_marks(&walk, description);
-  walk_value(&walk, frame, 0);
+  walk.roles = arena_zeroed(&walk.scratch, frame->span * sizeof(NodeRole));
+  take_marks(&walk, description, side);
+  walk_value(&walk, frame, 0, false);
   message.leaves = arena_copy(arena, walk.leaves.items, walk.leaves.count * sizeof(Leaf));
   message.leaf_count = walk.leaves.count;
   VEC_FREE(&walk.leaves);
@@ -118,4 +164,31 @@ Messages message_read_members(Describer *describer, const JsonNode *frame, Side 
   }
   json_doc_free(&doc);
   return key_count == whole->key_count ? members : (Messages){whole, 1};
+}
+
+bool message_parse(Message *message, Describer *describer, Str text, Side side, Arena *arena) {
+  JsonDoc doc = {0};
+  bool is_json = json_scan(&doc, text) <= SCAN_BAD_UTF8;
+  if (is_json)
+    *message = message_read(describer, doc.nodes, side, arena);
+  json_doc_free(&doc);
+  return is_json;
+}
+
+const IdSlot *message_slot_like(const Message *message, const IdSlot *other) {
+  for (size_t i = 0; i < message->slot_count; i++)
+    if (message->slots[i].path == other->path)
+      return &message->slots[i];
+  return NULL;
+}
+
+void message_add_text(Buf *out, const Message *message,
+                      Str (*text_of)(void *context, const IdSlot *slot), void *context) {
+  size_t done = 0;
+  MESSAGE_SLOTS (slot, message) {
+    buf_add(out, (Str){message->text.data + done, slot->offset - done});
+    buf_add(out, text_of(context, slot));
+    done = slot->offset + slot->id.text.size;
+  }
+  buf_add(out, str_after(message->text, done));
 }

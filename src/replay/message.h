@@ -16,6 +16,8 @@ typedef struct {
   Str kind;
   Id id;
   bool is_request_id; /* a request's own. It refers to nothing earlier, even if it is used again */
+  bool is_pid;
+  bool is_incidental;
 
   /* In a recorded message only. */
   bool is_first_use;
@@ -26,6 +28,13 @@ typedef struct {
 typedef struct {
   uint64_t path, value;
 } Leaf;
+
+/* The marks for taking part in a conversation (see MarkKind). One that is not there is empty. */
+typedef struct {
+  Str opens, ends;
+  Str cancel, answer, refusal;
+  bool is_movable, is_last;
+} Conduct;
 
 typedef struct {
   Str text;
@@ -40,7 +49,14 @@ typedef struct {
   Leaf *leaves; /* of a request only */
   size_t leaf_count;
   uint64_t content; /* a hash of the leaves, whatever their order and however they are spelled */
+  uint64_t essence; /* the same, less what is incidental and less empty objects */
+  Conduct conduct;
 } Message;
+
+/* Declares `slot` as each of the message's slots in turn. */
+#define MESSAGE_SLOTS(slot, message)                                                               \
+  for (const IdSlot *(slot) = (message)->slots; (slot) < (message)->slots + (message)->slot_count; \
+       (slot)++)
 
 typedef struct {
   Message *items;
@@ -53,3 +69,13 @@ Message message_read(Describer *describer, const JsonNode *frame, Side side, Are
 /* The same, but a batch gives a message for each member, since a peer may put those in any order.
  * A batch is an array whose members the pack marks as requests or replies each on its own. */
 Messages message_read_members(Describer *describer, const JsonNode *frame, Side side, Arena *arena);
+
+/* The same as message_read for a text from a pack, such as a refusal. False if it is no JSON. */
+bool message_parse(Message *message, Describer *describer, Str text, Side side, Arena *arena);
+
+/* The slot of `message` at the same path as `other`, or NULL. */
+const IdSlot *message_slot_like(const Message *message, const IdSlot *other);
+
+/* Appends the message's text, with what `text_of` gives in each of its slots. */
+void message_add_text(Buf *out, const Message *message,
+                      Str (*text_of)(void *context, const IdSlot *slot), void *context);

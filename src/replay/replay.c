@@ -277,7 +277,7 @@ static void replay_script(Replay *replay, char *const *command, ReplayEnd *end) 
     link_to_client(&replay->link);
     play(replay);
     *end = end_as_backend(replay);
-  } else if (link_to_command(&replay->link, command, replay->failure)) {
+  } else if (link_to_command(&replay->link, command, false, replay->failure)) {
     play(replay);
     end_as_client(replay);
     wait_until(replay, all_is_sent, LINGER);

@@ -15,12 +15,14 @@ typedef struct {
   VEC(Step *) steps; /* NULL where one has moved to a later place */
   VEC(StepKey) keys; /* by the number that the pairing knows them by, less 1 */
   uint64_t frame;    /* the number of the latest */
+  int64_t time;      /* of the latest item */
 } Loader;
 
 static Step *add_step(Loader *loader, StepKind kind) {
   Step *step = ARENA_NEW(&loader->script->arena, Step);
   step->kind = kind;
   step->order = loader->steps.count;
+  step->time = loader->time;
   VEC_PUSH(&loader->steps, step);
   return step;
 }
@@ -115,6 +117,7 @@ static void add_event(Loader *loader, const Item *event) {
 
 static void add_item(Loader *loader, const Item *item) {
   Script *script = loader->script;
+  loader->time = item->time;
   if (item->kind == ITEM_EVENT)
     add_event(loader, item);
   else if (item->kind == ITEM_FRAME)

@@ -26,6 +26,7 @@ typedef struct Step {
   struct Step *previous, *next;
   size_t order;     /* rises along the recording */
   uint64_t frame;   /* its number; 0 for what is no frame */
+  int64_t time;     /* as recorded, or NO_TIME */
   Message message;  /* what is no frame has only its text */
   const Item *item; /* what we send, in the transcript */
   int signal;

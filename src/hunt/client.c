@@ -1,0 +1,440 @@
+#include "hunt/client.h"
+
+#include "base/clock.h"
+
+/* Bounds on what the backend's pace is taken to be. Twice its pace counts as silence. */
+#define FASTEST_PACE MILLISECONDS(25)
+#define SLOWEST_PACE SECONDS(2)
+/* So much is silence enough when the backend has asked us something. */
+#define THINKING_TIME MILLISECONDS(15)
+#define LONGEST_PAUSE MILLISECONDS(50)
+/* For a frame that no known work leads to, on top of the usual silence. */
+#define PATIENCE SECONDS(1)
+
+/* A backend that talks on without getting anywhere hangs too, after this many timeouts. */
+enum { TIMEOUTS_OF_CHATTER = 6 };
+
+static const Send *current(const Client *client) {
+  return &client->plan->sends.items[client->cursor];
+}
+
+static void draw_moves(Client *client) {
+  const Plan *plan = client->plan;
+  for (; client->next_movable < plan->movables.count; client->next_movable++) {
+    const Movable *movable = &plan->movables.items[client->next_movable];
+    if (movable->earliest > client->cursor)
+      return;
+    Move move;
+    bool is_drawn = moves_draw(plan, client->seed, movable, &move);
+    if (is_drawn)
+      VEC_PUSH(&client->moves, move);
+    if (movable->send != NO_SEND) {
+      client->is_moved[movable->send] = is_drawn;
+      client->in_place[movable->send] = is_drawn ? NULL : movable;
+    }
+  }
+}
+
+void client_start(Client *client) {
+  const Plan *plan = client->plan;
+  follower_start(&client->follower, plan);
+  client->in_place = mem_zeroed(plan->sends.count, sizeof(const Movable *));
+  client->is_moved = mem_zeroed(plan->sends.count, sizeof(bool));
+  client->last_traffic = client->last_progress = clock_now();
+  client->dice = dice_for(client->seed, CHOICE_RELEASE, 0);
+  if (!client->experience->pace)
+    client->experience->pace = MIN_OF(MAX_OF(plan->longest_gap, FASTEST_PACE), SLOWEST_PACE);
+  draw_moves(client);
+}
+
+void client_free(Client *client) {
+  follower_free(&client->follower);
+  VEC_FREE(&client->moves);
+  free(client->in_place);
+  free(client->is_moved);
+  rewriter_free(&client->rewriter);
+  buf_free(&client->outgoing);
+  buf_free(&client->let_down);
+  buf_free(&client->text);
+  arena_free(&client->scratch);
+}
+
+/* ---- Sending ---- */
+
+static Move take_move(Client *client, size_t index) {
+  Move *moves = client->moves.items;
+  Move move = moves[index];
+  memmove(moves + index, moves + index + 1, (--client->moves.count - index) * sizeof *moves);
+  return move;
+}
+
+static void drop_answered_questions(Client *client, const Message *sent) {
+  MESSAGE_SLOTS (slot, sent)
+    for (size_t i = client->moves.count; i-- > 0;)
+      if (!slot->is_request_id && str_equal(client->moves.items[i].question, slot->id.key))
+        take_move(client, i);
+}
+
+/* Sends `client->text`, unless the rules object. `step` is its recorded self, or NULL. */
+static const Rule *offer(Client *client, const Step *step, bool is_strict) {
+  Item frame = rewriter_replace(&client->rewriter, step ? step->item : client->plan->sample,
+                                buf_str(&client->text));
+  const Rule *objection = referee_offer(client->referee, frame, is_strict);
+  if (objection)
+    return objection;
+  item_add_wire(&client->outgoing, &frame);
+  Message sent =
+      message_read(client->plan->script.describer, frame.value, SIDE_CLIENT, &client->scratch);
+  follower_note_sent(&client->follower, &sent, step, referee_frames(client->referee));
+  drop_answered_questions(client, &sent);
+  client->has_left |= sent.conduct.is_last;
+  client->last_traffic = client->last_progress = clock_now();
+  return NULL;
+}
+
+static bool send_recorded(Client *client, size_t index, bool is_strict) {
+  const Step *step = client->plan->sends.items[index].step;
+  SendRecord *record = &client->experience->sends[index];
+  client->text.size = 0;
+  follower_add_text(&client->follower, &client->text, &step->message, false);
+  const Rule *objection = offer(client, step, is_strict);
+  record->objection = objection ? objection : record->objection;
+  record->was_sent |= !objection;
+  return !objection;
+}
+
+static bool send_extra(Client *client, const Movable *movable) {
+  client->text.size = 0;
+  follower_add_text(&client->follower, &client->text, &movable->message, true);
+  return !offer(client, movable->send == NO_SEND ? NULL : movable->step, true);
+}
+
+/* Sends a text that has the live ids already. Only a request's own id is replaced. */
+static Str own_id_or_live(void *context, const IdSlot *slot) {
+  return slot->is_request_id ? follower_fresh_id(context, slot) : slot->id.text;
+}
+
+static bool send_text(Client *client, Str text, bool is_strict) {
+  Message message;
+  if (!message_parse(&message, client->plan->script.describer, text, SIDE_CLIENT, &client->scratch))
+    return false;
+  client->text.size = 0;
+  message_add_text(&client->text, &message, own_id_or_live, &client->follower);
+  return !offer(client, NULL, is_strict);
+}
+
+static void send_answer(Client *client, const Move *move) {
+  /* A refusal is better than an answer that draws a note, and that is better than none. */
+  bool is_sent = (move->refusal.size && send_text(client, move->text, true)) ||
+                 send_text(client, move->refusal, true) || send_text(client, move->text, false) ||
+                 send_text(client, move->refusal, false);
+  if (!is_sent && client->let_down.size == 0)
+    buf_add(&client->let_down, move->asking);
+}
+
+static void plan_repeat(Client *client, const Movable *movable) {
+  Move repeat;
+  if (movable && moves_draw_repeat(client->plan, client->seed, movable, &repeat))
+    VEC_PUSH(&client->moves, repeat);
+}
+
+static void skip(Client *client, size_t send) {
+  client->follower.fates[client->plan->sends.items[send].order] = FATE_SKIPPED;
+}
+
+static void give_up_move(Client *client, Move move) {
+  if (move.kind == MOVE_SHIFT)
+    skip(client, move.movable->send);
+}
+
+/* A recorded frame that the rules forbid so early gets another chance, at its latest moment. */
+static void make_move(Client *client, size_t index, bool is_last_chance) {
+  Move move = take_move(client, index);
+  if (!move.movable) {
+    send_answer(client, &move);
+  } else if (move.kind == MOVE_SHIFT ? send_recorded(client, move.movable->send, !is_last_chance)
+                                     : send_extra(client, move.movable)) {
+    plan_repeat(client, move.kind == MOVE_REPEAT ? NULL : move.movable);
+  } else if (move.kind == MOVE_SHIFT && !is_last_chance && !move.was_forbidden) {
+    move.frames_left = HELD;
+    move.was_forbidden = true;
+    VEC_PUSH(&client->moves, move);
+  } else {
+    give_up_move(client, move);
+  }
+}
+
+static Prospect prospect_of_move(const Client *client, const Move *move) {
+  return move->movable ? follower_prospect_of_ids(&client->follower, &move->movable->message)
+                       : PROSPECT_HERE;
+}
+
+static bool is_armed(const Client *client, const Move *move) {
+  return move->earliest <= client->cursor && prospect_of_move(client, move) == PROSPECT_HERE;
+}
+
+/* ---- Receiving ---- */
+
+static void plan_answer(Client *client, const Message *live, Arrival arrival) {
+  Follower *follower = &client->follower;
+  const Conduct *conduct = &live->conduct;
+  const Step *reply = arrival.twin ? step_reply(arrival.twin) : NULL;
+  Move move = {MOVE_FALLBACK, .question = arrival.new_id, .latest = client->plan->closing,
+               .frames_left = HELD};
+  client->text.size = 0;
+  if (reply && reply->message.key_count == 1 &&
+      follower_prospect_of_ids(follower, &reply->message) == PROSPECT_HERE) {
+    move = moves_draw_reply(client->plan, client->seed, reply);
+    follower_add_text(follower, &client->text, &reply->message, false);
+  } else if (live->is_request) {
+    /* One that the recorded client left open may stay so, until the backend seems to wait. */
+    move.frames_left = arrival.twin && !reply ? HELD : 0;
+    move.kind = MOVE_REPLY;
+    move.question = (Str){0};
+    buf_add(&client->text, conduct->answer);
+  } else if (!conduct->refusal.size || !arrival.new_id.size) {
+    return;
+  }
+  move.text = arena_str(&follower->arena, buf_str(&client->text));
+  move.refusal = arena_str(&follower->arena, conduct->refusal);
+  move.asking = arena_str(&follower->arena, live->text);
+  VEC_PUSH(&client->moves, move);
+}
+
+static void note_reply(Client *client, const Message *live, const Step *twin) {
+  size_t send = client->plan->standings[twin->requests->step->order].next_send - 1;
+  SendRecord *record = &client->experience->sends[send];
+  *(str_equal(live->label, twin->message.label) ? &record->was_answered_alike
+                                                : &record->was_answered_otherwise) = true;
+}
+
+static void receive_message(Client *client, const Message *live) {
+  VEC_EACH (move, &client->moves)
+    if (move->frames_left && move->frames_left != HELD &&
+        (move->counts_pieces || !live->is_piece) && is_armed(client, move))
+      move->frames_left--;
+  Arrival arrival = follower_receive(&client->follower, live, referee_frames(client->referee));
+  if (arrival.is_progress)
+    client->last_progress = clock_now();
+  if (arrival.twin && arrival.twin->requests)
+    note_reply(client, live, arrival.twin);
+  if (!client->has_left)
+    plan_answer(client, live, arrival);
+}
+
+void client_receive(Client *client, const JsonNode *frame) {
+  int64_t now = clock_now();
+  int64_t *pace = &client->experience->pace;
+  if (client->last_received == client->last_traffic)
+    *pace = MAX_OF(*pace, MIN_OF(now - client->last_received, SLOWEST_PACE));
+  client->last_received = client->last_traffic = now;
+  client->frames_received++;
+  client->frames_at_cursor++;
+  arena_reset(&client->scratch);
+  Messages members =
+      message_read_members(client->plan->script.describer, frame, SIDE_BACKEND, &client->scratch);
+  for (size_t i = 0; i < members.count; i++)
+    receive_message(client, &members.items[i]);
+}
+
+/* ---- Waiting ---- */
+
+static int64_t silence(const Client *client) {
+  return clock_now() - client->last_traffic;
+}
+
+static bool is_silent(const Client *client, int64_t longer) {
+  return silence(client) >= MIN_OF(2 * client->experience->pace + longer, client->timeout);
+}
+
+static bool has_timed_out(const Client *client) {
+  return silence(client) >= client->timeout ||
+         (clock_now() - client->last_progress) / TIMEOUTS_OF_CHATTER >= client->timeout;
+}
+
+/* Whether the backend has said far more than it did before the send at the cursor. */
+static bool has_overrun(const Client *client) {
+  return client->frames_at_cursor > 4 * current(client)->frames_before + 50;
+}
+
+static bool is_worth_waiting(const Client *client, Prospect prospect) {
+  if (prospect == PROSPECT_HERE || prospect == PROSPECT_GONE || has_timed_out(client))
+    return false;
+  return prospect == PROSPECT_AT_WORK || !client->frames_received || !is_silent(client, PATIENCE);
+}
+
+static bool make_timed_move(Client *client) {
+  VEC_EACH (move, &client->moves) {
+    if (move->frames_left || !is_armed(client, move))
+      continue;
+    if (!move->due_time)
+      move->due_time = clock_now() + (int64_t)(move->delay * (double)client->experience->pace);
+    if (clock_now() >= move->due_time) {
+      make_move(client, (size_t)(move - client->moves.items), false);
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool is_asked(const Client *client) {
+  VEC_EACH (move, &client->moves)
+    if (!move->movable)
+      return true;
+  return false;
+}
+
+static bool may_unblock(const Client *client, const Move *move) {
+  return move->kind == MOVE_REPLY || (move->kind != MOVE_FALLBACK && move->kind != MOVE_REPEAT &&
+                                      !move->was_forbidden && is_armed(client, move));
+}
+
+/* The backend may be waiting for one of the frames that we hold back. A refusal is the last resort.
+ */
+static bool unblock(Client *client) {
+  bool is_stalled = is_asked(client) ? silence(client) >= THINKING_TIME : is_silent(client, 0);
+  if (!is_stalled && !has_overrun(client))
+    return false;
+  size_t count = 0;
+  VEC_EACH (move, &client->moves)
+    count += may_unblock(client, move);
+  size_t chosen = count ? dice_below(&client->dice, count) : 0;
+  VEC_EACH (move, &client->moves) {
+    if (count ? may_unblock(client, move) && chosen-- == 0
+              : move->kind == MOVE_FALLBACK && is_silent(client, 0)) {
+      make_move(client, (size_t)(move - client->moves.items), false);
+      client->frames_at_cursor = 0;
+      return true;
+    }
+  }
+  return false;
+}
+
+static void get_stuck(Client *client, const Work *work) {
+  client->state = CLIENT_STUCK;
+  client->awaited = work ? *work : (Work){0};
+}
+
+/* Asks the rules once for each state of the conversation, since that means a whole check. */
+static bool is_owed(Client *client, uint64_t frame) {
+  uint64_t frames = referee_frames(client->referee);
+  if (client->debts_seen_at != frames && !referee_sees_debt(client->referee, frame))
+    return false;
+  client->debts_seen_at = frames;
+  return true;
+}
+
+static bool work_is_over(Client *client) {
+  for (Work *work; (work = follower_awaited(&client->follower, current(client)->order));) {
+    if (work->is_doubtful && (is_silent(client, 0) || has_timed_out(client)) &&
+        !is_owed(client, work->frame)) {
+      follower_excuse(work);
+      continue;
+    }
+    if (has_timed_out(client))
+      get_stuck(client, work);
+    return false;
+  }
+  return true;
+}
+
+static bool cue_is_over(Client *client) {
+  const Step *cue = current(client)->cue;
+  Prospect prospect = cue ? follower_prospect(&client->follower, cue) : PROSPECT_HERE;
+  if (prospect == PROSPECT_UNKNOWN && !client->frames_received && has_timed_out(client))
+    get_stuck(client, NULL);
+  bool is_stalled = prospect == PROSPECT_AT_WORK && client->frames_received && is_silent(client, 0);
+  client->has_given_up_cue |=
+      is_stalled || has_overrun(client) || !is_worth_waiting(client, prospect);
+  return client->has_given_up_cue && client->state == CLIENT_PLAYING;
+}
+
+/* The first move that may not pass the cursor, or NULL. */
+static Move *overdue_move(const Client *client) {
+  Move *waiting = NULL;
+  VEC_EACH (move, &client->moves) {
+    if (move->latest > client->cursor)
+      continue;
+    if (prospect_of_move(client, move) == PROSPECT_HERE)
+      return move;
+    waiting = waiting ? waiting : move;
+  }
+  return waiting;
+}
+
+static bool settle_overdue(Client *client, Move *move) {
+  size_t index = (size_t)(move - client->moves.items);
+  Prospect prospect = prospect_of_move(client, move);
+  if (prospect == PROSPECT_HERE && move->kind != MOVE_FALLBACK)
+    make_move(client, index, true);
+  else if (!is_worth_waiting(client, prospect))
+    give_up_move(client, take_move(client, index));
+  else
+    return false;
+  return true;
+}
+
+/* A late frame of the backend's needs a moment in which to show. */
+static bool pause_is_over(Client *client) {
+  double share = moves_draw_pause(client->plan, client->seed, client->cursor);
+  if (client->cursor == client->plan->closing)
+    share = 1;
+  if (!client->pause_end)
+    client->pause_end = client->last_traffic + (int64_t)(share * LONGEST_PAUSE);
+  return clock_now() >= client->pause_end;
+}
+
+static void advance(Client *client) {
+  client->cursor++;
+  client->has_given_up_cue = false;
+  client->pause_end = 0;
+  client->frames_at_cursor = 0;
+  draw_moves(client);
+}
+
+/* The rules may know of debts that no mark tells of. */
+static void leave_if_nothing_is_owed(Client *client) {
+  bool is_changing = client->debts_seen_at && !is_silent(client, 0);
+  if (has_timed_out(client) || (!is_changing && !is_owed(client, 0)))
+    client->state = CLIENT_DONE;
+}
+
+static bool move_cursor(Client *client) {
+  const Step *step = current(client)->step;
+  Move *overdue = overdue_move(client);
+  if (client->is_moved[client->cursor] && !overdue) {
+    advance(client);
+    return true;
+  }
+  if (!work_is_over(client) || !cue_is_over(client))
+    return false;
+  if (overdue)
+    return settle_overdue(client, overdue);
+  Prospect prospect =
+      step ? follower_prospect_of_ids(&client->follower, &step->message) : PROSPECT_HERE;
+  if (is_worth_waiting(client, prospect) || !pause_is_over(client))
+    return false;
+  if (!step) {
+    leave_if_nothing_is_owed(client);
+    return false;
+  }
+  if (prospect == PROSPECT_HERE && send_recorded(client, client->cursor, false))
+    plan_repeat(client, client->in_place[client->cursor]);
+  else
+    skip(client, client->cursor);
+  if (!step->message.conduct.is_movable)
+    client->follower.last_sent = step->order;
+  advance(client);
+  return true;
+}
+
+void client_act(Client *client) {
+  while (client->state == CLIENT_PLAYING) {
+    arena_reset(&client->scratch);
+    if (client->has_left)
+      client->moves.count = 0;
+    if (!make_timed_move(client) && !move_cursor(client) &&
+        (client->state != CLIENT_PLAYING || !unblock(client)))
+      return;
+  }
+}
