@@ -36,6 +36,7 @@ include src/show/local.mk
 include src/stats/local.mk
 include src/export/local.mk
 include src/reduce/local.mk
+include src/diff/local.mk
 include src/replay/local.mk
 include src/hunt/local.mk
 include src/cli/local.mk

@@ -34,6 +34,17 @@ static bool reduce(const TraceOptions *options, Input *input, int *status, Failu
   return is_done;
 }
 
+/* Both traces are read under the old one's config, or their findings could not be compared. */
+static bool diff(const TraceOptions *options, Input *old, int *status, Failure *failure) {
+  Input new;
+  bool differs = false;
+  bool is_done = input_open(&new, options->arguments.operands.items[1], old->options, failure) &&
+                 diff_run(old, &new, &options->diff, &differs, failure);
+  input_close(&new);
+  *status = differs;
+  return is_done;
+}
+
 static bool hunt(const TraceOptions *options, Input *input, int *status, Failure *failure) {
   bool is_caught;
   bool is_done = hunt_run(input, &options->replay, &options->hunt, &is_caught, failure);
@@ -56,6 +67,8 @@ static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end
     return export_run(input, &options->export, failure);
   case ACTION_REDUCE:
     return reduce(options, input, &end->code, failure);
+  case ACTION_DIFF:
+    return diff(options, input, &end->code, failure);
   case ACTION_CAT:
     return cat_run(input, options->direction, failure);
   default:

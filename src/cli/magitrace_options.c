@@ -130,6 +130,18 @@ static const Option reduce_options[] = {
     {0},
 };
 
+static bool take_diff_format(void *target, const char *format) {
+  ((TraceOptions *)target)->diff.wants_json = strcmp(format, "json") == 0;
+  return true;
+}
+
+static const Option diff_options[] = {
+    {"format", "FORMAT", "%s", take_diff_format, .choices = "text json", .usual = "text"},
+    {"ignore", "GLOB", "leave out messages with such a label, and their replies",
+     APPENDS(TraceOptions, diff.ignored), .details = "May be repeated."},
+    {0},
+};
+
 static const Option replay_options[] = {
     {"timeout", "SECONDS", "how long to wait for a frame (default 10; 0 for ever)", take_timeout,
      .expects = "a number of seconds, or 0 for no limit",
@@ -137,6 +149,8 @@ static const Option replay_options[] = {
     {"ignore", "GLOB", "let the peer's frames with such a label come or not",
      APPENDS(TraceOptions, replay.ignored),
      .details = "An example is `notifications/*`. May be repeated."},
+    {"compare", NULL, "also fail on what diff would report, latency aside",
+     SETS(TraceOptions, replay.compares)},
     {"check", NULL, "hunt for races: let the rules judge COMMAND, not the recording",
      SETS(TraceOptions, is_hunt)},
     {"repeat", "N", "with --check: play N rounds, and stop at the first fault", take_rounds,
@@ -171,6 +185,8 @@ static const OptionGroup groups[] = {
                        export_options},
     [ACTION_REDUCE] = {"reduce", "a small fixture that has one finding, and no other fault",
                        reduce_options},
+    [ACTION_DIFF] = {"diff", "what differs between two traces, apart from ids, clocks and counters",
+                     diff_options},
     [ACTION_REPLAY] =
         {"replay", "play the backend on stdin and stdout, or the client against COMMAND",
          replay_options,
@@ -184,6 +200,7 @@ static const OptionGroup groups[] = {
 
 static const char above[] =
     "Usage: magitrace show|stats|export|reduce [OPTION...] TRACE\n"
+    "       magitrace diff [OPTION...] OLD NEW\n"
     "       magitrace cat --direction client|backend|stderr TRACE\n"
     "       magitrace replay [OPTION...] TRACE [-- COMMAND [ARG...]]\n"
     "       magitrace replay --check [--repeat N] [-o TRACE] FIXTURE -- COMMAND [ARG...]\n"
@@ -201,8 +218,9 @@ static const char below[] =
     "  magitrace replay --check --repeat 100 -o race.zst fixtures/cancel.json -- node server.js\n"
     "      Hunt for races in it.\n"
     "\n"
-    "Exit status: 0 when done, 1 when a replay's peer departs from the recording, 2 on\n"
-    "any other trouble. A replayed backend ends as the recorded one did.\n";
+    "Exit status: 0 when done, 1 when traces differ, a replay's peer departs from the\n"
+    "recording or a reduced fixture has other faults, 2 on any other trouble. A replayed\n"
+    "backend ends as the recorded one did.\n";
 
 static const CommandLine command_line = {"magitrace", above, below, groups, COUNT_OF(groups)};
 
@@ -218,9 +236,14 @@ static bool take_operands(TraceOptions *options, Failure *failure) {
   else
     return fail(failure, "there is no command after --");
 
+  if (options->action == ACTION_DIFF && operands->count != 2)
+    return fail(failure, "diff takes two traces, OLD and NEW" SEE_HELP);
   if (operands->count == 0)
     return fail(failure, "%s needs a trace" SEE_HELP, action);
   options->path = operands->items[0];
+  if (options->action == ACTION_DIFF)
+    return strcmp(options->path, "-") != 0 || strcmp(operands->items[1], "-") != 0 ||
+           fail(failure, "only one of the traces can be standard input");
   if (operands->count > 1 && options->action == ACTION_REPLAY)
     return fail(failure, "replay takes one trace; put -- before the command %s",
                 operands->items[1]);
@@ -232,8 +255,9 @@ static bool verify_hunt(const TraceOptions *options, Failure *failure) {
   const ReplayOptions *replay = &options->replay;
   if (!options->is_hunt)
     return !options->hunt_option || fail(failure, "%s needs --check", options->hunt_option);
-  if (replay->ignored.count)
-    return fail(failure, "--ignore does not go with --check, where only the rules judge");
+  if (replay->ignored.count || replay->compares)
+    return fail(failure, "%s does not go with --check, where only the rules judge",
+                replay->compares ? "--compare" : "--ignore");
   return replay->command ||
          fail(failure, "--check needs a backend to run: put its command after --");
 }
@@ -262,5 +286,6 @@ void trace_options_free(TraceOptions *options) {
   arguments_free(&options->arguments);
   settings_free(&options->config.settings);
   VEC_FREE(&options->show.labels);
+  VEC_FREE(&options->diff.ignored);
   VEC_FREE(&options->replay.ignored);
 }

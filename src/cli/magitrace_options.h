@@ -3,6 +3,7 @@
 
 #include "cli/config.h"
 #include "cli/options.h"
+#include "diff/diff.h"
 #include "export/export.h"
 #include "hunt/hunt.h"
 #include "show/show.h"
@@ -13,6 +14,7 @@ typedef enum {
   ACTION_CAT,
   ACTION_EXPORT,
   ACTION_REDUCE,
+  ACTION_DIFF,
   ACTION_REPLAY,
   ACTION_COUNT
 } Action;
@@ -29,6 +31,7 @@ typedef struct {
   const char *rule; /* of reduce; NULL for the gravest finding */
   ShowOptions show;
   ExportOptions export;
+  DiffOptions diff;
   ReplayOptions replay;
   bool is_hunt;            /* replay --check */
   const char *hunt_option; /* one that was given and is only for --check, or NULL */

@@ -8,25 +8,8 @@
 #define UUID_PATTERN "00000000-0000-4000-8000-000000000000"
 #define EPOCH "\"1970-01-01T00:00:00.000Z\""
 
-/* From this size on, a word with a digit is taken to be random, and so to stand for one thing. */
-enum { RANDOM_SIZE = 16 };
-
 static bool is_hex(char c) {
   return char_is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'f');
-}
-
-static bool is_word_character(char c) {
-  return char_is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '-' || c == '_';
-}
-
-static bool is_random_word(Str text) {
-  bool has_digit = false;
-  for (size_t i = 0; i < text.size; i++) {
-    if (!is_word_character(text.data[i]))
-      return false;
-    has_digit |= char_is_digit(text.data[i]);
-  }
-  return has_digit && text.size >= RANDOM_SIZE;
 }
 
 /* A hash, a UUID and the like, whose form a protocol may insist on. */
@@ -34,7 +17,7 @@ static bool is_hex_word(Str text) {
   for (size_t i = 0; i < text.size; i++)
     if (!is_hex(text.data[i]) && text.data[i] != '-')
       return false;
-  return text.size >= RANDOM_SIZE;
+  return text.size >= MARKS_RANDOM_SIZE;
 }
 
 static uint64_t next_number(Numbering *numbering, Str kind) {
@@ -57,7 +40,7 @@ static void add_hex_name(Numbering *numbering, Buf *name, Str old) {
 
 static void add_kind_name(Numbering *numbering, Buf *name, Str kind) {
   for (size_t i = 0; i < kind.size; i++)
-    buf_add_char(name, is_word_character(kind.data[i]) ? kind.data[i] : '-');
+    buf_add_char(name, char_is_in_word(kind.data[i]) ? kind.data[i] : '-');
   buf_printf(name, "-%" PRIu64, next_number(numbering, kind));
 }
 
@@ -81,7 +64,7 @@ static void add_string_name(Numbering *numbering, Buf *name, const Mark *mark) {
     add_hex_name(numbering, name, old);
   else
     add_kind_name(numbering, name, mark->text);
-  if (!known && is_random_word(old))
+  if (!known && marks_is_random_word(old))
     *MAP_PUT(&numbering->mentions, old, Str) =
         arena_str(&numbering->arena, str_after(buf_str(name), 1));
   buf_add_char(name, '"');
@@ -135,12 +118,8 @@ static Str replacement(Numbering *numbering, const Mark *mark) {
 /* Ids also turn up where no pack marks them, as in "run 7f3a… is over". */
 static void add_unmarked(const Numbering *numbering, Buf *out, Str text) {
   while (text.size) {
-    Str word = {text.data, 0};
-    while (word.size < text.size && is_word_character(text.data[word.size]))
-      word.size++;
-    if (word.size == 0)
-      word.size = text.data[0] == '\\' && text.size > 1 ? 2 : 1;
-    const Str *name = word.size >= RANDOM_SIZE ? map_get(&numbering->mentions, word) : NULL;
+    Str word = marks_first_word(text);
+    const Str *name = word.size >= MARKS_RANDOM_SIZE ? map_get(&numbering->mentions, word) : NULL;
     buf_add(out, name ? *name : word);
     text = str_after(text, word.size);
   }

@@ -20,7 +20,7 @@ void counters_add(Counters *counters, Line *line, Description description) {
     const Mark *mark = &description.marks[i];
     if ((mark->kind != MARK_COUNTER && mark->kind != MARK_CITES) || !json_is_count(mark->node))
       continue;
-    Str key = line_key(line, mark->text, &counters->scratch);
+    Str key = marks_connection_key(line->frame, mark->text, &counters->scratch);
     uint32_t *counter = MAP_PUT(&counters->counters, key, uint32_t);
     *counter = *counter ? *counter : counters->counters.count;
     CounterUse use = {.next = line->counters,

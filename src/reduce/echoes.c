@@ -44,9 +44,7 @@ static void add_piece(Echoes *echoes, Line *line, Str key, const JsonNode *words
   }
   JoinedText *text = *open;
   size_t start = text->bytes.size;
-  for (const JsonNode *part = words; part < words + words->span; part++)
-    if (part->type == NODE_STRING)
-      buf_add(&text->bytes, json_decoded(part, &echoes->scratch));
+  marks_add_words(&text->bytes, words, &echoes->scratch);
   if (text->bytes.size == start)
     return;
   text->hash = hash_running(text->hash, str_after(buf_str(&text->bytes), start));
@@ -121,13 +119,14 @@ void echoes_add(Echoes *echoes, Line *line, Description description) {
     if (mark->kind == MARK_PIECE && mark->node)
       holder = MARK_PIECE;
     else if (mark->kind == MARK_PIECE)
-      end_text(echoes, line, line_key(line, mark->text, &echoes->scratch));
+      end_text(echoes, line, marks_connection_key(line->frame, mark->text, &echoes->scratch));
   }
   find_echoes(echoes, line, description);
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
     if (mark->kind == holder && mark->node)
-      add_piece(echoes, line, line_key(line, mark->text, &echoes->scratch), mark->node);
+      add_piece(echoes, line, marks_connection_key(line->frame, mark->text, &echoes->scratch),
+                mark->node);
   }
 }
 

@@ -1,8 +1,7 @@
 /* One record of a draft, and the changes that can be made to its frame. */
 #pragma once
 
-#include "base/vec.h"
-#include "engine/describe.h"
+#include "view/marks.h"
 
 typedef struct LineList {
   struct Line *line;
@@ -39,14 +38,4 @@ typedef struct Line {
 
 static inline void line_list_add(LineList **list, Line *line, Arena *arena) {
   *list = arena_copy(arena, &(LineList){line, *list}, sizeof(LineList));
-}
-
-/* A mark's key, made distinct from those of other connections. */
-static inline Str line_key(const Line *line, Str key, Arena *arena) {
-  size_t prefix = sizeof line->frame->connection;
-  char *bytes = arena_alloc(arena, prefix + key.size);
-  memcpy(bytes, &line->frame->connection, prefix);
-  if (key.size)
-    memcpy(bytes + prefix, key.data, key.size);
-  return (Str){bytes, prefix + key.size};
 }

@@ -38,7 +38,8 @@ static void add_need(Linker *linker, Line *line, Line *needed) {
 }
 
 static Line **open_request(Linker *linker, const Line *line, Side asker) {
-  Str key = line_key(line, (Str){(const char *)&asker, sizeof asker}, &linker->scratch);
+  Str key = marks_connection_key(line->frame, (Str){(const char *)&asker, sizeof asker},
+                                 &linker->scratch);
   return MAP_PUT(&linker->open_requests, key, Line *);
 }
 
@@ -65,7 +66,7 @@ static void link_exchanges(Linker *linker, Line *line, Description description) 
  * A request that repeats one of its sender's own ids, as a token that is used again, issues it
  * anew. */
 static void link_id(Linker *linker, Line *line, const Mark *id, bool is_request, bool is_reply) {
-  Str key = line_key(line, marks_id_key(id, &linker->scratch), &linker->scratch);
+  Str key = marks_connection_key(line->frame, marks_id_key(id, &linker->scratch), &linker->scratch);
   Issuer *issuer = MAP_PUT(&linker->issuers, key, Issuer);
   bool is_own = issuer->line && issuer->line->frame->side == line->frame->side;
   if (!issuer->line || (is_own && is_request && issuer->is_request)) {

@@ -1,4 +1,5 @@
 libmagi_a_SOURCES += \
+  src/replay/compare.c src/replay/compare.h \
   src/replay/dialogue.c src/replay/dialogue.h \
   src/replay/ids.c src/replay/ids.h \
   src/replay/link.c src/replay/link.h \

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "replay/compare.h"
 #include "replay/link.h"
 #include "replay/match.h"
 #include "replay/mismatch.h"
@@ -28,6 +29,7 @@ typedef struct {
   Buf bytes;
   Arena scratch;
   Mismatch mismatch;
+  LiveCopy live; /* zeroed unless it is to be compared */
   Failure *failure;
 } Replay;
 
@@ -43,6 +45,8 @@ static void take_due_steps(Replay *replay) {
       return;
     replay->bytes.size = 0;
     matching_take(&replay->matching, &replay->bytes);
+    if (step->kind == STEP_SEND)
+      live_copy_add(&replay->live, replay->script.side, buf_str(&replay->bytes));
     if (step->kind == STEP_HANG_UP)
       outbox_close(&link->out);
     else if (step->kind == STEP_SIGNAL && link->child)
@@ -112,6 +116,7 @@ static void receive_message(Replay *replay, const Message *live) {
 }
 
 static void receive(Replay *replay, const Piece *piece) {
+  live_copy_add(&replay->live, replay->peer, piece->text);
   if (piece->frame) {
     arena_reset(&replay->scratch);
     Messages members = message_read_members(replay->matching.describer, piece->frame, replay->peer,
@@ -297,13 +302,20 @@ bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Fail
       script_load(&replay.script, &transcript, side, failure)) {
     matching_start(&replay.matching, &replay.script, replay.script.describer, &options->ignored);
     replay.handshake = find_handshake(&replay.script);
+    if (options->compares)
+      replay.live = live_copy_start(&transcript);
     replay_script(&replay, options->command, end);
+    bool differs = false;
+    if (options->compares && !has_stopped(&replay) &&
+        live_copy_compare(&replay.live, &options->ignored, &differs, failure) && differs)
+      *end = (ReplayEnd){.code = 1};
     mismatch_report(&replay.mismatch, input->name, replay.peer);
     link_free(&replay.link);
     matching_free(&replay.matching);
   }
   script_free(&replay.script);
   transcript_close(&transcript);
+  buf_free(&replay.live.records);
   buf_free(&replay.bytes);
   arena_free(&replay.scratch);
   return !failure->message;

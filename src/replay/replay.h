@@ -22,6 +22,7 @@ typedef struct {
   char *const *command; /* the backend to drive; NULL to be the backend, on standard streams */
   int64_t timeout;      /* microseconds without progress; 0 for no limit */
   LabelGlobs ignored;   /* labels of the peer's frames that neither count nor are waited for */
+  bool compares;        /* any difference that `magitrace diff` would report is a failure too */
 } ReplayOptions;
 
 /* How the program should end: as a recorded backend did, or with 1 after a mismatch. */

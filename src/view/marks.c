@@ -46,6 +46,40 @@ Str marks_id_key(const Mark *id, Arena *arena) {
   return kept;
 }
 
+Str marks_connection_key(const Item *frame, Str key, Arena *arena) {
+  size_t prefix = sizeof frame->connection;
+  char *bytes = arena_alloc(arena, prefix + key.size);
+  memcpy(bytes, &frame->connection, prefix);
+  if (key.size)
+    memcpy(bytes + prefix, key.data, key.size);
+  return (Str){bytes, prefix + key.size};
+}
+
+void marks_add_words(Buf *out, const JsonNode *words, Arena *scratch) {
+  for (const JsonNode *part = words; part < words + words->span; part++)
+    if (part->type == NODE_STRING)
+      buf_add(out, json_decoded(part, scratch));
+}
+
+bool marks_is_random_word(Str text) {
+  bool has_digit = false;
+  for (size_t i = 0; i < text.size; i++) {
+    if (!char_is_in_word(text.data[i]))
+      return false;
+    has_digit |= char_is_digit(text.data[i]);
+  }
+  return has_digit && text.size >= MARKS_RANDOM_SIZE;
+}
+
+Str marks_first_word(Str text) {
+  Str word = {text.data, 0};
+  while (word.size < text.size && char_is_in_word(text.data[word.size]))
+    word.size++;
+  if (word.size == 0)
+    word.size = text.data[0] == '\\' && text.size > 1 ? 2 : 1;
+  return word;
+}
+
 Str marks_masked_text(Str text, Buf *memory) {
   memory->size = 0;
   buf_add(memory, text);
