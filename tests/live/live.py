@@ -10,6 +10,7 @@ MODULES = PACKAGES / "node_modules"
 EVERYTHING = ["node", MODULES / "@modelcontextprotocol/server-everything/dist/index.js", "stdio"]
 ACP_AGENT = ["node", MODULES / "@agentclientprotocol/sdk/dist/examples/agent.js"]
 CLANGD = ["clangd", "--log=error", "-j=1"]
+DEBUGPY = ["/usr/bin/python3", "-m", "debugpy.adapter"]  # where Debian installs it
 
 
 def script(name):

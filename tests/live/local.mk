@@ -1,5 +1,5 @@
-# `make check-live` runs real clients and servers through the tap. It needs Node, clangd, and
-# the npm registry the first time. PYTEST_FLAGS='-k mcp' picks tests.
+# `make check-live` runs real clients and servers through the tap. It needs Node, clangd,
+# python3-debugpy, and the npm registry the first time. PYTEST_FLAGS='-k mcp' picks tests.
 
 EXTRA_DIST += tests/live
 
