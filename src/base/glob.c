@@ -50,3 +50,10 @@ const char *glob_root(Arena *arena, const char *glob) {
   Str literal = {glob, strcspn(glob, "*?[\\")};
   return path_folder(arena, arena_str(arena, literal).data);
 }
+
+size_t glob_precision(const char *glob) {
+  size_t precision = !strpbrk(glob, "*?[");
+  for (; *glob; glob++)
+    precision += *glob != '*';
+  return precision;
+}

@@ -10,3 +10,7 @@ bool glob_matches_path(const char *glob, const char *path);
 
 /* The relative folder that holds all that `glob` can match. */
 const char *glob_root(Arena *arena, const char *glob);
+
+/* Ranks globs by how much they say: their characters other than `*`, and one more if they have no
+ * wildcard at all. */
+size_t glob_precision(const char *glob);

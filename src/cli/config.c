@@ -24,14 +24,20 @@ typedef struct {
   Failure failure;
 } LayoutsSlot;
 
+typedef struct {
+  Baseline *baseline;
+  Failure failure;
+} BaselineSlot;
+
 struct Configs {
   const ConfigFlags *flags;
   const char *working_folder;
   Config *given; /* by --config */
   VEC(Config *) loaded;
-  Map nearest;  /* Config *, or NULL, by absolute folder */
-  Map catalogs; /* CatalogSlot, by its packs' real paths */
-  Map layouts;  /* LayoutsSlot, by its files' paths */
+  Map nearest;   /* Config *, or NULL, by absolute folder */
+  Map catalogs;  /* CatalogSlot, by its packs' real paths */
+  Map layouts;   /* LayoutsSlot, by its files' paths */
+  Map baselines; /* BaselineSlot, by real path */
   Arena arena;
 };
 
@@ -212,6 +218,12 @@ void configs_free(Configs *configs) {
     layouts_free(slot->layouts);
     failure_clear(&slot->failure);
   }
+  for (MapEntry *entry = configs->baselines.oldest; entry; entry = entry->newer) {
+    BaselineSlot *slot = map_block(entry);
+    baseline_free(slot->baseline);
+    failure_clear(&slot->failure);
+  }
+  map_free(&configs->baselines);
   map_free(&configs->layouts);
   VEC_FREE(&configs->loaded);
   map_free(&configs->nearest);
@@ -236,6 +248,28 @@ bool configs_resolve(Configs *configs, const char *path, Settings *settings, Fai
   }
   settings_overlay(settings, &configs->flags->settings);
   return find_catalog(configs, settings, failure) && find_layouts(configs, settings, failure);
+}
+
+bool configs_find_baseline(Configs *configs, const Settings *settings, Baseline **baseline,
+                           Failure *failure) {
+  *baseline = NULL;
+  const char *path = settings->baseline_path;
+  if (!path || configs->flags->no_baseline)
+    return true;
+  BaselineSlot *slot =
+      MAP_PUT(&configs->baselines, str_from(real_path(configs, path)), BaselineSlot);
+  if (!slot->baseline && !slot->failure.message)
+    slot->baseline = baseline_read(path, &slot->failure);
+  *baseline = slot->baseline;
+  return slot->baseline || fail_again(failure, &slot->failure);
+}
+
+void configs_list_baselines(const Configs *configs, Baselines *baselines) {
+  for (MapEntry *entry = configs->baselines.oldest; entry; entry = entry->newer) {
+    const BaselineSlot *slot = map_block(entry);
+    if (slot->baseline)
+      VEC_PUSH(baselines, slot->baseline);
+  }
 }
 
 /* Inputs may have different catalogs, and a flag need not mean something for all of them. */
@@ -279,6 +313,23 @@ bool configs_is_config(Configs *configs, const char *path) {
   return strcmp(path_name(path), CONFIG_NAME) == 0;
 }
 
+static bool is_same_file(Configs *configs, const char *path, const char *other) {
+  return other && strcmp(path_name(path), path_name(other)) == 0 &&
+         strcmp(real_path(configs, path), real_path(configs, other)) == 0;
+}
+
+bool configs_is_baseline(Configs *configs, const char *path) {
+  const char *relative = NULL;
+  const Config *config = config_for(configs, path, &relative);
+  bool is_baseline = is_same_file(configs, path, configs->flags->settings.baseline_path);
+  if (config) {
+    is_baseline |= is_same_file(configs, path, config->file.settings.baseline_path);
+    VEC_EACH (override, &config->file.overrides)
+      is_baseline |= is_same_file(configs, path, override->settings.baseline_path);
+  }
+  return is_baseline;
+}
+
 bool configs_exclude(Configs *configs, const char *path) {
   const char *relative = NULL;
   const Config *config = config_for(configs, path, &relative);
@@ -296,17 +347,35 @@ static bool lies_within(Configs *configs, const Config *config, Override *overri
   return true;
 }
 
-void configs_unused_overrides(Configs *configs, const char *folder, Messages *messages) {
-  folder = locate(configs, folder);
-  VEC_EACH (config, &configs->loaded) {
-    VEC_EACH (override, &(*config)->file.overrides) {
-      if ((*config)->failure.message || override->has_matched ||
-          !lies_within(configs, *config, override, folder))
-        continue;
+static void list_unused_budgets(Configs *configs, const Settings *settings, Messages *messages) {
+  VEC_EACH (budget, &settings->budgets) {
+    if (!atomic_exchange(&(*budget)->has_matched, true))
+      VEC_PUSH(messages, arena_printf(&configs->arena,
+                                      "%s: the budget for \"%s\" applied to no timed request",
+                                      (*budget)->origin, (*budget)->label));
+  }
+}
+
+static void list_unused_in(Configs *configs, Config *config, const char *folder,
+                           Messages *messages) {
+  if (path_is_within(config->folder, folder))
+    list_unused_budgets(configs, &config->file.settings, messages);
+  VEC_EACH (override, &config->file.overrides) {
+    if (!lies_within(configs, config, override, folder))
+      continue;
+    list_unused_budgets(configs, &override->settings, messages);
+    if (!override->has_matched)
       VEC_PUSH(messages,
                arena_printf(&configs->arena, "%s: the override for \"%s\" matches no file",
                             override->origin, override->files.items[0]));
-      override->has_matched = true;
-    }
+    override->has_matched = true;
+  }
+}
+
+void configs_list_unused(Configs *configs, const char *folder, Messages *messages) {
+  folder = locate(configs, folder);
+  VEC_EACH (config, &configs->loaded) {
+    if (!(*config)->failure.message)
+      list_unused_in(configs, *config, folder, messages);
   }
 }

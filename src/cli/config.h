@@ -2,6 +2,7 @@
  * is read once, and inputs that use the same packs share a catalog. For one thread. */
 #pragma once
 
+#include "cli/baseline.h"
 #include "cli/settings.h"
 
 #define CONFIG_NAME ".magilint.json"
@@ -9,6 +10,7 @@
 typedef struct {
   const char *config_path; /* --config: for every input, in place of the nearest */
   bool no_config;
+  bool no_baseline;
   bool traces_rules; /* some of `settings.changes` are --trace-rule */
   Settings settings; /* --rules, --protocol and the like, which beat any config */
 } ConfigFlags;
@@ -23,16 +25,26 @@ void configs_free(Configs *configs);
  * nearest to the working folder. */
 bool configs_resolve(Configs *configs, const char *path, Settings *settings, Failure *failure);
 
+/* The baseline that resolved settings name, or NULL for none. Each is read once. */
+bool configs_find_baseline(Configs *configs, const Settings *settings, Baseline **baseline,
+                           Failure *failure);
+
+typedef VEC(Baseline *) Baselines;
+
+/* Appends those that were read. */
+void configs_list_baselines(const Configs *configs, Baselines *baselines);
+
 /* Once the inputs are resolved: whether each rule and pack that the flags name is known for one of
  * them, and the config and packs that they name can be used. */
 bool configs_verify_flags(Configs *configs, Failure *failure);
 
-/* Whether `path` is a config file, or a file or folder that its config excludes. */
+/* Whether `path` is a config file; a baseline that a flag or its config names; a file or folder
+ * that its config excludes. */
 bool configs_is_config(Configs *configs, const char *path);
+bool configs_is_baseline(Configs *configs, const char *path);
 bool configs_exclude(Configs *configs, const char *path);
 
-typedef VEC(const char *) Messages;
-
-/* Appends a message for each override that matched no resolved input, although all that it could
- * match lies in `folder`. No override is reported twice. */
-void configs_unused_overrides(Configs *configs, const char *folder, Messages *messages);
+/* Once the inputs are checked, appends a message for each override that matched no input and each
+ * budget that timed no reply, although all that it could match lies in `folder`. None is reported
+ * twice. */
+void configs_list_unused(Configs *configs, const char *folder, Messages *messages);

@@ -20,6 +20,8 @@ const Option config_options[] = {
 };
 
 bool config_options_verify(const ConfigFlags *flags, Failure *failure) {
+  if (flags->no_baseline && flags->settings.baseline_path)
+    return fail(failure, "--baseline and --no-baseline cannot be used together");
   return !(flags->no_config && flags->config_path) ||
          fail(failure, "--config and --no-config cannot be used together");
 }

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/limits.h"
 #include "base/nearest.h"
+#include "base/text.h"
 
 #define UNMET_RULE "trace/expectation-unmet"
 
@@ -51,25 +53,21 @@ static bool meet_mark(Marks *marks, const Finding *finding) {
   return false;
 }
 
-static bool covers(const Expectation *expectation, const Finding *finding) {
-  return (!expectation->frame || expectation->frame == finding->location.frame) &&
-         strcmp(expectation->rule, finding->rule->id) == 0;
+static bool has_room(const Expectation *expectation, uint64_t found) {
+  return !expectation->count || found < expectation->count;
 }
 
-bool expected_by_config(const Settings *settings, const Finding *finding) {
-  VEC_EACH (expectation, &settings->expectations) {
-    if (covers(expectation, finding))
-      return true;
+bool expected_take(const Settings *settings, uint64_t *found, const Finding *finding) {
+  bool is_expected = false;
+  for (size_t i = 0; i < settings->expectations.count; i++) {
+    const Expectation *expectation = &settings->expectations.items[i];
+    if ((!expectation->frame || expectation->frame == finding->location.frame) &&
+        strcmp(expectation->rule, finding->rule->id) == 0 && has_room(expectation, found[i])) {
+      found[i]++;
+      is_expected = true;
+    }
   }
-  return false;
-}
-
-static bool is_met(const Expectation *expectation, const CheckResult *result) {
-  VEC_EACH (finding, &result->findings) {
-    if (covers(expectation, finding))
-      return true;
-  }
-  return false;
+  return is_expected;
 }
 
 static const char *word_unmet_mark(CheckResult *result, const ExpectMark *mark) {
@@ -85,24 +83,40 @@ static const char *word_unmet_mark(CheckResult *result, const ExpectMark *mark) 
              : problem;
 }
 
-static const char *word_unmet_expectation(CheckResult *result, const Expectation *expectation) {
-  Arena *arena = &result->arena;
+static const char *word_unmet_expectation(Arena *arena, const Expectation *expectation,
+                                          uint64_t found) {
+  const char *outcome =
+      found ? arena_printf(arena, "found %" PRIu64 " time%s", found, text_plural(found))
+            : "not found";
   const char *where =
       expectation->frame ? arena_printf(arena, " at frame %" PRIu64, expectation->frame) : "";
-  return arena_printf(arena, "%s was not found%s, although %s expects it", expectation->rule, where,
-                      expectation->origin);
+  const char *wanted =
+      expectation->count > 1 ? arena_printf(arena, " %" PRIu64 " times", expectation->count) : "";
+  const char *reason = expectation->reason ? arena_printf(arena, ": %s", expectation->reason) : "";
+  return arena_printf(arena, "%s was %s%s, although %s expects it%s%s", expectation->rule, outcome,
+                      where, expectation->origin, wanted, reason);
 }
 
-/* The findings past the limit are expected too, where no frame is named. Returns whether there
- * were any: the expected one may be among them. */
-static bool expect_omitted(CheckResult *result, const Expectation *expectation) {
+/* Findings past the limit have no frame, so only an expectation that names none can take them. It
+ * takes them first, so that one too many is a finding that can be shown. Returns how many. */
+static uint64_t take_omitted(CheckResult *result, const Expectation *expectation) {
   RuleTally *tally = result_tally(result, str_from(expectation->rule));
-  uint64_t count = tally ? tally_omitted(tally, SEVERITY_NOTE) : 0;
-  if (count && !expectation->frame) {
-    memset(tally->omitted, 0, sizeof tally->omitted);
-    result->expected += count;
+  uint64_t room = expectation->count ? expectation->count : UINT64_MAX;
+  uint64_t taken = 0;
+  for (size_t i = 0; tally && !expectation->frame && i < COUNT_OF(tally->omitted); i++) {
+    uint64_t count = MIN_OF(tally->omitted[i], room - taken);
+    tally->omitted[i] -= count;
+    taken += count;
   }
-  return count;
+  result->expected += taken;
+  return taken;
+}
+
+/* What is expected at a frame may be among the findings past the limit. */
+static bool is_unmet(const CheckResult *result, const Expectation *expectation, uint64_t found) {
+  const RuleTally *tally = result_tally(result, str_from(expectation->rule));
+  return found < MAX_OF(expectation->count, 1) &&
+         !(expectation->frame && tally && tally->found > LIMIT_FINDINGS_PER_RULE);
 }
 
 static void add_unmet(CheckResult *result, const Settings *settings, Location location,
@@ -122,11 +136,12 @@ static void add_unmet(CheckResult *result, const Settings *settings, Location lo
 }
 
 static void remove_expected(CheckResult *result, const Settings *settings, Marks *marks,
-                            size_t from) {
+                            uint64_t *found, size_t from) {
   size_t kept = from;
   for (size_t i = from; i < result->findings.count; i++) {
     const Finding *finding = &result->findings.items[i];
-    if (meet_mark(marks, finding) || expected_by_config(settings, finding))
+    bool is_marked = meet_mark(marks, finding);
+    if (expected_take(settings, found, finding) || is_marked)
       result->expected++;
     else if (settings_for_rule(settings, finding->rule).is_enabled)
       result->findings.items[kept++] = *finding;
@@ -136,23 +151,25 @@ static void remove_expected(CheckResult *result, const Settings *settings, Marks
 
 size_t expected_settle(CheckResult *result, const Settings *settings, Marks *marks,
                        bool is_complete) {
-  VEC(const Expectation *) unmet = {0};
-  VEC_EACH (expectation, &settings->expectations) {
-    if (!expect_omitted(result, expectation) && is_complete && !is_met(expectation, result))
-      VEC_PUSH(&unmet, expectation);
-  }
-  remove_expected(result, settings, marks, 0);
+  const Expectation *expectations = settings->expectations.items;
+  size_t count = settings->expectations.count;
+  uint64_t *found = arena_alloc(&result->arena, count * sizeof *found);
+  for (size_t i = 0; i < count; i++)
+    found[i] = take_omitted(result, &expectations[i]);
+  remove_expected(result, settings, marks, found, 0);
 
   size_t kept = result->findings.count;
-  VEC_EACH (expectation, &unmet)
-    add_unmet(result, settings, (Location){0}, word_unmet_expectation(result, *expectation));
-  VEC_FREE(&unmet);
+  for (size_t i = 0; i < count && is_complete; i++) {
+    if (is_unmet(result, &expectations[i], found[i]))
+      add_unmet(result, settings, (Location){0},
+                word_unmet_expectation(&result->arena, &expectations[i], found[i]));
+  }
   VEC_EACH (mark, &marks->list) {
     if (is_complete && !mark->is_met && !str_is(mark->rule, UNMET_RULE))
       add_unmet(result, settings, mark->location, word_unmet_mark(result, mark));
   }
   /* The rule for unmet marks has examples too, so its own marks are settled last. */
-  remove_expected(result, settings, marks, kept);
+  remove_expected(result, settings, marks, found, kept);
   VEC_EACH (mark, &marks->list) {
     if (is_complete && !mark->is_met && str_is(mark->rule, UNMET_RULE))
       add_unmet(result, settings, mark->location, word_unmet_mark(result, mark));

@@ -22,7 +22,9 @@ typedef struct {
 void marks_read(Marks *marks, const Item *item);
 void marks_free(Marks *marks);
 
-bool expected_by_config(const Settings *settings, const Finding *finding);
+/* Whether the config expects the finding. `found` has a count for each of the expectations, which
+ * starts at 0: the finding is added to all that cover it and have not reached their own `count`. */
+bool expected_take(const Settings *settings, uint64_t *found, const Finding *finding);
 
 /* Takes the expected findings out of the result, and those of rules that `settings` leave
  * off. If `is_complete`, appends a finding for each expectation that is unmet, and returns how

@@ -17,7 +17,8 @@ void inputs_add_file(Inputs *inputs, const char *path, bool is_named) {
     return;
   }
   InputFile input = {.path = path, .is_named = is_named};
-  configs_resolve(inputs->configs, path, &input.settings, &input.failure);
+  if (configs_resolve(inputs->configs, path, &input.settings, &input.failure))
+    configs_find_baseline(inputs->configs, &input.settings, &input.baseline, &input.failure);
   VEC_PUSH(&inputs->list, input);
   *number = inputs->list.count;
 }
@@ -25,7 +26,8 @@ void inputs_add_file(Inputs *inputs, const char *path, bool is_named) {
 static bool is_left_out(Inputs *inputs, const char *path) {
   bool is_excluded = configs_exclude(inputs->configs, path);
   inputs->excluded += is_excluded;
-  return is_excluded || configs_is_config(inputs->configs, path);
+  return is_excluded || configs_is_config(inputs->configs, path) ||
+         configs_is_baseline(inputs->configs, path);
 }
 
 static int is_worth_a_look(const struct dirent *entry) {

@@ -8,16 +8,17 @@ typedef struct {
   const char *path;
   bool is_named; /* on the command line, rather than found in a folder */
   Settings settings;
-  Failure failure; /* why it cannot be checked: a folder that cannot be listed, or its config */
+  Baseline *baseline; /* NULL for none */
+  Failure failure;    /* why it cannot be checked: a folder that cannot be listed, or its config */
 } InputFile;
 
 /* Zero it, then set `configs`. */
 typedef struct {
   Configs *configs;
   VEC(InputFile) list;
-  VEC(const char *) folders; /* the named ones */
-  size_t excluded;           /* files and folders that a config excludes */
-  Map seen;                  /* each input's size_t number, from 1, by absolute path */
+  Paths folders;   /* the named ones */
+  size_t excluded; /* files and folders that a config excludes */
+  Map seen;        /* each input's size_t number, from 1, by absolute path */
   Arena arena;
 } Inputs;
 

@@ -1,6 +1,5 @@
 #include "cli/job.h"
 
-#include "cli/expected.h"
 #include "cli/unknown.h"
 
 /* Stands between the engine and all who want to observe it. */
@@ -10,23 +9,27 @@ typedef struct {
   Marks marks;
 } Forwarder;
 
+static void forward_finding(void *context, const Finding *finding) {
+  const Forwarder *forwarder = context;
+  Job *job = forwarder->job;
+  if (forwarder->format.on_finding)
+    forwarder->format.on_finding(forwarder->format.context, finding);
+  if (job->on_finding && review_will_keep(&job->review, finding))
+    job->on_finding(job->context, finding);
+}
+
 static void forward_item(void *context, const Item *item) {
   Forwarder *forwarder = context;
-  if (forwarder->job->frames_seen && item->kind == ITEM_FRAME)
-    atomic_fetch_add_explicit(forwarder->job->frames_seen, 1, memory_order_relaxed);
-  if (forwarder->job->options->is_test)
+  Job *job = forwarder->job;
+  if (job->frames_seen && item->kind == ITEM_FRAME)
+    atomic_fetch_add_explicit(job->frames_seen, 1, memory_order_relaxed);
+  if (job->options->is_test)
     marks_read(&forwarder->marks, item);
   if (forwarder->format.on_item)
     forwarder->format.on_item(forwarder->format.context, item);
-}
-
-static void forward_finding(void *context, const Finding *finding) {
-  const Forwarder *forwarder = context;
-  const Job *job = forwarder->job;
-  if (forwarder->format.on_finding)
-    forwarder->format.on_finding(forwarder->format.context, finding);
-  if (job->on_finding && !expected_by_config(&job->input->settings, finding))
-    job->on_finding(job->context, finding);
+  const Finding *late = review_item(&job->review, &job->file.result, item);
+  if (late)
+    forward_finding(forwarder, late);
 }
 
 static void forward_gauge(void *context, Str name, int64_t value, int64_t limit, uint64_t frame) {
@@ -36,7 +39,8 @@ static void forward_gauge(void *context, Str name, int64_t value, int64_t limit,
 
 static Observer forwarding_observer(Forwarder *forwarder) {
   const Job *job = forwarder->job;
-  bool wants_items = job->frames_seen || job->options->is_test || forwarder->format.on_item;
+  bool wants_items = job->frames_seen || job->options->is_test || forwarder->format.on_item ||
+                     review_wants_items(&job->review);
   return (Observer){.context = forwarder,
                     .on_item = wants_items ? forward_item : NULL,
                     .on_finding = forward_finding,
@@ -53,13 +57,14 @@ static RuleSetting setting_for_test(void *settings, const Rule *rule) {
 
 static void settle(Job *job, Marks *marks) {
   CheckResult *result = &job->file.result;
-  /* With one side left out, a finding that is not there may only be hidden. */
-  bool is_complete = result->status == CHECK_DONE && job->options->only_side == SIDE_NONE;
-  size_t unmet = expected_settle(result, &job->input->settings, marks, is_complete);
+  size_t unmet = review_settle(&job->review, result, marks);
   if (job->options->is_test)
     expected_call_unmarked(result, result->findings.count - unmet);
-  for (; unmet && job->on_finding; unmet--)
-    job->on_finding(job->context, &result->findings.items[result->findings.count - unmet]);
+  for (; unmet && job->on_finding; unmet--) {
+    const Finding *finding = &result->findings.items[result->findings.count - unmet];
+    if (review_will_keep(&job->review, finding))
+      job->on_finding(job->context, finding);
+  }
 }
 
 void job_run(Job *job) {
@@ -79,6 +84,11 @@ void job_run(Job *job) {
     return;
   }
 
+  job->review = (Review){.settings = &input->settings,
+                         .path = input->path,
+                         .baseline = input->baseline,
+                         .only_side = options->only_side,
+                         .wants_topics = options->new_baseline != NULL};
   CheckOptions check = settings_check_options(&input->settings);
   check.only_side = options->only_side;
   check.reader = job->reader;
@@ -101,6 +111,7 @@ void job_clear(Job *job) {
   if (job->file.observed)
     job->options->format->observer_free(job->file.observed);
   check_result_free(&job->file.result);
+  review_free(&job->review);
   job->file = (CheckedFile){0};
   job->is_skipped = false;
 }

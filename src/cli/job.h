@@ -6,6 +6,7 @@
 
 #include "cli/inputs.h"
 #include "cli/magilint_options.h"
+#include "cli/review.h"
 
 /* Zero it, then set what is wanted of the members above `file`. */
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
   void *context;
 
   CheckedFile file;
+  Review review;   /* of the file; its baseline is left to the caller */
   bool is_skipped; /* it is no trace, and need not be one */
 } Job;
 

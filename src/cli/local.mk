@@ -7,17 +7,24 @@ magitap_SOURCES = \
 bin_PROGRAMS += magitrace
 magitrace_SOURCES = \
   src/cli/magitrace.c \
-  src/cli/magitrace_options.c src/cli/magitrace_options.h
+  src/cli/magitrace_options.c src/cli/magitrace_options.h \
+  src/cli/magitrace_views.c src/cli/magitrace_views.h
 
 libmagi_a_SOURCES += \
+  src/cli/baseline.c src/cli/baseline.h \
+  src/cli/baseline_file.c src/cli/baseline_file.h \
+  src/cli/budgets.c src/cli/budgets.h \
   src/cli/config.c src/cli/config.h \
   src/cli/config_file.c src/cli/config_file.h \
   src/cli/config_options.c src/cli/config_options.h \
   src/cli/expected.c src/cli/expected.h \
+  src/cli/json_file.c src/cli/json_file.h \
   src/cli/options.c src/cli/options.h \
   src/cli/options_help.c src/cli/options_help.h \
+  src/cli/review.c src/cli/review.h \
   src/cli/rule_names.c src/cli/rule_names.h \
-  src/cli/settings.c src/cli/settings.h
+  src/cli/settings.c src/cli/settings.h \
+  src/cli/topics.c src/cli/topics.h
 
 bin_PROGRAMS += magilint
 magilint_SOURCES = \

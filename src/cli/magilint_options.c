@@ -111,6 +111,14 @@ static const Option report_options[] = {
     {0},
 };
 
+static const Option baseline_options[] = {
+    BASELINE_OPTIONS(LintOptions),
+    {"write-baseline", "FILE", "list today's findings in FILE, so that only new ones fail",
+     STORES(LintOptions, new_baseline), .expects = "a path",
+     .details = "FILE is replaced at once, and only if every input could be checked."},
+    {0},
+};
+
 static const Option other_options[] = {
     {"list-rules", NULL, "list all rules, or those that match", take_list_rules},
     {"explain", "RULE", "say why a rule exists and what it rests on", take_explain,
@@ -123,6 +131,7 @@ static const OptionGroup groups[] = {
     {NULL, NULL, rule_options},
     {NULL, "Inputs", input_options},
     {NULL, "Report", report_options},
+    {NULL, "Known findings", baseline_options},
     {NULL, "Instead of a check", other_options},
 };
 
@@ -140,6 +149,7 @@ static const char below[] =
     "  magilint trace.zst                         check a recording\n"
     "  magilint --follow trace.zst                watch one as it is made\n"
     "  magilint --enable secrets fixtures/        check a folder, for secrets too\n"
+    "  magilint --write-baseline known.json .     accept today's findings\n"
     "  magilint --coverage fixtures/              see what no fixture tests\n"
     "  magilint --format html -o t.html trace.zst draw the conversation\n"
     "  magilint --explain magi/seq-order          read about a rule\n";
@@ -164,6 +174,24 @@ static bool verify_together(const LintOptions *options, Failure *failure) {
   return true;
 }
 
+/* The baseline that is written is the run's baseline, which is thus no input, but it hides nothing
+ * until the findings have been put in it. */
+static bool take_new_baseline(LintOptions *options, Failure *failure) {
+  if (!options->new_baseline)
+    return true;
+  const char *other = options->config.settings.baseline_path ? "--baseline"
+                      : options->follows                     ? "--follow"
+                      : options->is_test                     ? "--test"
+                                                             : NULL;
+  if (other)
+    return fail(failure, "--write-baseline and %s cannot be used together", other);
+  if (strcmp(options->new_baseline, "-") == 0)
+    return fail(failure, "--write-baseline needs a file, since its paths are relative to it");
+  options->config.settings.baseline_path = options->new_baseline;
+  options->config.no_baseline = true;
+  return true;
+}
+
 bool lint_options_parse(LintOptions *options, int argc, char **argv, Failure *failure) {
   *options = (LintOptions){.format = &report_text};
   if (!options_parse(&command_line, argc, argv, options, &options->arguments, failure))
@@ -171,7 +199,8 @@ bool lint_options_parse(LintOptions *options, int argc, char **argv, Failure *fa
   if (options->arguments.answer.size)
     return true;
   arguments_take_rest(&options->arguments);
-  return config_options_verify(&options->config, failure) && verify_together(options, failure);
+  return config_options_verify(&options->config, failure) && verify_together(options, failure) &&
+         take_new_baseline(options, failure);
 }
 
 void lint_options_free(LintOptions *options) {

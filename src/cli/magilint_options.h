@@ -14,7 +14,8 @@ typedef struct {
   size_t explain_count; /* how many of them came with --explain */
   ConfigFlags config;
   const ReportFormat *format;
-  const char *output; /* NULL for standard output */
+  const char *output;       /* NULL for standard output */
+  const char *new_baseline; /* --write-baseline */
   Side only_side;
   size_t jobs; /* 0 for one a core */
   bool skips_unknown, wants_coverage, follows, is_test, is_together;

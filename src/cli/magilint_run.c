@@ -19,8 +19,9 @@ typedef struct {
   Report report;
   Output output;
   Progress progress;
-  Tracer *tracer; /* NULL without --trace-rule */
-  Map errors;     /* a broken config or pack is the failure of many inputs, and is told once */
+  Tracer *tracer;         /* NULL without --trace-rule */
+  Baseline *new_baseline; /* NULL without --write-baseline */
+  Map errors; /* a broken config or pack is the failure of many inputs, and is told once */
 } LintRun;
 
 static volatile sig_atomic_t is_interrupted;
@@ -40,7 +41,7 @@ static void report_error_once(LintRun *run, const char *message) {
   output_error(message);
 }
 
-static void report_job(LintRun *run, const Job *job) {
+static void report_job(LintRun *run, Job *job) {
   if (job->is_skipped) {
     report_add_skipped(&run->report, job->file.path);
     if (unknown_is_likely_log(job->file.path, &job->file.result)) {
@@ -54,6 +55,11 @@ static void report_job(LintRun *run, const Job *job) {
     }
     return;
   }
+  /* Inputs may share entries of a baseline, so it is applied here, in their order. */
+  if (run->new_baseline)
+    review_write_baseline(&job->review, &job->file.result, run->new_baseline);
+  else
+    review_apply_baseline(&job->review, &job->file.result);
   report_add_file(&run->report, &job->file);
   send_page(run);
   if (job->file.result.failure.message)
@@ -136,6 +142,16 @@ static void follow(LintRun *run) {
   }
 }
 
+/* A baseline that a flag names is needed for every input, so a mistake in it stops the run. */
+static bool open_baseline(LintRun *run) {
+  const LintOptions *options = run->options;
+  if (!options->new_baseline)
+    return configs_find_baseline(run->inputs.configs, &options->config.settings,
+                                 &(Baseline *){NULL}, run->failure);
+  run->new_baseline = baseline_read_to_update(options->new_baseline, run->failure);
+  return run->new_baseline;
+}
+
 static bool prepare(LintRun *run) {
   const LintOptions *options = run->options;
   VEC_EACH (path, &options->arguments.operands) {
@@ -144,18 +160,26 @@ static bool prepare(LintRun *run) {
     else
       inputs_add(&run->inputs, *path);
   }
-  return configs_verify_flags(run->inputs.configs, run->failure) &&
+  return configs_verify_flags(run->inputs.configs, run->failure) && open_baseline(run) &&
          overwrite_guard(options, &run->inputs, run->failure) &&
          output_open(&run->output, options->output, run->failure);
 }
 
-static void report_unused_overrides(LintRun *run) {
+/* What the configs and the baselines say that has no effect any more. */
+static void report_unused(LintRun *run) {
+  Inputs *inputs = &run->inputs;
   Messages messages = {0};
-  VEC_EACH (folder, &run->inputs.folders)
-    configs_unused_overrides(run->inputs.configs, *folder, &messages);
+  Baselines baselines = {0};
+  configs_list_baselines(inputs->configs, &baselines);
+  VEC_EACH (baseline, &baselines)
+    baseline_list_unneeded(*baseline, &inputs->folders, &messages);
+  run->report.summary.unneeded = messages.count;
+  VEC_EACH (folder, &inputs->folders)
+    configs_list_unused(inputs->configs, *folder, &messages);
   VEC_EACH (message, &messages)
     output_remark("warning: %s", *message);
   VEC_FREE(&messages);
+  VEC_FREE(&baselines);
 }
 
 static int exit_status(const LintRun *run) {
@@ -170,6 +194,14 @@ static int exit_status(const LintRun *run) {
   }
   bool lacks_tests = run->options->fails_unexercised && !exercised_all(&run->inputs, &run->report);
   return summary->failing || lacks_tests ? EXIT_FINDINGS : EXIT_PASSED;
+}
+
+static void write_baseline(LintRun *run, int status) {
+  const char *path = run->options->new_baseline;
+  if (status == EXIT_TROUBLE)
+    output_remark("%s was not written, since the check is not complete", path);
+  else
+    baseline_write(run->new_baseline, run->failure);
 }
 
 /* When the report goes to a file, a person at the terminal or the log of a failed run would
@@ -193,10 +225,12 @@ static int check_and_report(LintRun *run) {
   run->report.page.is_coloured = options->format == &report_text && style_wanted(run->output.fd);
   report_start(&run->report);
   (options->follows ? follow : check_all)(run);
-  report_unused_overrides(run);
+  report_unused(run);
   if (run->tracer)
     exercised_explain(&run->inputs, &run->report, run->tracer);
   int status = run->failure->message ? EXIT_TROUBLE : exit_status(run);
+  if (run->new_baseline)
+    write_baseline(run, status);
   echo_summary(run, status);
   report_finish(&run->report);
   send_page(run);
@@ -214,6 +248,7 @@ int lint_run(const LintOptions *options, Configs *configs, Failure *failure) {
   run.tracer = options->config.traces_rules ? tracer_new(write_trace) : NULL;
   int status = prepare(&run) ? check_and_report(&run) : EXIT_TROUBLE;
   tracer_free(run.tracer);
+  baseline_free(run.new_baseline);
   map_free(&run.errors);
   inputs_free(&run.inputs);
   return failure->message ? EXIT_TROUBLE : status;

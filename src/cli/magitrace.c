@@ -2,22 +2,13 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "cli/expected.h"
-#include "cli/magitrace_options.h"
+#include "cli/magitrace_views.h"
 #include "cli/rule_names.h"
 #include "export/cat.h"
 #include "reduce/reduce.h"
-#include "stats/stats.h"
 #include "view/output.h"
 
 enum { EXIT_TROUBLE = 2 };
-
-/* With one connection left out, a finding that is not there may only be hidden. */
-static void settle_expected(void *context, CheckResult *result) {
-  const CheckOptions *options = context;
-  expected_settle(result, options->setting_context, &(Marks){0},
-                  result->status == CHECK_DONE && !options->reader.connection);
-}
 
 static bool reduce(const TraceOptions *options, Input *input, int *status, Failure *failure) {
   Settings *settings = input->options.setting_context;
@@ -54,15 +45,8 @@ static bool hunt(const TraceOptions *options, Input *input, int *status, Failure
 
 static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end,
                        Failure *failure) {
-  ShowOptions show = options->show;
-  show.settle = settle_expected;
-  show.settle_context = &input->options;
   input->options.reader.connection = options->connection;
   switch (options->action) {
-  case ACTION_SHOW:
-    return show_run(input, &show, failure);
-  case ACTION_STATS:
-    return stats_run(input, options->wants_json, failure);
   case ACTION_EXPORT:
     return export_run(input, &options->export, failure);
   case ACTION_REDUCE:
@@ -77,8 +61,8 @@ static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end
   }
 }
 
-static bool run(const TraceOptions *options, ReplayEnd *end, Failure *failure) {
-  Configs *configs = configs_new(&options->config);
+static bool run_on_input(const TraceOptions *options, Configs *configs, ReplayEnd *end,
+                         Failure *failure) {
   Settings settings = {0};
   Input input = {0};
   bool is_done = configs_resolve(configs, options->path, &settings, failure) &&
@@ -87,6 +71,14 @@ static bool run(const TraceOptions *options, ReplayEnd *end, Failure *failure) {
                  run_action(options, &input, end, failure);
   input_close(&input);
   settings_free(&settings);
+  return is_done;
+}
+
+static bool run(const TraceOptions *options, ReplayEnd *end, Failure *failure) {
+  Configs *configs = configs_new(&options->config);
+  bool is_done = options->action == ACTION_SHOW    ? trace_show(options, configs, failure)
+                 : options->action == ACTION_STATS ? trace_stats(options, configs, failure)
+                                                   : run_on_input(options, configs, end, failure);
   configs_free(configs);
   return is_done;
 }

@@ -32,6 +32,15 @@ static bool take_range(void *target, const char *text) {
   return !*text && (show->last ? show->first <= show->last : show->first > 0);
 }
 
+static bool take_context(void *target, const char *text) {
+  ShowOptions *show = &((TraceOptions *)target)->show;
+  char *end;
+  unsigned long long count = strtoull(text, &end, 10);
+  show->context = MIN_OF(count, UINT32_MAX);
+  show->only_findings = true;
+  return char_is_digit(*text) && !*end;
+}
+
 static bool take_timeout(void *target, const char *text) {
   ReplayOptions *replay = &((TraceOptions *)target)->replay;
   char *end;
@@ -88,10 +97,18 @@ static const Option show_options[] = {
      .details = "The JSON is compact. Stderr and stray output are searched too."},
     {"direction", "SIDE", "only %s", STORES_SIDE(TraceOptions, show.side), .choices = DIRECTIONS},
     {"findings", NULL, "only lines that have a finding", SETS(TraceOptions, show.only_findings)},
+    {"context", "N", "only findings, with the N frames before and after each", take_context,
+     .letter = 'C', .expects = "a number of frames"},
+    {"id", "VALUE", "only the frames of the run, request or the like that has this id",
+     STORES(TraceOptions, show.id)},
+    {"follow", NULL, "show the trace as it grows, until it ends or Ctrl-C",
+     SETS(TraceOptions, follows),
+     .details = "The file is waited for, and its name is followed across rotation."},
     {"fold", NULL, "one line for the rest of a stream's adjacent pieces",
      SETS(TraceOptions, show.folds)},
     {"full", NULL, "each frame's JSON in full", SETS(TraceOptions, show.is_full)},
     {"no-redact", NULL, "leave secrets as they are", SETS(TraceOptions, show.keeps_secrets)},
+    BASELINE_OPTIONS(TraceOptions),
     {0},
 };
 
@@ -199,7 +216,8 @@ static const OptionGroup groups[] = {
 };
 
 static const char above[] =
-    "Usage: magitrace show|stats|export|reduce [OPTION...] TRACE\n"
+    "Usage: magitrace show|export|reduce [OPTION...] TRACE\n"
+    "       magitrace stats [OPTION...] TRACE...\n"
     "       magitrace diff [OPTION...] OLD NEW\n"
     "       magitrace cat --direction client|backend|stderr TRACE\n"
     "       magitrace replay [OPTION...] TRACE [-- COMMAND [ARG...]]\n"
@@ -209,8 +227,8 @@ static const char above[] =
 
 static const char below[] =
     "Examples:\n"
-    "  magitrace show --frames 5-12 --full trace.zst\n"
-    "      Look at the frames around a finding.\n"
+    "  magitrace show -C 3 --full trace.zst\n"
+    "      Look at the frames around each finding.\n"
     "  magitrace export --normalize -o fixtures/cancel.json trace.zst\n"
     "      Keep a recording as a fixture.\n"
     "  magitrace replay fixtures/cancel.json -- magitap -- node server.js\n"
@@ -247,7 +265,7 @@ static bool take_operands(TraceOptions *options, Failure *failure) {
   if (operands->count > 1 && options->action == ACTION_REPLAY)
     return fail(failure, "replay takes one trace; put -- before the command %s",
                 operands->items[1]);
-  return operands->count == 1 ||
+  return operands->count == 1 || options->action == ACTION_STATS ||
          fail(failure, "%s takes one trace, and %s is a second", action, operands->items[1]);
 }
 

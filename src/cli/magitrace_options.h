@@ -29,6 +29,7 @@ typedef struct {
   Side direction;   /* of cat */
   bool wants_json;  /* of stats */
   const char *rule; /* of reduce; NULL for the gravest finding */
+  bool follows;     /* of show */
   ShowOptions show;
   ExportOptions export;
   DiffOptions diff;

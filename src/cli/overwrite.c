@@ -31,6 +31,8 @@ static bool is_old_report(const LintOptions *options, InputFile *input, const st
 static bool guard_name(const char *path, Inputs *inputs, Failure *failure) {
   if (configs_is_config(inputs->configs, path))
     return refuse(failure, path, "a config");
+  if (configs_is_baseline(inputs->configs, path))
+    return refuse(failure, path, "a baseline");
   if (str_ends_with(str_from(path), STR(".rules")))
     return refuse(failure, path, "a rule file");
   if (str_ends_with(str_from(path), STR(".layout")))

@@ -11,6 +11,10 @@ void settings_overlay(Settings *settings, const Settings *layer) {
     VEC_PUSH(&settings->changes, layer->changes.items[i]);
   for (size_t i = 0; i < layer->expectations.count; i++)
     VEC_PUSH(&settings->expectations, layer->expectations.items[i]);
+  VEC_EACH (budget, &layer->budgets)
+    VEC_PUSH(&settings->budgets, *budget);
+  if (layer->baseline_path)
+    settings->baseline_path = layer->baseline_path;
   if (layer->protocol) {
     settings->protocol = layer->protocol;
     settings->protocol_origin = layer->protocol_origin;
@@ -26,6 +30,7 @@ void settings_free(Settings *settings) {
   VEC_FREE(&settings->layout_paths);
   VEC_FREE(&settings->changes);
   VEC_FREE(&settings->expectations);
+  VEC_FREE(&settings->budgets);
 }
 
 Severity settings_fail_on(const Settings *settings) {

@@ -2,6 +2,8 @@
  * each, laid over one another. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "engine/check.h"
 
 typedef enum { CHANGE_ENABLE, CHANGE_DISABLE, CHANGE_SEVERITY, CHANGE_TRACE } ChangeKind;
@@ -16,11 +18,22 @@ typedef struct {
 /* A finding that a fixture has on purpose. */
 typedef struct {
   const char *rule;
-  uint64_t frame; /* 0 for any */
+  uint64_t frame;     /* 0 for any */
+  uint64_t count;     /* 0 for one or more */
+  const char *reason; /* may be NULL */
   const char *origin;
 } Expectation;
 
+/* How long the replies to some requests may take. */
+typedef struct {
+  const char *label, *about; /* globs; `about` may be NULL */
+  int64_t most;              /* microseconds */
+  const char *origin;
+  atomic_bool has_matched; /* a timed reply, in any input so far */
+} Budget;
+
 typedef VEC(const char *) Paths;
+typedef VEC(const char *) Messages;
 
 /* A zeroed one asks for the defaults. All texts are borrowed. */
 typedef struct {
@@ -31,6 +44,8 @@ typedef struct {
   bool has_fail_on;
   Severity fail_on;
   VEC(Expectation) expectations;
+  VEC(Budget *) budgets;
+  const char *baseline_path;
   Catalog *catalog;          /* with the packs of `rule_paths`; set by configs_resolve */
   const LogLayouts *layouts; /* those of `layout_paths`; likewise */
 } Settings;

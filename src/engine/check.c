@@ -28,6 +28,11 @@ static void end_connection(Checker *checker, uint32_t index, Ending ending, Loca
   drop_run(check);
 }
 
+static void stop_if_seen_enough(Checker *checker) {
+  const bool *has_seen_enough = checker->options.observer.has_seen_enough;
+  checker->has_stopped |= has_seen_enough && *has_seen_enough;
+}
+
 static void check_item(Checker *checker, ConnectionCheck *check, Item *item) {
   CheckResult *result = checker->result;
   ConnectionResult *connection = &result->connections.items[item->connection];
@@ -45,8 +50,7 @@ static void check_item(Checker *checker, ConnectionCheck *check, Item *item) {
   else if (item->event && event_is_last(item->event) && item_owner(item) && !checker->has_stopped)
     end_connection(checker, item->connection,
                    item->event == EVENT_NO_MORE ? ENDING_UNKNOWN : ENDING_WHOLE, item->start);
-  const bool *has_seen_enough = checker->options.observer.has_seen_enough;
-  checker->has_stopped |= has_seen_enough && *has_seen_enough;
+  stop_if_seen_enough(checker);
 }
 
 static bool has_protocol_for(ConnectionCheck *check, const Item *item) {
@@ -126,6 +130,18 @@ bool checker_feed(Checker *checker, const Item *item) {
   return feed(checker, (Item[]){*item});
 }
 
+void checker_catch_up(Checker *checker) {
+  checker->is_catching_up = true;
+  run_backlog(checker);
+  checker->is_catching_up = false;
+}
+
+void checker_mask_undecided(Checker *checker) {
+  VEC_EACH (check, &checker->connections)
+    if (check->run)
+      stream_scanner_mask_undecided(&check->run->secrets.streams);
+}
+
 static bool has_error(const CheckResult *result) {
   VEC_EACH (finding, &result->findings)
     if (finding->severity == SEVERITY_ERROR)
@@ -186,6 +202,7 @@ static void finish(Checker *checker) {
 }
 
 void checker_end(Checker *checker) {
+  stop_if_seen_enough(checker);
   checker->is_input_over = true;
   run_backlog(checker);
   if (!checker->result->program && !checker->has_stopped && checker_accepts_unknown(checker) &&
@@ -218,9 +235,8 @@ void checker_abandon(Checker *checker, CheckStatus status, Failure failure) {
   finish(checker);
 }
 
-void check_reader(Reader *reader, const char *name, const CheckOptions *options,
-                  CheckResult *result) {
-  Checker *checker = checker_begin(name, reader_facts(reader), options, result);
+void checker_read(Checker *checker, Reader *reader) {
+  CheckResult *result = checker->result;
   Failure failure = {0};
   Item item;
   ReadStatus status;
@@ -231,6 +247,11 @@ void check_reader(Reader *reader, const char *name, const CheckOptions *options,
   else
     checker_abandon(checker, status == READ_NOT_JSON ? CHECK_NOT_JSON : CHECK_FAILED, failure);
   reader_sizes(reader, &result->file_bytes, &result->text_bytes);
+}
+
+void check_reader(Reader *reader, const char *name, const CheckOptions *options,
+                  CheckResult *result) {
+  checker_read(checker_begin(name, reader_facts(reader), options, result), reader);
 }
 
 void check_path(const char *path, const CheckOptions *options, CheckResult *result) {

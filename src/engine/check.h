@@ -70,6 +70,14 @@ Checker *checker_begin(const char *name, const InputFacts *facts, const CheckOpt
  * the result will say why. */
 bool checker_feed(Checker *checker, const Item *item);
 
+/* For a live view, when the input pauses: chooses the protocol from the frames so far, unless two
+ * packs fit them equally, and runs the items that were held back. */
+void checker_catch_up(Checker *checker);
+
+/* For a live view, before it shows frames: adds stream masks for text that may yet turn out to be
+ * the start of a secret. */
+void checker_mask_undecided(Checker *checker);
+
 /* Runs the checks for the end of each open connection, completes the result and frees the checker.
  */
 void checker_end(Checker *checker);
@@ -77,6 +85,9 @@ void checker_end(Checker *checker);
 /* The same for an input that could not be read to its end, so nothing is said of what is left open.
  * The result takes over `failure`. */
 void checker_abandon(Checker *checker, CheckStatus status, Failure failure);
+
+/* Feeds all that `reader` gives, and ends or abandons the check. */
+void checker_read(Checker *checker, Reader *reader);
 
 /* Begins, feeds all that `reader` gives, and ends. The caller closes the reader. */
 void check_reader(Reader *reader, const char *name, const CheckOptions *options,

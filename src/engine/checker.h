@@ -26,8 +26,9 @@ struct Checker {
   bool owns_group;
   VEC(ConnectionCheck) connections; /* by Item.connection */
   Backlog backlog;
-  uint64_t items;     /* that were run */
-  bool is_input_over; /* no more items will come */
+  uint64_t items;      /* that were run */
+  bool is_input_over;  /* no more items will come */
+  bool is_catching_up; /* see checker_catch_up */
   bool has_stopped;
   bool looks_like_log;
   Failure unknown; /* about the first connection of an unknown protocol */

@@ -131,13 +131,16 @@ bool checker_choose_protocol(Checker *checker, ConnectionCheck *check) {
   bool is_in_the_way = backlog->bytes > BACKLOG_BYTES ||
                        (checker->options.is_live && backlog->last != check->last_waiting);
   if (check->frames == 0)
-    return (has_seen_all || (is_in_the_way && checker->connections.count > 1)) &&
+    return (has_seen_all || checker->is_catching_up ||
+            (is_in_the_way && checker->connections.count > 1)) &&
            checker_use_pack(checker, check, NEUTRAL_PACK);
 
   const char *rival = NULL;
   const char *name =
       checker->options.protocol ? checker->options.protocol : detect(checker, check, &rival);
-  if (!has_seen_all && !(name && (is_in_the_way || is_wanted_now(checker, check, name))))
+  bool is_hurried = checker->is_catching_up && !rival;
+  if (!has_seen_all && !is_hurried &&
+      !(name && (is_in_the_way || is_wanted_now(checker, check, name))))
     return false;
   if (rival) {
     fail(&checker->result->failure, "%s: this looks like both %s and %s; choose with --protocol",

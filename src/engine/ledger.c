@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/limits.h"
 #include "engine/group.h"
 #include "secrets/secrets.h"
 #include "wire/flaw.h"
@@ -18,17 +17,9 @@ void ledger_note_flaw(Ledger *ledger, const Flaw *flaw) {
 bool ledger_admit(Ledger *ledger, const Rule *rule, Severity *severity, Side side) {
   ledger->errors_raised += *severity == SEVERITY_ERROR;
   ledger->left_open += ledger->is_holding && *severity > SEVERITY_NOTE;
-  RuleTally *tally = ledger->tallies[rule->index];
-  const RuleSetting *setting = &tally->setting;
   Side only = ledger->options->only_side;
-  if (!setting->is_enabled || (only != SIDE_NONE && side == side_peer(only)))
-    return false;
-  if (setting->has_severity)
-    *severity = setting->severity;
-  if (++tally->found <= LIMIT_FINDINGS_PER_RULE)
-    return true;
-  tally->omitted[*severity]++;
-  return false;
+  return (only == SIDE_NONE || side != side_peer(only)) &&
+         tally_admit(ledger->tallies[rule->index], severity);
 }
 
 static void announce(const Ledger *ledger, const Finding *finding) {
@@ -47,14 +38,9 @@ Related ledger_related(const Ledger *ledger, Location location, Str message) {
 }
 
 void ledger_add(Ledger *ledger, Finding *finding) {
-  CheckResult *result = ledger->result;
   finding->location.connection -= ledger->options->group->connections;
-  if (finding->location.connection < result->connections.count)
-    finding->conn = result->connections.items[finding->location.connection].name;
   finding->item = ledger->item_number;
-  finding->serial =
-      result->findings.count ? result->findings.items[result->findings.count - 1].serial + 1 : 0;
-  VEC_PUSH(&result->findings, *finding);
+  result_add_finding(ledger->result, finding);
   if (ledger->is_holding)
     ledger->held_count++;
   else

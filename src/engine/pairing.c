@@ -6,8 +6,7 @@
 /* A request without its reply, or the reverse. */
 typedef struct Half {
   struct Half *next;
-  Side side;
-  uint64_t frame;
+  Location start; /* with its side and its frame number */
   int64_t time;
   Str label, about; /* in a queue, the text of `about` follows the Half */
 } Half;
@@ -76,8 +75,14 @@ void pairing_free(Pairing *pairing) {
 }
 
 static void add_exchange(Pairing *pairing, const Half *request, const Half *reply) {
-  Exchange exchange = {request->side,  request->label, arena_str(&pairing->texts, request->about),
-                       request->frame, reply->frame,   NO_TIME};
+  Exchange exchange = {.asker = request->start.side,
+                       .label = request->label,
+                       .about = arena_str(&pairing->texts, request->about),
+                       .request = request->start.frame,
+                       .reply = reply->start.frame,
+                       .latency = NO_TIME,
+                       .request_start = request->start,
+                       .reply_start = reply->start};
   int64_t latency;
   if (request->time != NO_TIME && reply->time != NO_TIME &&
       !__builtin_sub_overflow(reply->time, request->time, &latency))
@@ -87,11 +92,11 @@ static void add_exchange(Pairing *pairing, const Half *request, const Half *repl
 
 static void add_request(Pairing *pairing, Str key, Half request) {
   request.label = map_key(map_obtain(&pairing->labels, request.label, 0));
-  Half *reply = take(&pairing->early_replies[side_peer(request.side)], key);
+  Half *reply = take(&pairing->early_replies[side_peer(request.start.side)], key);
   if (reply)
     add_exchange(pairing, &request, reply);
   else
-    put(&pairing->requests[request.side], key, request);
+    put(&pairing->requests[request.start.side], key, request);
   free(reply);
 }
 
@@ -104,14 +109,14 @@ static Str key_of(Pairing *pairing, const Item *frame, Str id) {
 }
 
 static void add_reply(Pairing *pairing, const Item *frame, const Mark *mark, Half reply) {
-  Map *requests = &pairing->requests[side_peer(reply.side)];
+  Map *requests = &pairing->requests[side_peer(reply.start.side)];
   Half *request = take(requests, key_of(pairing, frame, mark->text));
   if (!request && mark->other_key.size)
     request = take(requests, key_of(pairing, frame, mark->other_key));
   if (request)
     add_exchange(pairing, request, &reply);
   else if (!pairing->is_causal)
-    put(&pairing->early_replies[reply.side], key_of(pairing, frame, mark->text), reply);
+    put(&pairing->early_replies[reply.start.side], key_of(pairing, frame, mark->text), reply);
   free(request);
 }
 
@@ -122,7 +127,7 @@ Exchanges pairing_add(Pairing *pairing, const Item *frame, Description descripti
     return (Exchanges){0};
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
-    Half half = {.side = frame->side, .frame = frame->frame, .time = frame->time};
+    Half half = {.start = item_location(frame), .time = frame->time};
     if (mark->kind == MARK_REQUEST) {
       half.label = description.label;
       half.about = description.about;

@@ -10,6 +10,7 @@ typedef struct {
   Str label, about;        /* the request's */
   uint64_t request, reply; /* frame numbers; `reply` is 0 while the request is open */
   int64_t latency;         /* microseconds, or NO_TIME */
+  Location request_start, reply_start;
 } Exchange;
 
 typedef struct {

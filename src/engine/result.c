@@ -1,5 +1,7 @@
 #include "engine/result.h"
 
+#include "base/limits.h"
+
 const char *protocol_name(const Program *program) {
   return program && strcmp(program_name(program), NEUTRAL_PACK) != 0 ? program_name(program) : NULL;
 }
@@ -30,6 +32,25 @@ uint64_t result_omitted(const CheckResult *result, Severity least) {
   VEC_EACH (tally, &result->tallies)
     count += tally_omitted(*tally, least);
   return count;
+}
+
+bool tally_admit(RuleTally *tally, Severity *severity) {
+  if (!tally->setting.is_enabled)
+    return false;
+  if (tally->setting.has_severity)
+    *severity = tally->setting.severity;
+  if (++tally->found <= LIMIT_FINDINGS_PER_RULE)
+    return true;
+  tally->omitted[*severity]++;
+  return false;
+}
+
+void result_add_finding(CheckResult *result, Finding *finding) {
+  if (finding->location.connection < result->connections.count)
+    finding->conn = result->connections.items[finding->location.connection].name;
+  finding->serial =
+      result->findings.count ? result->findings.items[result->findings.count - 1].serial + 1 : 0;
+  VEC_PUSH(&result->findings, *finding);
 }
 
 const Protocol *result_add_protocol(CheckResult *result, const Program *program,

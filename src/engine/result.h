@@ -59,6 +59,7 @@ typedef struct {
   VEC(ConnectionResult) connections; /* by Item.connection */
   VEC(Finding) findings;             /* by line and column */
   uint64_t expected;        /* findings that a caller took out, since they are there on purpose */
+  uint64_t baselined;       /* those that it took out since a baseline lists them */
   VEC(RuleTally *) tallies; /* of every rule that could run, in the order of the programs */
   Map tallies_by_id;
   VEC(Protocol *) protocols;
@@ -96,6 +97,13 @@ uint64_t tally_omitted(const RuleTally *tally, Severity least);
 
 /* The same for all rules. */
 uint64_t result_omitted(const CheckResult *result, Severity least);
+
+/* Counts a finding that is not left out for its side, and gives it the severity that the user
+ * wants. False when it is not to be listed: its rule is off, or has had too many. */
+bool tally_admit(RuleTally *tally, Severity *severity);
+
+/* Appends a finding that points only into the result's arena, and fills in `conn` and `serial`. */
+void result_add_finding(CheckResult *result, Finding *finding);
 
 /* Free it whatever its status, and before the catalog. */
 void check_result_free(CheckResult *result);

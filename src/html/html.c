@@ -124,6 +124,7 @@ static json_t *facts_of(const CheckedFile *file, RowsWritten written, const Spoo
   json_object_set_new(facts, "error", json_of_text(result->failure.message));
   json_object_set_new(facts, "loss", json_of_text(spool->failure.message));
   json_set_count(facts, "expected", result->expected);
+  json_set_count(facts, "baselined", result->baselined);
   json_set_count(facts, "framesLeftOut", written.frames);
   json_set_count(facts, "othersLeftOut", written.others);
   json_set_count(facts, "clipped", written.clipped);

@@ -58,6 +58,11 @@ static bool name_has_moved_on(const ByteSource *source) {
          (uint64_t)ours.st_size < source->offset;
 }
 
+static void announce_pause(const ByteSource *source) {
+  if (source->options.on_pause)
+    source->options.on_pause(source->options.pause_context);
+}
+
 static bool is_worth_waiting(ByteSource *source) {
   if (is_stopped(&source->options) || source->is_replaced)
     return false;
@@ -73,13 +78,17 @@ static ssize_t read_growing_file(ByteSource *source, char *out, size_t size) {
       return got;
     source->is_replaced = !source->is_finishing && name_has_moved_on(source);
     is_last_try = !is_worth_waiting(source);
-    if (!is_last_try)
+    if (!is_last_try) {
+      announce_pause(source);
       poll(NULL, 0, WAIT_MS);
+    }
   }
 }
 
 static ssize_t read_pipe(ByteSource *source, char *out, size_t size) {
   struct pollfd input = {.fd = source->fd, .events = POLLIN};
+  if (source->options.on_pause && poll(&input, 1, 0) == 0)
+    announce_pause(source);
   while (poll(&input, 1, source->options.follow ? WAIT_MS : -1) <= 0)
     if (source->options.follow && !is_worth_waiting(source))
       return 0;

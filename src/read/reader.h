@@ -25,6 +25,9 @@ typedef struct {
   /* At the end of the file, wait for more until the trace ends or `*stop` is set. */
   bool follow;
   const volatile sig_atomic_t *stop;
+  /* If set, called each time that all there is has been read, before such a wait. */
+  void (*on_pause)(void *context);
+  void *pause_context;
   /* A large input may be decompressed and scanned ahead on a thread of its own. */
   bool read_ahead;
   Giving giving;

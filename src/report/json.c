@@ -78,6 +78,8 @@ static void add_file(Report *report, const CheckedFile *file) {
   json_object_set_new(object, "error", json_of_text(result->failure.message));
   json_object_set_new(object, "findings", findings);
   json_set_count(object, "expected", result->expected);
+  if (result->baselined)
+    json_set_count(object, "baselined", result->baselined);
   json_set_count(object, "omitted", result_omitted(result, SEVERITY_NOTE));
   json_object_set_new(object, "omitted_by_rule", omitted_by_rule(file));
   json_array_append_new(list_in(&state->files), object);
@@ -109,6 +111,10 @@ static json_t *summary_of(const Summary *summary) {
   json_set_count(object, "skipped", summary->skipped);
   if (summary->skipped_logs)
     json_set_count(object, "skipped_logs", summary->skipped_logs);
+  if (summary->baselined)
+    json_set_count(object, "baselined", summary->baselined);
+  if (summary->unneeded)
+    json_set_count(object, "baseline_unneeded", summary->unneeded);
   return object;
 }
 

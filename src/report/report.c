@@ -45,6 +45,7 @@ void report_add_file(Report *report, const CheckedFile *file) {
   summary->cut += result->status == CHECK_DONE && result->facts.ending == ENDING_CUT;
   summary->frames += result->frames;
   summary->expected += result->expected;
+  summary->baselined += result->baselined;
   if (result->program) {
     summary->checked++;
     VEC_EACH (protocol, &result->protocols)
@@ -129,6 +130,12 @@ void report_add_summary(Report *report) {
     (report->is_test ? add_test_verdict : add_verdict)(page, summary);
   }
   add_remark(page, STYLE_PLAIN, summary->expected, "finding", "as expected");
+  add_remark(page, STYLE_PLAIN, summary->baselined, "finding", "in the baseline");
+  if (summary->unneeded) {
+    page_add(page, STYLE_PLAIN, STR("; "));
+    page_printf(page, STYLE_YELLOW, "%" PRIu64 " baseline %s no longer needed", summary->unneeded,
+                summary->unneeded == 1 ? "entry" : "entries");
+  }
   add_remark(page, STYLE_PLAIN, report->is_test ? 0 : summary->cut, "trace", "cut short");
   add_remark(page, STYLE_PLAIN, summary->skipped - summary->skipped_logs, "file", "skipped");
   add_remark(page, STYLE_YELLOW, summary->skipped_logs, "likely log", "left unchecked");

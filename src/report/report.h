@@ -24,8 +24,9 @@ typedef struct {
   uint64_t skipped_logs; /* those of the skipped files that look like protocol traffic */
   uint64_t frames;
   uint64_t findings[SEVERITY_ERROR + 1]; /* the omitted ones included */
-  uint64_t omitted, expected;
-  Map protocols; /* a uint64_t count of files, by name */
+  uint64_t omitted, expected, baselined;
+  uint64_t unneeded; /* entries of baselines; the caller counts them */
+  Map protocols;     /* a uint64_t count of files, by name */
 } Summary;
 
 typedef struct {

@@ -214,3 +214,7 @@ size_t patterns_search(Str text, size_t offset, bool may_continue, SecretList *f
   size_t unsure = may_continue ? MIN_OF(text.size, table.longest_prefix) : 0;
   return MAX_OF(offset, text.size - unsure);
 }
+
+bool patterns_is_unfinished_at(Str text, size_t at) {
+  return at < text.size && match_at(text, at, true, &(Secret){0}) == PATTERN_PARTIAL;
+}

@@ -10,3 +10,7 @@
 size_t patterns_search(Str text, size_t offset, bool may_continue, SecretList *found);
 
 bool patterns_is_placeholder(Str text);
+
+/* For the offset that a search returned: whether a whole prefix stands there, and the text from
+ * there to its end could be the first part of a secret. */
+bool patterns_is_unfinished_at(Str text, size_t at);

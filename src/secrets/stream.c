@@ -1,5 +1,7 @@
 #include "secrets/stream.h"
 
+#include <ctype.h>
+
 #include "base/limits.h"
 #include "secrets/escapes.h"
 #include "secrets/patterns.h"
@@ -17,15 +19,17 @@ enum { SPARE_BYTES = 1024 };
 /* A piece, or the end of one. */
 typedef struct {
   Location location;
-  uint32_t node;  /* the string's index within its frame */
-  size_t dropped; /* how many of its bytes came before what the stream still holds */
-  size_t size;    /* of the rest */
+  uint32_t node;   /* the string's index within its frame */
+  size_t dropped;  /* how many of its bytes came before what the stream still holds */
+  size_t size;     /* of the rest */
+  bool is_starred; /* stream_scanner_mask_undecided has seen it */
 } HeldPiece;
 
 typedef struct {
   Buf text;              /* the strings of the pieces, decoded once and joined */
   VEC(HeldPiece) pieces; /* their sizes add up to that of `text` */
   size_t decided;        /* no secret that is yet to be found starts before this offset */
+  bool is_suspect;       /* what follows that has begun as a secret does */
   size_t next_search_size;
 } JoinedText;
 
@@ -109,6 +113,7 @@ static void search(StreamScanner *scanner, JoinedText *stream, bool may_continue
     decoded.size = MAX_OF(escapes_complete_size(decoded), offset);
   SecretList found = {0};
   offset = patterns_search(decoded, offset, may_continue, &found);
+  stream->is_suspect = may_continue && patterns_is_unfinished_at(decoded, offset);
   buf_free(&memory);
 
   escapes_trace_back(text, found.items, found.count);
@@ -159,6 +164,29 @@ void stream_scanner_add(StreamScanner *scanner, Str key, Str written, uint32_t n
   while (scanner->streams.count > LIMIT_SECRET_STREAMS ||
          scanner->held_bytes > LIMIT_SECRET_STREAM_BYTES)
     end_text(scanner, scanner->streams.oldest);
+}
+
+void stream_scanner_mask_undecided(StreamScanner *scanner) {
+  Buf masked = {0};
+  for (MapEntry *entry = scanner->streams.oldest; entry && scanner->masks; entry = entry->newer) {
+    JoinedText *stream = map_block(entry);
+    if (!stream->is_suspect)
+      continue;
+    masked.size = 0;
+    buf_add(&masked, buf_str(&stream->text));
+    for (size_t i = stream->decided; i < masked.size; i++)
+      if (isalnum((unsigned char)masked.data[i]))
+        masked.data[i] = '*';
+    size_t start = 0;
+    VEC_EACH (piece, &stream->pieces) {
+      size_t end = start + piece->size;
+      if (end > stream->decided && !piece->is_starred && piece->location.frame)
+        add_masks(scanner->masks, piece, start, &(Secret){stream->decided, end}, masked.data);
+      piece->is_starred = true;
+      start = end;
+    }
+  }
+  buf_free(&masked);
 }
 
 void stream_scanner_end(StreamScanner *scanner, Str key) {

@@ -31,6 +31,10 @@ typedef struct {
 void stream_scanner_add(StreamScanner *scanner, Str key, Str written, uint32_t node,
                         Location location);
 
+/* For whoever cannot wait for a second pass: adds masks of stars for the letters and digits of
+ * text that has begun as a secret does, and may still turn into one. */
+void stream_scanner_mask_undecided(StreamScanner *scanner);
+
 /* These end one text, if there is such, or all of them. That may add to `found` and `masks`. */
 void stream_scanner_end(StreamScanner *scanner, Str key);
 void stream_scanner_finish(StreamScanner *scanner);

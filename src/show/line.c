@@ -146,6 +146,11 @@ void line_add(Page *page, const Columns *columns, const Line *line) {
   page_end_line(page);
 }
 
+void line_add_break(Page *page, const Columns *columns) {
+  page_printf(page, STYLE_DIM, "%*s⋮", (int)columns->number - 1, "");
+  page_end_line(page);
+}
+
 void line_add_finding(Page *page, const Columns *columns, const Finding *finding) {
   pad(page, columns_margin(columns));
   page_add(page, severity_style(finding->severity), STR("└ "));

@@ -25,6 +25,9 @@ Columns columns_for(const Survey *survey, bool clips);
 
 void line_add(Page *page, const Columns *columns, const Line *line);
 
+/* Says that frames are left out here. */
+void line_add_break(Page *page, const Columns *columns);
+
 /* Under the line before it. */
 void line_add_finding(Page *page, const Columns *columns, const Finding *finding);
 

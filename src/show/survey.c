@@ -1,5 +1,7 @@
 #include "show/survey.h"
 
+#include <inttypes.h>
+
 #include "base/width.h"
 
 /* Past the range that is shown, so many frames in all are enough to tell what they have alike. */
@@ -23,12 +25,14 @@ static void pair_frame(Survey *survey, const Item *item) {
   if (item->frame >= survey->first && item->frame <= survey->last)
     survey->label_width = MAX_OF(survey->label_width, text_width(description.label));
   Exchanges answered = pairing_add(survey->pairing, item, description);
+  if (survey->options->id)
+    id_search_add(&survey->id_search, item, description, answered);
   for (size_t i = 0; i < answered.count && item->frame > survey->last; i++)
     survey->open_requests -=
         answered.items[i].request >= survey->first && answered.items[i].request <= survey->last;
 }
 
-static void note_item(void *context, const Item *item) {
+void survey_item(void *context, const Item *item) {
   Survey *survey = context;
   survey->items++;
   survey->latest_time = MAX_OF(survey->latest_time, item->time);
@@ -38,6 +42,10 @@ static void note_item(void *context, const Item *item) {
     survey->pairing = pairing_new(survey->check.facts.is_causal);
   pair_frame(survey, item);
   survey->last_frame = item->frame;
+  const ShowReview *review = &survey->options->review;
+  const Finding *added = review->on_item(review->context, &survey->check, item);
+  if (added)
+    survey_finding(survey, added);
   if (item->frame > survey->last && survey->common_boilerplate.frames >= BOILERPLATE_SAMPLE)
     return;
   boilerplate_learn(&survey->boilerplate[item->side], item->value);
@@ -49,33 +57,87 @@ static uint64_t shown_at(const Finding *finding) {
   return finding->location.frame ? finding->location.frame : finding->item;
 }
 
-static int compare_findings(const void *left, const void *right) {
-  const Finding *a = left;
-  const Finding *b = right;
+static int compare_findings(const Finding *a, const Finding *b) {
   if (shown_at(a) != shown_at(b))
     return shown_at(a) < shown_at(b) ? -1 : 1;
   return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-static void sort_findings(FindingQueue *queue) {
-  if (queue->all.count)
-    qsort(queue->all.items, queue->all.count, sizeof(Finding), compare_findings);
+static Str key_of(const uint64_t *number) {
+  return (Str){(const char *)number, sizeof *number};
 }
 
-void survey_input(Survey *survey, Input *input, const ShowOptions *options) {
-  *survey =
-      (Survey){options->first, options->last ? options->last : UINT64_MAX, .latest_time = NO_TIME};
-  input_check(input, (Observer){survey, note_item}, &survey->check);
+/* Findings come nearly in order, so each is moved back to where it belongs. */
+static void add_in_order(Survey *survey, const Finding *finding) {
+  FindingQueue *queue = finding->location.frame ? &survey->at_frames : &survey->elsewhere;
+  VEC_PUSH(&queue->all, *finding);
+  Finding *slot = &queue->all.items[queue->all.count - 1];
+  for (; slot > queue->all.items + queue->passed && compare_findings(slot - 1, finding) > 0; slot--)
+    *slot = slot[-1];
+  *slot = *finding;
+
+  const uint64_t *before = map_get(&survey->frames_before, key_of(&finding->item));
+  if (!finding->location.frame && !before)
+    return;
+  uint64_t place = finding->location.frame ? survey_place(finding->location.frame, true)
+                                           : survey_place(*before, false);
+  VEC_PUSH(&survey->finding_places, place);
+  uint64_t *at = &survey->finding_places.items[survey->finding_places.count - 1];
+  for (; at > survey->finding_places.items && at[-1] > place; at--)
+    *at = at[-1];
+  *at = place;
+}
+
+void survey_finding(void *context, const Finding *finding) {
+  Survey *survey = context;
+  const ShowReview *review = &survey->options->review;
+  Finding shown = *finding;
+  if (shown.location.frame && shown.location.frame <= survey->drawn_frame) {
+    shown.message = str_from(arena_printf(&survey->check.arena, "frame %" PRIu64 ": %.*s",
+                                          shown.location.frame, STR_ARG(shown.message)));
+    shown.location.frame = 0;
+    shown.item = survey->items;
+  }
+  if (!shown.location.frame)
+    *MAP_PUT(&survey->frames_before, key_of(&shown.item), uint64_t) = survey->last_frame;
+  if (survey->is_live && review->will_keep(review->context, finding))
+    add_in_order(survey, &shown);
+}
+
+void survey_begin(Survey *survey, const ShowOptions *options, bool is_live) {
+  *survey = (Survey){.options = options,
+                     .is_live = is_live,
+                     .first = options->first,
+                     .last = options->last ? options->last : UINT64_MAX,
+                     .latest_time = NO_TIME,
+                     .id_search.wanted = options->id};
+}
+
+void survey_end(Survey *survey) {
+  const ShowReview *review = &survey->options->review;
   if (survey->pairing)
     survey->unanswered = pairing_unanswered(survey->pairing);
-  if (survey->check.program && options->settle)
-    options->settle(options->settle_context, &survey->check);
+  if (survey->check.program)
+    review->settle(review->context, &survey->check);
+  /* Those that the review added at the end were raised at no item, and so were not announced. */
   VEC_EACH (finding, &survey->check.findings) {
-    FindingQueue *queue = finding->location.frame ? &survey->at_frames : &survey->elsewhere;
-    VEC_PUSH(&queue->all, *finding);
+    if (!survey->is_live || finding->item == UINT64_MAX)
+      add_in_order(survey, finding);
   }
-  sort_findings(&survey->at_frames);
-  sort_findings(&survey->elsewhere);
+}
+
+bool survey_is_near_finding(const Survey *survey, uint64_t place) {
+  const uint64_t *places = survey->finding_places.items;
+  uint64_t reach = 2 * survey->options->context;
+  size_t first = 0;
+  for (size_t end = survey->finding_places.count; first < end;) {
+    size_t middle = first + (end - first) / 2;
+    if (places[middle] + reach < place)
+      first = middle + 1;
+    else
+      end = middle;
+  }
+  return reach && first < survey->finding_places.count && places[first] <= place + reach;
 }
 
 void survey_free(Survey *survey) {
@@ -86,6 +148,9 @@ void survey_free(Survey *survey) {
   boilerplate_free(&survey->common_boilerplate);
   VEC_FREE(&survey->at_frames.all);
   VEC_FREE(&survey->elsewhere.all);
+  VEC_FREE(&survey->finding_places);
+  map_free(&survey->frames_before);
+  id_search_free(&survey->id_search);
 }
 
 const Boilerplate *survey_boilerplate(const Survey *survey, Side side) {

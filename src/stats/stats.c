@@ -8,6 +8,12 @@
 
 #define NUMBER(value) ((json_int_t)(value))
 
+struct Stats {
+  Tally tally;
+  json_t *files;       /* the facts of each input */
+  json_t *connections; /* of all inputs, each with its path */
+};
+
 static json_t *checked(json_t *value) {
   if (!value)
     mem_exhausted();
@@ -19,12 +25,22 @@ static void append(json_t *rows, json_t *row) {
     mem_exhausted();
 }
 
-static json_t *name_value(const MapEntry *entry) {
+static json_t *masked_value(Str name) {
   Buf masked = {0};
-  Str name = marks_masked_text(map_key(entry), &masked);
-  json_t *value = name.size ? json_of_str(name) : json_null();
+  json_t *value = json_of_name(marks_masked_text(name, &masked));
   buf_free(&masked);
   return value;
+}
+
+static json_t *name_value(const MapEntry *entry) {
+  return masked_value(map_key(entry));
+}
+
+/* Appends a row that names a frame or a connection. Of several inputs, it says which it is in. */
+static void append_placed(json_t *stats, const char *key, const char *path, json_t *row) {
+  if (json_object_get(stats, "files"))
+    json_object_set_new(row, "path", json_of_text(path));
+  append(json_object_get(stats, key), row);
 }
 
 /* By nearest rank, so it is always a latency that was measured. */
@@ -70,45 +86,93 @@ static void add_side(json_t *stats, Side side, const SideTally *tally) {
                      NUMBER(tally->frames), "bytes", NUMBER(tally->bytes), "other_bytes",
                      NUMBER(tally->other_bytes)));
   if (tally->stalls)
-    append(json_object_get(stats, "stalls"),
-           json_pack("{s:s?, s:I, s:I, s:I, s:o}", "side", side_name(side), "count",
-                     NUMBER(tally->stalls), "total_us", NUMBER(tally->stalled), "max_us",
-                     NUMBER(tally->longest_stall), "after_frame",
-                     json_of_ordinal(tally->frame_before_longest)));
+    append_placed(stats, "stalls", tally->path_of_longest,
+                  json_pack("{s:s?, s:I, s:I, s:I, s:o}", "side", side_name(side), "count",
+                            NUMBER(tally->stalls), "total_us", NUMBER(tally->stalled), "max_us",
+                            NUMBER(tally->longest_stall), "after_frame",
+                            json_of_ordinal(tally->frame_before_longest)));
   add_labels(stats, side, &tally->labels);
 }
 
 static void add_limits(json_t *stats, const Map *gauges) {
   for (MapEntry *entry = gauges->oldest; entry; entry = entry->newer) {
     const Gauge *gauge = map_block(entry);
-    append(json_object_get(stats, "limits"),
-           json_pack("{s:o, s:I, s:I, s:o, s:o}", "name", name_value(entry), "peak",
-                     NUMBER(gauge->peak), "limit", NUMBER(gauge->limit), "percent",
-                     quotient(100 * (double)gauge->peak, (double)gauge->limit), "frame",
-                     json_of_ordinal(gauge->frame)));
+    append_placed(stats, "limits", gauge->path,
+                  json_pack("{s:o, s:I, s:I, s:o, s:o}", "name", name_value(entry), "peak",
+                            NUMBER(gauge->peak), "limit", NUMBER(gauge->limit), "percent",
+                            quotient(100 * (double)gauge->peak, (double)gauge->limit), "frame",
+                            json_of_ordinal(gauge->frame)));
   }
 }
 
-static json_t *stats_document(const char *path, const Tally *tally, const CheckResult *check) {
+static void add_slowest(json_t *stats, const Tally *tally) {
+  for (const SlowCall *call = tally->slowest; call < tally->slowest + tally->slowest_count; call++)
+    append_placed(stats, "slowest", call->path,
+                  json_pack("{s:s, s:o, s:o, s:I, s:I, s:I, s:o}", "side", side_name(call->asker),
+                            "label", masked_value(buf_str(&call->label)), "about",
+                            masked_value(buf_str(&call->about)), "latency_us",
+                            NUMBER(call->latency), "frame", NUMBER(call->request), "reply_frame",
+                            NUMBER(call->reply), "connection", json_of_name(buf_str(&call->conn))));
+}
+
+static json_t *facts_of(const Tally *tally, const CheckResult *check) {
   json_t *duration = tally->first_time == NO_TIME
                          ? json_null()
                          : json_integer(tally->last_time - tally->first_time);
-  json_t *stats = checked(json_pack(
-      "{s:i, s:o, s:o, s:I, s:s, s:o, s:I, s:I, s:o, s:o, s:[], s:[], s:[], s:[], s:[], s:[]}",
-      "version", 1, "path", json_of_text(path), "protocol",
-      json_of_text(protocol_name(check->program)), "frames", NUMBER(check->frames), "end",
-      ending_name(check->facts.ending), "duration_us", duration, "file_bytes",
-      NUMBER(check->file_bytes), "text_bytes", NUMBER(check->text_bytes), "compression_ratio",
-      quotient((double)check->text_bytes, (double)check->file_bytes), "connections",
-      result_connections_json(check), "sides", "labels", "requests", "subjects", "stalls",
-      "limits"));
+  return checked(json_pack("{s:o, s:o, s:I, s:s, s:o, s:I, s:I}", "path", json_of_text(tally->path),
+                           "protocol", json_of_text(protocol_name(check->program)), "frames",
+                           NUMBER(check->frames), "end", ending_name(check->facts.ending),
+                           "duration_us", duration, "file_bytes", NUMBER(check->file_bytes),
+                           "text_bytes", NUMBER(check->text_bytes)));
+}
+
+/* Numbers add up. A text stays if all inputs agree on it, and is null otherwise. */
+static json_t *combined_fact(const json_t *files, const char *key) {
+  json_t *first = json_object_get(json_array_get(files, 0), key);
+  bool is_number = false;
+  bool is_common = true;
+  json_int_t sum = 0;
+  for (size_t i = 0; i < json_array_size(files); i++) {
+    const json_t *value = json_object_get(json_array_get(files, i), key);
+    is_number |= json_is_integer(value);
+    is_common &= json_equal(value, first) != 0;
+    sum += MIN_OF(json_integer_value(value), INT64_MAX - sum);
+  }
+  return is_number ? json_integer(sum) : is_common ? json_incref(first) : json_null();
+}
+
+static json_t *stats_document(const Stats *all) {
+  static const char *const lists[] = {"sides",   "labels", "requests", "subjects",
+                                      "slowest", "stalls", "limits"};
+  json_t *stats = checked(json_pack("{s:i}", "version", 1));
+  json_t *first = json_array_get(all->files, 0);
+  for (void *fact = json_object_iter(first); fact; fact = json_object_iter_next(first, fact)) {
+    const char *key = json_object_iter_key(fact);
+    json_object_set_new(stats, key, combined_fact(all->files, key));
+  }
+  json_object_set_new(stats, "compression_ratio",
+                      quotient(json_number_value(json_object_get(stats, "text_bytes")),
+                               json_number_value(json_object_get(stats, "file_bytes"))));
+  if (json_array_size(all->files) > 1)
+    json_object_set(stats, "files", all->files);
+  else
+    for (size_t i = 0; i < json_array_size(all->connections); i++)
+      json_object_del(json_array_get(all->connections, i), "path");
+  json_object_set(stats, "connections", all->connections);
+  for (size_t i = 0; i < COUNT_OF(lists); i++)
+    json_object_set_new(stats, lists[i], json_array());
   for (Side side = SIDE_NONE; side <= SIDE_STDERR; side++)
-    add_side(stats, side, &tally->sides[side]);
-  add_limits(stats, &tally->gauges);
+    add_side(stats, side, &all->tally.sides[side]);
+  add_slowest(stats, &all->tally);
+  add_limits(stats, &all->tally.gauges);
   return stats;
 }
 
-static bool write_stats(json_t *stats, bool is_json, Failure *failure) {
+bool stats_write(Stats *all, bool is_json, Failure *failure) {
+  if (json_array_size(all->files) == 0)
+    return true;
+  tally_sort(&all->tally);
+  json_t *stats = stats_document(all);
   Page page = {.is_coloured = style_wanted(STDOUT_FILENO)};
   if (is_json) {
     json_add_document(&page.text, stats);
@@ -121,14 +185,32 @@ static bool write_stats(json_t *stats, bool is_json, Failure *failure) {
   return is_written;
 }
 
-bool stats_run(Input *input, bool is_json, Failure *failure) {
-  Tally tally;
+bool stats_add(Stats *stats, Input *input, Failure *failure) {
   CheckResult check;
-  tally_input(&tally, input, &check);
-  bool is_done = (!check.program ||
-                  write_stats(stats_document(input->name, &tally, &check), is_json, failure)) &&
-                 input_was_read(&check, failure);
-  tally_free(&tally);
+  tally_input(&stats->tally, input, &check);
+  if (check.program) {
+    append(stats->files, facts_of(&stats->tally, &check));
+    json_t *connections = result_connections_json(&check);
+    for (size_t i = 0; i < json_array_size(connections); i++)
+      json_object_set_new(json_array_get(connections, i), "path", json_of_text(input->name));
+    json_array_extend(stats->connections, connections);
+    json_decref(connections);
+  }
+  bool is_read = input_was_read(&check, failure);
   check_result_free(&check);
-  return is_done;
+  return is_read;
+}
+
+Stats *stats_new(void) {
+  Stats *stats = MEM_NEW(Stats);
+  stats->files = checked(json_array());
+  stats->connections = checked(json_array());
+  return stats;
+}
+
+void stats_free(Stats *stats) {
+  tally_free(&stats->tally);
+  json_decref(stats->files);
+  json_decref(stats->connections);
+  free(stats);
 }

@@ -7,13 +7,17 @@
 
 enum { MOST_COLUMNS = 8, LABEL_CHARACTERS = 60, CLOSE_PERCENT = 80, RANKED_ROWS = 15 };
 
-typedef enum { UNIT_TEXT, UNIT_COUNT, UNIT_BYTES, UNIT_MICROSECONDS, UNIT_PERCENT } Unit;
+typedef enum { UNIT_TEXT, UNIT_PATH, UNIT_COUNT, UNIT_BYTES, UNIT_MICROSECONDS, UNIT_PERCENT } Unit;
 
 typedef struct {
   const char *key;
   const char *heading;
   Unit unit;
+  bool is_optional; /* it is left out when no row has a value */
 } Column;
+
+#define FILE_COLUMN                                                                                \
+  { "path", "file", UNIT_PATH, true }
 
 typedef struct {
   const char *key;
@@ -23,12 +27,21 @@ typedef struct {
 } Table;
 
 static const Table tables[] = {
+    {"files",
+     "Files",
+     {FILE_COLUMN,
+      {"protocol", "protocol"},
+      {"end", "end"},
+      {"frames", "frames", UNIT_COUNT},
+      {"duration_us", "duration", UNIT_MICROSECONDS},
+      {"file_bytes", "size", UNIT_BYTES}}},
     {"connections",
      "Connections",
      {{"name", "name"},
       {"protocol", "protocol"},
       {"end", "end"},
-      {"frames", "frames", UNIT_COUNT}}},
+      {"frames", "frames", UNIT_COUNT},
+      FILE_COLUMN}},
     {"sides",
      "Traffic",
      {{"side", "side"},
@@ -62,20 +75,32 @@ static const Table tables[] = {
       {"p90_us", "p90", UNIT_MICROSECONDS},
       {"max_us", "max", UNIT_MICROSECONDS}},
      "max_us"},
+    {"slowest",
+     "Slowest calls",
+     {{"latency_us", "took", UNIT_MICROSECONDS},
+      {"side", "asker"},
+      {"label", "request"},
+      {"about", "about", UNIT_TEXT, true},
+      {"frame", "frame", UNIT_COUNT},
+      {"reply_frame", "reply", UNIT_COUNT},
+      {"connection", "connection", UNIT_TEXT, true},
+      FILE_COLUMN}},
     {"stalls",
      "Stalls",
      {{"side", "writer"},
       {"count", "stalls", UNIT_COUNT},
       {"total_us", "total", UNIT_MICROSECONDS},
       {"max_us", "longest", UNIT_MICROSECONDS},
-      {"after_frame", "after frame", UNIT_COUNT}}},
+      {"after_frame", "after frame", UNIT_COUNT},
+      FILE_COLUMN}},
     {"limits",
      "Limits",
      {{"name", "name"},
       {"peak", "peak", UNIT_COUNT},
       {"limit", "limit", UNIT_COUNT},
       {"percent", "used", UNIT_PERCENT},
-      {"frame", "at frame", UNIT_COUNT}}},
+      {"frame", "at frame", UNIT_COUNT},
+      FILE_COLUMN}},
 };
 
 static Str text_of(const json_t *string) {
@@ -97,6 +122,8 @@ static Str value_text(Arena *arena, const json_t *value, Unit unit) {
   switch (unit) {
   case UNIT_TEXT:
     return clipped(arena, text_of(value));
+  case UNIT_PATH:
+    return text_of(value);
   case UNIT_BYTES:
     return str_from(units_size(arena, (uint64_t)number));
   case UNIT_MICROSECONDS:
@@ -125,24 +152,38 @@ static Style cell_style(const Column *column, const json_t *row) {
 static void add_row(Page *page, Arena *arena, const Table *table, const size_t *widths,
                     const json_t *row) {
   for (const Column *column = table->columns; column->key; column++) {
+    if (!widths[column - table->columns])
+      continue;
     Str text = cell_text(arena, column, row);
     int padding = (int)(widths[column - table->columns] - text_width(text));
-    bool is_text = column->unit == UNIT_TEXT;
+    bool is_text = column->unit <= UNIT_PATH;
     bool needs_guard = column == table->columns && text_is_line_command(text);
     buf_printf(&page->text, "%s %*s", needs_guard ? "·" : " ", is_text ? 0 : padding, "");
     page_add(page, cell_style(column, row), text);
     buf_printf(&page->text, "%*s", is_text ? padding : 0, "");
   }
+  while (str_ends_with(buf_str(&page->text), STR(" ")))
+    page->text.size--;
   page_end_line(page);
+}
+
+static bool is_left_out(const Column *column, const json_t *rows) {
+  for (size_t i = 0; i < json_array_size(rows) && column->is_optional; i++)
+    if (json_is_string(json_object_get(json_array_get(rows, i), column->key)))
+      return false;
+  return column->is_optional;
 }
 
 static void add_table(Page *page, Arena *arena, const Table *table, const json_t *rows) {
   size_t count = json_array_size(rows);
   size_t widths[MOST_COLUMNS] = {0};
-  for (size_t row = 0; row <= count; row++) /* the one past the last is NULL: the headings */
-    for (size_t i = 0; table->columns[i].key; i++)
+  for (size_t i = 0; table->columns[i].key; i++) {
+    if (is_left_out(&table->columns[i], rows))
+      continue;
+    for (size_t row = 0; row <= count; row++) /* the one past the last is NULL: the headings */
       widths[i] = MAX_OF(
           widths[i], text_width(cell_text(arena, &table->columns[i], json_array_get(rows, row))));
+  }
   page_end_line(page);
   page_add(page, STYLE_BOLD, str_from(table->title));
   page_end_line(page);
@@ -188,12 +229,16 @@ static void add_fact(Page *page, const char *name, Str text) {
 
 static void add_facts(Page *page, Arena *arena, const json_t *stats) {
   const json_t *protocol = json_object_get(stats, "protocol");
-  add_fact(page, "File", text_of(json_object_get(stats, "path")));
-  add_fact(page, "Protocol", json_is_null(protocol) ? STR("unknown") : text_of(protocol));
+  bool is_one_file = !json_object_get(stats, "files");
+  if (is_one_file) {
+    add_fact(page, "File", text_of(json_object_get(stats, "path")));
+    add_fact(page, "Protocol", json_is_null(protocol) ? STR("unknown") : text_of(protocol));
+  }
   add_fact(page, "Frames", value_text(arena, json_object_get(stats, "frames"), UNIT_COUNT));
   add_fact(page, "Duration",
            value_text(arena, json_object_get(stats, "duration_us"), UNIT_MICROSECONDS));
-  add_fact(page, "End", text_of(json_object_get(stats, "end")));
+  if (is_one_file)
+    add_fact(page, "End", text_of(json_object_get(stats, "end")));
 
   json_int_t file_bytes = integer_at(stats, "file_bytes");
   json_int_t text_bytes = integer_at(stats, "text_bytes");

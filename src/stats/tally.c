@@ -10,12 +10,36 @@ static void count_request(RequestTally *requests, const Exchange *exchange) {
     VEC_PUSH(&requests->latencies, exchange->latency);
 }
 
+static void set_text(Buf *buf, Str text) {
+  buf->size = 0;
+  buf_add(buf, text);
+}
+
+static void rank_call(Tally *tally, const Exchange *exchange) {
+  size_t rank = tally->slowest_count;
+  while (rank && tally->slowest[rank - 1].latency < exchange->latency)
+    rank--;
+  if (rank == SLOWEST_CALLS)
+    return;
+  tally->slowest_count += tally->slowest_count < SLOWEST_CALLS;
+  SlowCall *slot = &tally->slowest[rank];
+  SlowCall spare = tally->slowest[tally->slowest_count - 1]; /* its buffers are used again */
+  memmove(slot + 1, slot, (tally->slowest_count - 1 - rank) * sizeof *slot);
+  *slot = (SlowCall){tally->path, exchange->asker,   spare.conn,      spare.label,
+                     spare.about, exchange->request, exchange->reply, exchange->latency};
+  set_text(&slot->conn, tally->check->connections.items[exchange->request_start.connection].name);
+  set_text(&slot->label, exchange->label);
+  set_text(&slot->about, exchange->about);
+}
+
 static void count_exchanges(Tally *tally, Exchanges exchanges) {
   for (const Exchange *exchange = exchanges.items; exchanges.count--; exchange++) {
     LabelTally *label = label_tally(tally, exchange->asker, exchange->label);
     count_request(&label->requests, exchange);
     if (exchange->about.size)
       count_request(MAP_PUT(&label->subjects, exchange->about, RequestTally), exchange);
+    if (exchange->latency != NO_TIME)
+      rank_call(tally, exchange);
   }
 }
 
@@ -45,6 +69,7 @@ static void count_stall(Tally *tally, const Item *item) {
   if (length > side->longest_stall) {
     side->longest_stall = length;
     side->frame_before_longest = tally->last_frame;
+    side->path_of_longest = tally->path;
   }
 }
 
@@ -72,7 +97,7 @@ static void note_gauge(void *context, Str name, int64_t value, int64_t limit, ui
                        ? value > gauge->peak
                        : (double)value * (double)gauge->limit > (double)gauge->peak * (double)limit;
   if (is_new || is_closer)
-    *gauge = (Gauge){value, limit, frame ? frame : tally->last_frame};
+    *gauge = (Gauge){value, limit, frame ? frame : tally->last_frame, tally->path};
 }
 
 static int compare_latencies(const void *a, const void *b) {
@@ -102,10 +127,18 @@ static void for_all_requests(Tally *tally, void (*act)(RequestTally *requests)) 
 }
 
 void tally_input(Tally *tally, Input *input, CheckResult *check) {
-  *tally = (Tally){check, .first_time = NO_TIME, .last_time = NO_TIME};
+  tally->path = input->name;
+  tally->check = check;
+  tally->last_frame = 0;
+  tally->first_time = tally->last_time = NO_TIME;
   input_check(input, (Observer){tally, count_item, .on_gauge = note_gauge}, check);
   if (tally->pairing)
     count_exchanges(tally, pairing_unanswered(tally->pairing));
+  pairing_free(tally->pairing);
+  tally->pairing = NULL;
+}
+
+void tally_sort(Tally *tally) {
   for_all_requests(tally, sort_latencies);
 }
 
@@ -117,5 +150,9 @@ void tally_free(Tally *tally) {
     map_free(&tally->sides[side].labels);
   }
   map_free(&tally->gauges);
-  pairing_free(tally->pairing);
+  for (SlowCall *call = tally->slowest; call < tally->slowest + tally->slowest_count; call++) {
+    buf_free(&call->conn);
+    buf_free(&call->label);
+    buf_free(&call->about);
+  }
 }

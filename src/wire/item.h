@@ -167,6 +167,12 @@ static inline uint32_t item_owner(const Item *item) {
   return item->is_child ? 0 : item->connection;
 }
 
+/* Where it starts, as a finding would say. */
+static inline Location item_location(const Item *item) {
+  return (Location){item->start.line, item->start.column, item->side, item->connection,
+                    item->frame};
+}
+
 /* How a connection is shown, and named on a command line: "-" for the one that has no name. */
 static inline Str connection_label(Str conn) {
   return conn.size ? conn : STR("-");

@@ -1,7 +1,9 @@
 """A small protocol for the tests of magilint itself, so that they do not rest on a real pack."""
 import json
 
-from harness import MAGILINT, run, write_jsonl
+import jsonschema
+
+from harness import MAGILINT, SOURCE, run, write_jsonl
 
 PACK = """
 pack jobs "A job queue"
@@ -33,6 +35,9 @@ on .event == "slow" { report slow }
 on .event == "chat" { report chatty }
 """
 
+CONFIG_SCHEMA = jsonschema.Draft7Validator(
+    json.loads((SOURCE / "doc/config.schema.json").read_text()))
+
 HEADER = {"magitap": 1, "started": "2026-01-01T00:00:00Z", "program": "queue"}
 EXIT = {"event": "exit", "code": 0}
 
@@ -61,7 +66,10 @@ class Project:
         self.pack.write_text(PACK)
 
     def write(self, name, content):
-        """A list becomes JSON Lines, and a dict one document."""
+        """A list becomes JSON Lines, and a dict one document. A config that is given as a dict
+        must fit the schema that we ship."""
+        if str(name).endswith(".magilint.json") and isinstance(content, dict):
+            CONFIG_SCHEMA.validate(content)
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, list):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness import MAGILINT, SOURCE, run
-from jobs import CLEAN, DONE, MIXED, PACK, TWICE, marked, record
+from jobs import CLEAN, CONFIG_SCHEMA, DONE, EXIT, HEADER, MIXED, PACK, TWICE, marked, record
 
 CONFIG = ".magilint.json"
 RULE = "jobs/finished-twice"
@@ -81,6 +81,13 @@ def test_exclude_holds_for_named_files_too(project):
     (TWICE, [{"rule": RULE, "frame": 2}], ["finished-twice", "expectation-unmet"]),
     (TWICE + [DONE], [{"rule": RULE, "frame": 3}], ["finished-twice"]),
     ([DONE] * 1200, [RULE], []),
+    (TWICE + [DONE], [{"rule": RULE, "count": 2}], []),
+    (TWICE + [DONE], [{"rule": RULE, "count": 1}], ["finished-twice"]),
+    (TWICE, [{"rule": RULE, "count": 2}], ["expectation-unmet"]),
+    (TWICE + [DONE], [{"rule": RULE, "frame": 3}, {"rule": RULE, "count": 2}], []),
+    ([DONE] * 1200, [{"rule": RULE, "count": 1199}], []),
+    ([DONE] * 1200, [{"rule": RULE, "count": 1198}], ["finished-twice"]),
+    ([DONE] * 1200, [{"rule": RULE, "count": 1200}], ["expectation-unmet"]),
     (CLEAN, [RULE], ["expectation-unmet"]),
     (CLEAN, ["jobs/pedantic"], []),
     (CLEAN, ["magi/seq-order"], ["expectation-unmet"]),
@@ -101,6 +108,53 @@ def test_an_unmet_expectation_says_where_it_was_written(project):
     assert project.run("--side", "client", "a.jsonl").returncode == 0
 
 
+def test_an_unmet_count_gives_the_reason(project):
+    project.write(CONFIG, expecting({"rule": RULE, "count": 3, "reason": "the retry bug"}))
+    project.write("a.jsonl", TWICE)
+    assert re.search("found 1 time, although .* expects it 3 times: the retry bug",
+                     project.run("a.jsonl").out)
+
+
+def test_a_live_report_counts_too(project):
+    project.write(CONFIG, expecting({"rule": RULE, "count": 1}))
+    project.write("a.jsonl", [HEADER, DONE, DONE, DONE, EXIT])
+    assert re.findall(r"^a.jsonl:(\d+).*error", project.run("--follow", "a.jsonl").out,
+                      re.M) == ["4"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_comments_and_a_schema_change_nothing(project, encoding):
+    note = {"$comment": "why"}
+    config = {"$schema": "config.schema.json", **note, "severity": {**note, "jobs/slow": "note"},
+              "overrides": [{**note, "files": "a.*", "expect": [{**note, "rule": RULE}]}]}
+    CONFIG_SCHEMA.validate(config)
+    project.write(CONFIG, json.dumps(config, indent=2).replace("\n", "\r\n").encode(encoding))
+    project.write("a.jsonl", TWICE)
+    assert project.rules("a.jsonl") == {"a.jsonl": []}
+
+
+@pytest.mark.parametrize("place, definition", [
+    (lambda wrong: wrong, CONFIG_SCHEMA.schema),
+    (lambda wrong: {"overrides": wrong}, CONFIG_SCHEMA.schema["definitions"]["override"]),
+    (lambda wrong: {"budgets": wrong}, CONFIG_SCHEMA.schema["definitions"]["budget"]),
+    (expecting, CONFIG_SCHEMA.schema["definitions"]["expectation"]),
+])
+def test_the_schema_has_the_keys_that_the_program_has(project, place, definition):
+    project.write(CONFIG, json.dumps(place({"qqqqqqqqqqqq": 1})))
+    keys = project.run("--list-rules").err.split("the keys here are ")[1].strip().split(", ")
+    assert {*keys, "$comment"} == set(definition["properties"])
+
+
+def test_the_schema_takes_the_configs_of_the_examples_and_the_manual():
+    CONFIG_SCHEMA.check_schema(CONFIG_SCHEMA.schema)
+    texts = [path.read_text() for folder in ("traces", "tests")
+             for path in (SOURCE / folder).rglob("*magilint.json")]
+    texts += re.findall(r"```json\n(.*?)```", (SOURCE / "doc/config.md").read_text(), re.S)
+    assert len(texts) > 2
+    for text in texts:
+        CONFIG_SCHEMA.validate(json.loads(text))
+
+
 def test_a_fixture_that_expects_a_finding_is_never_skipped(project):
     project.write(CONFIG, expecting(RULE))
     project.write("a.jsonl", [{"name": "x"}])
@@ -117,6 +171,10 @@ def test_a_fixture_that_expects_a_finding_is_never_skipped(project):
     ('{"overrides": [{"file": "z"}]}', 'did you mean "files"?'),
     ('{"overrides": [{"disable": "jobs"}]}', '"files"'),
     ('{"overrides": [{"files": "z", "expect": [{"rule": "jobs/slow", "frame": 0}]}]}', "from 1"),
+    ('{"overrides": [{"files": "z", "expect": {"rule": "jobs/slow", "count": 0}}]}', "from 1"),
+    ('{"budgets": [{"label": "a"}]}', ':1:14: expected a "label" and "max_ms"'),
+    ('{"budgets": [{"label": "a", "max_ms": "2s"}]}', ":1:39: expected a number of milliseconds"),
+    ('{"comment": "a"}', 'did you mean "$comment"?'),
     ('{"enable": 3}', ":1:12: expected a string"),
     ('{"enable": [], "enable": []}', "twice"),
     ('{"enable": [],\n}', "trailing comma"),
@@ -130,6 +188,8 @@ def test_a_mistake_in_a_config_is_told_once(project, config, complaint):
     assert done.returncode == 2 and done.out.startswith("Checked 1 file")
     assert done.err.startswith(f"magilint: bad/{CONFIG}:") and done.err.count("\n") == 1
     assert complaint in done.err
+    if "expected" in done.err or "unknown key" in done.err:
+        assert not CONFIG_SCHEMA.is_valid(json.loads(config))
 
 
 def test_an_override_that_matches_nothing_is_reported_on_a_whole_folder_run(project):

@@ -78,6 +78,7 @@ export function showFileHead(trace) {
     file.duration !== null && formatDuration(file.duration),
     file.end === "cut" && "cut short",
     file.expected > 0 && `${counted(file.expected, "finding")} as expected`,
+    file.baselined > 0 && `${counted(file.baselined, "finding")} in the baseline`,
   ];
   showMasthead(file.path, facts, drawVerdict(file.tally, !file.error));
 

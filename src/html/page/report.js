@@ -40,6 +40,7 @@
  * @property {Finding[]} findings
  * @property {Record<string, Tally>} omitted the findings that were only counted, by rule
  * @property {number} expected findings that the config expects
+ * @property {number} baselined findings that a baseline lists
  * @property {number} framesLeftOut
  * @property {number} othersLeftOut
  * @property {number} clipped rows whose text is not all there
