@@ -36,8 +36,8 @@ int main(int argc, char **argv) {
 
   WriterOptions *writer = &arguments.tap.writer;
   writer->path_masker = &magitap_masker;
-  writer->program =
-      path_name(arguments.command ? arguments.command[0] : arguments.route.connect_path);
+  writer->program = arguments.command ? path_name(arguments.command[0])
+                                      : endpoint_program(&arguments.route.connect);
   return arguments.command ? tap_command(&arguments.tap, arguments.command)
                            : tap_sockets(&arguments.tap, &arguments.route);
 }

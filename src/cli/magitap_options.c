@@ -1,5 +1,7 @@
 #include "cli/magitap_options.h"
 
+#include "tap/warn.h"
+
 #define SEE_HELP " (see magitap --help)"
 
 static bool take_framing(void *target, const char *name) {
@@ -22,10 +24,11 @@ static const Option options[] = {
      SETS(TapArguments, tap.writer.redact),
      .details = "These are well-known credential shapes, and values that a built-in pack marks as "
                 "secret. One that is spread over several frames stays; magitrace export masks it."},
-    {"listen", "SOCKET", "take connections on this Unix socket, a trace for each",
-     STORES(TapArguments, route.listen_path), .expects = "a path"},
-    {"connect", "SOCKET", "join each connection to this socket",
-     STORES(TapArguments, route.connect_path), .expects = "a path",
+    {"listen", "SOCKET", "take connections at this path or tcp://HOST:PORT, a trace for each",
+     STORES(TapArguments, route.listen.text), .expects = "a path or a URL",
+     .details = "With no HOST it is 127.0.0.1. Port 0 takes a free one, and stderr says which."},
+    {"connect", "SOCKET", "join each connection to this path or tcp://HOST:PORT",
+     STORES(TapArguments, route.connect.text), .expects = "a path or a URL",
      .details = "If it refuses, that connection is closed with an error message."},
     {"connector", "SIDE", "who connects to --listen: %s",
      STORES_SIDE(TapArguments, route.connector), .choices = "client backend", .usual = "client"},
@@ -56,18 +59,30 @@ static const char below[] =
 static const CommandLine command_line = {
     "magitap", above, below, groups, COUNT_OF(groups), .stops_at_operand = true};
 
+static bool settle_endpoint(Endpoint *endpoint, const char *flag, Failure *failure) {
+  if (!endpoint_parse(endpoint, flag, failure))
+    return false;
+  if (endpoint_lacks_scheme(endpoint))
+    tap_say("warning: %s %s names a Unix socket; for TCP, write tcp://%s", flag, endpoint->text,
+            endpoint->text);
+  return true;
+}
+
 static bool settle_mode(TapArguments *arguments, Failure *failure) {
-  SocketRoute *route = &arguments->route;
+  Route *route = &arguments->route;
   arguments->command = *arguments->words.rest ? arguments->words.rest : NULL;
-  if (!route->listen_path && !route->connect_path && !route->connector)
+  if (!route->listen.text && !route->connect.text && !route->connector)
     return arguments->command || fail(failure, "no command to run: put it after --" SEE_HELP);
-  if (!route->listen_path || !route->connect_path)
+  if (!route->listen.text || !route->connect.text)
     return fail(failure, "socket mode needs both --listen and --connect" SEE_HELP);
   if (arguments->command)
     return fail(failure, "socket mode runs no command" SEE_HELP);
   if (!route->connector)
     route->connector = SIDE_CLIENT;
-  return true;
+  return settle_endpoint(&route->listen, "--listen", failure) &&
+         settle_endpoint(&route->connect, "--connect", failure) &&
+         (!(endpoint_is_http(&route->listen) || endpoint_is_http(&route->connect)) ||
+          fail(failure, "HTTP is not supported"));
 }
 
 bool magitap_parse(TapArguments *arguments, int argc, char **argv, Failure *failure) {

@@ -8,7 +8,7 @@ typedef struct {
   Arguments words;
   TapOptions tap;
   char *const *command; /* NULL in socket mode */
-  SocketRoute route;
+  Route route;
 } TapArguments;
 
 /* Fills in zeroed `arguments`, which then borrow from `argv`. */

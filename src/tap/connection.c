@@ -7,6 +7,7 @@
 
 #include "base/mem.h"
 #include "tap/guard.h"
+#include "tap/tcp_socket.h"
 #include "tap/unix_socket.h"
 #include "tap/warn.h"
 
@@ -58,16 +59,24 @@ static void relay(Connection *connection, int onward) {
   }
 }
 
+/* On -1, the error has been printed. */
+static int connect_onward(const Endpoint *target) {
+  const char *cause = NULL;
+  int fd = target->kind == ENDPOINT_UNIX ? unix_socket_connect(target->text)
+                                         : tcp_socket_connect(target, &cause);
+  if (fd < 0)
+    tap_say("error: cannot connect to %s: %s", target->text, cause ? cause : strerror(errno));
+  return fd;
+}
+
 static void serve(void *context) {
   Connection *connection = context;
-  const char *path = connection->proxy->route->connect_path;
-  int onward = unix_socket_connect(path);
-  if (onward < 0) {
-    tap_say("error: cannot connect to %s: %s", path, strerror(errno));
-  } else {
+  const Endpoint *target = &connection->proxy->route->connect;
+  int onward = connect_onward(target);
+  if (onward >= 0) {
     /* Without a trace, the traffic still goes through. */
     if (!guard_run(open_trace, connection))
-      tap_say_not_recording(path, "out of memory");
+      tap_say_not_recording(target->text, "out of memory");
     connection->log = recorder_begin(&connection->proxy->recorder, &connection->file);
     connection->is_relaying = true;
     relay(connection, onward);

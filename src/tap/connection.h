@@ -7,7 +7,7 @@
 /* What all connections share. */
 typedef struct {
   const TapOptions *options;
-  const SocketRoute *route;
+  const Route *route;
   Recorder recorder;
   int wake_fd;            /* wakes the main thread when a connection is done */
   int stop_fd;            /* readable for good once the tap is to end */

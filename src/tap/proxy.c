@@ -1,18 +1,17 @@
-/* The tap between Unix sockets. */
+/* The tap between sockets. */
 #include "tap/tap.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/mem.h"
 #include "tap/connection.h"
 #include "tap/fd.h"
 #include "tap/guard.h"
+#include "tap/listener.h"
 #include "tap/signals.h"
-#include "tap/unix_socket.h"
 #include "tap/warn.h"
 
 /* How long to leave the listener alone when descriptors have run out. */
@@ -26,28 +25,8 @@ typedef struct {
   bool is_accept_failing;
 } Server;
 
-static bool open_listener(Listener *listener, const SocketRoute *route) {
-  if (!unix_socket_path_fits(route->connect_path)) {
-    tap_say("error: cannot connect to %s: %s", route->connect_path, strerror(errno));
-    return false;
-  }
-  if (!listener_open(listener, route->listen_path)) {
-    tap_say("error: cannot listen on %s: %s", route->listen_path,
-            errno == ENOTSOCK     ? "a file is there, and it is not a socket"
-            : errno == EADDRINUSE ? "another program is listening there"
-                                  : strerror(errno));
-    return false;
-  }
-  if (listener_is_at(listener, route->connect_path)) {
-    tap_say("error: --listen and --connect name the same socket");
-    listener_close(listener);
-    return false;
-  }
-  return true;
-}
-
 static void accept_connection(Server *server) {
-  int accepted = fd_own(accept(server->listener.fd, NULL, NULL));
+  int accepted = listener_accept(&server->listener);
   if (accepted < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED))
     return;
   Connection *connection = accepted < 0 ? NULL : connection_start(&server->proxy, accepted);
@@ -80,17 +59,9 @@ static bool collect_connections(Server *server) {
   return is_any_relaying;
 }
 
-/* The signal that ends the tap, or 0. */
-static int next_stop_signal(void) {
-  for (CaughtSignal caught; signals_next(&caught);)
-    if (signal_asks_to_end(caught.number) && !signal_was_ignored(caught.number))
-      return caught.number;
-  return 0;
-}
-
 static int serve_until_signal(Server *server) {
   int number;
-  while (!(number = next_stop_signal())) {
+  while (!(number = signals_next_stop())) {
     bool is_paused = server->is_accept_failing;
     struct pollfd watched[] = {{is_paused ? -1 : server->listener.fd, POLLIN},
                                {server->signal_fd, POLLIN},
@@ -103,7 +74,7 @@ static int serve_until_signal(Server *server) {
   return number;
 }
 
-int tap_sockets(const TapOptions *options, const SocketRoute *route) {
+int tap_sockets(const TapOptions *options, const Route *route) {
   /* Static, for the connections that are still running as we exit. */
   static Server server;
   server.proxy = (Proxy){options, route};
@@ -120,7 +91,7 @@ int tap_sockets(const TapOptions *options, const SocketRoute *route) {
   }
   server.proxy.wake_fd = server.done_wake[PIPE_WRITE];
   server.proxy.stop_fd = server.stop_pipe[PIPE_READ];
-  if (!open_listener(&server.listener, route))
+  if (!listener_open(&server.listener, route))
     return EXIT_TAP_FAILED;
   recorder_watch(recorder);
 

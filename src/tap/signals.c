@@ -156,8 +156,11 @@ bool signal_asks_to_end(int number) {
   return number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2;
 }
 
-bool signal_was_ignored(int number) {
-  return given_actions[number].sa_handler == SIG_IGN;
+int signals_next_stop(void) {
+  for (CaughtSignal caught; signals_next(&caught);)
+    if (signal_asks_to_end(caught.number) && given_actions[caught.number].sa_handler != SIG_IGN)
+      return caught.number;
+  return 0;
 }
 
 void signals_block_all(void) {

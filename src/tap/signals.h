@@ -23,8 +23,9 @@ bool signals_next(CaughtSignal *caught);
 /* False for CHLD, and for those whose meaning is a program's own: USR1, USR2 and real-time ones. */
 bool signal_asks_to_end(int number);
 
-/* Whether the tap was started with this signal ignored, as by nohup. */
-bool signal_was_ignored(int number);
+/* Takes signals from the queue up to one that ends a listening tap, and returns that or 0. One that
+ * the tap was started to ignore, as by nohup, does not. */
+int signals_next_stop(void);
 
 /* Blocks all signals but those that report a fault, for a process that handles none. */
 void signals_block_all(void);

@@ -18,6 +18,7 @@
  * Both functions here return the program's exit status, unless they end it by a signal. */
 #pragma once
 
+#include "tap/endpoint.h"
 #include "write/writer.h"
 
 typedef struct {
@@ -29,9 +30,9 @@ typedef struct {
 int tap_command(const TapOptions *options, char *const *command);
 
 typedef struct {
-  const char *listen_path, *connect_path;
-  Side connector; /* the side that connects to `listen_path` */
-} SocketRoute;
+  Endpoint listen, connect;
+  Side connector; /* the side that connects to `listen` */
+} Route;
 
 /* Joins each connection to a new one of ours, with a trace of its own, until a signal comes. */
-int tap_sockets(const TapOptions *options, const SocketRoute *route);
+int tap_sockets(const TapOptions *options, const Route *route);

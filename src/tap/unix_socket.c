@@ -1,10 +1,10 @@
 #include "tap/unix_socket.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdalign.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -61,24 +61,9 @@ static bool remove_if_stale(const char *path) {
   return false;
 }
 
-bool listener_open(Listener *listener, const char *path) {
+int unix_socket_listen(const char *path) {
   int fd = listen_privately(path);
-  if (fd < 0 && errno == EADDRINUSE && remove_if_stale(path))
-    fd = listen_privately(path);
-  *listener = (Listener){fd, path};
-  return fd >= 0 && fcntl(fd, F_SETFL, O_NONBLOCK) == 0 && stat(path, &listener->file) == 0;
-}
-
-bool listener_is_at(const Listener *listener, const char *path) {
-  struct stat file;
-  return stat(path, &file) == 0 && file.st_dev == listener->file.st_dev &&
-         file.st_ino == listener->file.st_ino;
-}
-
-void listener_close(Listener *listener) {
-  if (listener_is_at(listener, listener->path))
-    unlink(listener->path);
-  close(listener->fd);
+  return fd < 0 && errno == EADDRINUSE && remove_if_stale(path) ? listen_privately(path) : fd;
 }
 
 bool unix_socket_pair(int type, int ends[2]) {

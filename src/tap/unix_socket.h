@@ -3,24 +3,11 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/stat.h>
-
-typedef struct {
-  int fd; /* never blocks */
-  const char *path;
-  struct stat file;
-} Listener;
 
 /* Makes a socket that only this user can connect to. One that nobody listens on any more is
  * replaced; a live one fails with EADDRINUSE, and any other file with ENOTSOCK. It changes the
  * umask for a moment, so call it before starting threads. */
-bool listener_open(Listener *listener, const char *path);
-
-/* Whether `path` leads to the listener's own socket. */
-bool listener_is_at(const Listener *listener, const char *path);
-
-/* Removes the socket too, unless something else has taken its place. */
-void listener_close(Listener *listener);
+int unix_socket_listen(const char *path);
 
 bool unix_socket_path_fits(const char *path);
 int unix_socket_connect(const char *path);

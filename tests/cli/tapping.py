@@ -80,6 +80,21 @@ def finish(process, stdin=None):
     return process.returncode, out, err
 
 
+def stop(process):
+    """Ends a listening tap. Returns what it said on stderr."""
+    process.terminate()
+    status, out, err = finish(process)
+    assert (status, out) == (-signal.SIGTERM, b""), err
+    return err
+
+
+def listening_port(process):
+    """Of a tap that was given port 0."""
+    line = process.stderr.readline()
+    assert line.startswith(b"magitap: listening on "), line
+    return int(line.rsplit(b":", 1)[1])
+
+
 def sending(stdin):
     return lambda process: finish(process, stdin)
 

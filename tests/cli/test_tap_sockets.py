@@ -13,7 +13,7 @@ import pytest
 
 from harness import MAGITAP, lint, rules_of, run
 from tapping import (FRAMINGS, PATIENCE, Trace, finish, needs_linux, read_exactly, started,
-                     wait_until, whole_trace)
+                     stop, wait_until, whole_trace)
 
 ROUTE = ["--listen", "tap.sock", "--connect", "host.sock"]
 
@@ -54,14 +54,6 @@ def joined(host, path="tap.sock"):
 
 def proxy(*flags, **options):
     return started([MAGITAP, *(flags or ("-o", "traces/")), *ROUTE], **options)
-
-
-def stop(process):
-    """Returns what the tap said on stderr."""
-    process.terminate()
-    status, out, err = finish(process)
-    assert (status, out) == (-signal.SIGTERM, b"")
-    return err
 
 
 def send(end, **message):
