@@ -39,6 +39,7 @@ include src/reduce/local.mk
 include src/diff/local.mk
 include src/replay/local.mk
 include src/hunt/local.mk
+include src/mock/local.mk
 include src/cli/local.mk
 include tests/local.mk
 include tests/bench/local.mk

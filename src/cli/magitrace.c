@@ -5,6 +5,7 @@
 #include "cli/magitrace_views.h"
 #include "cli/rule_names.h"
 #include "export/cat.h"
+#include "mock/mock.h"
 #include "reduce/reduce.h"
 #include "view/output.h"
 
@@ -43,6 +44,14 @@ static bool hunt(const TraceOptions *options, Input *input, int *status, Failure
   return is_done;
 }
 
+static bool mock(const TraceOptions *options, Input *first, int *status, Failure *failure) {
+  const Words *paths = &options->arguments.operands;
+  bool has_refused;
+  bool is_done = mock_run(first, paths->items + 1, paths->count - 1, &has_refused, failure);
+  *status = has_refused;
+  return is_done;
+}
+
 static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end,
                        Failure *failure) {
   input->options.reader.connection = options->connection;
@@ -53,6 +62,8 @@ static bool run_action(const TraceOptions *options, Input *input, ReplayEnd *end
     return reduce(options, input, &end->code, failure);
   case ACTION_DIFF:
     return diff(options, input, &end->code, failure);
+  case ACTION_MOCK:
+    return mock(options, input, &end->code, failure);
   case ACTION_CAT:
     return cat_run(input, options->direction, failure);
   default:

@@ -5,6 +5,7 @@
 
 #define SEE_HELP " (see magitrace --help)"
 #define MOST_SECONDS 1e9
+#define MOST_SPEED 1e9
 #define MOST_DIGITS 18
 #define DIRECTIONS "client backend stderr"
 
@@ -49,6 +50,20 @@ static bool take_timeout(void *target, const char *text) {
     return false;
   replay->timeout = seconds > 0 ? MAX_OF((int64_t)(seconds * 1e6), 1) : 0;
   return true;
+}
+
+static bool take_speed(void *target, const char *text) {
+  char *end;
+  double speed = ((TraceOptions *)target)->replay.speed = strtod(text, &end);
+  return !*end && speed > 0 && speed <= MOST_SPEED;
+}
+
+static bool take_fault(void *target, const char *text) {
+  Fault fault;
+  bool is_fault = fault_parse(&fault, text);
+  if (is_fault)
+    VEC_PUSH(&((TraceOptions *)target)->replay.faults, fault);
+  return is_fault;
 }
 
 /* Digits alone, and few enough that a seed and a count can be added. */
@@ -168,6 +183,11 @@ static const Option replay_options[] = {
      .details = "An example is `notifications/*`. May be repeated."},
     {"compare", NULL, "also fail on what diff would report, latency aside",
      SETS(TraceOptions, replay.compares)},
+    {"speed", "FACTOR", "keep the recorded times (1), or go that much faster", take_speed,
+     .expects = "a factor above 0, such as 1, 10 or 0.5"},
+    {"inject", "KIND@FRAME", "misbehave at that frame of the replayed side", take_fault,
+     .expects = "KIND@FRAME, where KIND is " FAULT_NAMES,
+     .details = "KIND is " FAULT_NAMES ". May be repeated."},
     {"check", NULL, "hunt for races: let the rules judge COMMAND, not the recording",
      SETS(TraceOptions, is_hunt)},
     {"repeat", "N", "with --check: play N rounds, and stop at the first fault", take_rounds,
@@ -180,6 +200,8 @@ static const Option replay_options[] = {
      .details = "It is compressed if its name ends in `.zst`, and its secrets are masked."},
     {0},
 };
+
+static const Option mock_options[] = {{0}};
 
 static const Option input_options[] = {
     {"connection", "NAME", "only this connection of a trace that has several",
@@ -211,6 +233,10 @@ static const OptionGroup groups[] = {
              "A frame is sent once the peer's earlier frames have come. Frames are matched by "
              "their label and by what they are about, such as a tool, and the peer's ids take the "
              "place of the recorded ones. A mismatch prints what was expected and what came."},
+    [ACTION_MOCK] = {"mock", "be a backend that answers from fixtures, in any order", mock_options,
+                     .details = "A request is answered by its content, any number of times, with "
+                                "the notifications that belong to it. One that was never recorded "
+                                "is refused, and named on standard error."},
     [ACTION_COUNT] = {NULL, "For every command", config_options, offsetof(TraceOptions, config)},
     {NULL, NULL, input_options},
 };
@@ -222,6 +248,7 @@ static const char above[] =
     "       magitrace cat --direction client|backend|stderr TRACE\n"
     "       magitrace replay [OPTION...] TRACE [-- COMMAND [ARG...]]\n"
     "       magitrace replay --check [--repeat N] [-o TRACE] FIXTURE -- COMMAND [ARG...]\n"
+    "       magitrace mock FIXTURE...\n"
     "\n"
     "TRACE is anything that magilint reads, or - for standard input.\n";
 
@@ -242,6 +269,13 @@ static const char below[] =
 
 static const CommandLine command_line = {"magitrace", above, below, groups, COUNT_OF(groups)};
 
+static bool verify_fixtures(const Words *paths, Failure *failure) {
+  VEC_EACH (path, paths)
+    if (strcmp(*path, "-") == 0)
+      return fail(failure, "standard input is the client's, so a fixture must be a file");
+  return true;
+}
+
 /* For replay, what follows "--" is the command to run; otherwise it is more operands. */
 static bool take_operands(TraceOptions *options, Failure *failure) {
   Arguments *arguments = &options->arguments;
@@ -259,6 +293,8 @@ static bool take_operands(TraceOptions *options, Failure *failure) {
   if (operands->count == 0)
     return fail(failure, "%s needs a trace" SEE_HELP, action);
   options->path = operands->items[0];
+  if (options->action == ACTION_MOCK)
+    return verify_fixtures(operands, failure);
   if (options->action == ACTION_DIFF)
     return strcmp(options->path, "-") != 0 || strcmp(operands->items[1], "-") != 0 ||
            fail(failure, "only one of the traces can be standard input");
@@ -276,6 +312,10 @@ static bool verify_hunt(const TraceOptions *options, Failure *failure) {
   if (replay->ignored.count || replay->compares)
     return fail(failure, "%s does not go with --check, where only the rules judge",
                 replay->compares ? "--compare" : "--ignore");
+  if (replay->faults.count || replay->speed > 0)
+    return fail(failure,
+                "%s does not go with --check, which is a legal client and sets its own pace",
+                replay->faults.count ? "--inject" : "--speed");
   return replay->command ||
          fail(failure, "--check needs a backend to run: put its command after --");
 }
@@ -306,4 +346,5 @@ void trace_options_free(TraceOptions *options) {
   VEC_FREE(&options->show.labels);
   VEC_FREE(&options->diff.ignored);
   VEC_FREE(&options->replay.ignored);
+  VEC_FREE(&options->replay.faults);
 }

@@ -16,6 +16,7 @@ typedef enum {
   ACTION_REDUCE,
   ACTION_DIFF,
   ACTION_REPLAY,
+  ACTION_MOCK,
   ACTION_COUNT
 } Action;
 

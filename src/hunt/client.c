@@ -155,6 +155,11 @@ static void make_move(Client *client, size_t index, bool is_last_chance) {
   } else if (move.kind == MOVE_SHIFT ? send_recorded(client, move.movable->send, !is_last_chance)
                                      : send_extra(client, move.movable)) {
     plan_repeat(client, move.kind == MOVE_REPEAT ? NULL : move.movable);
+    if (move.encores-- && !is_last_chance) {
+      move.frames_left = 1;
+      move.due_time = 0;
+      VEC_PUSH(&client->moves, move);
+    }
   } else if (move.kind == MOVE_SHIFT && !is_last_chance && !move.was_forbidden) {
     move.frames_left = HELD;
     move.was_forbidden = true;
@@ -208,11 +213,18 @@ static void note_reply(Client *client, const Message *live, const Step *twin) {
                                                 : &record->was_answered_otherwise) = true;
 }
 
-static void receive_message(Client *client, const Message *live) {
+/* A cancel is aimed at a moment of the work, which the replies to our polls say nothing about. */
+static void count_down(Client *client, const Message *live) {
+  bool is_landmark = !live->is_piece || !client->is_in_stream;
   VEC_EACH (move, &client->moves)
-    if (move->frames_left && move->frames_left != HELD &&
-        (move->counts_pieces || !live->is_piece) && is_armed(client, move))
+    if (move->frames_left && move->frames_left != HELD && (move->counts_pieces || is_landmark) &&
+        !(live->is_reply && move->kind == MOVE_CANCEL) && is_armed(client, move))
       move->frames_left--;
+  client->is_in_stream = live->is_reply ? client->is_in_stream : live->is_piece;
+}
+
+static void receive_message(Client *client, const Message *live) {
+  count_down(client, live);
   Arrival arrival = follower_receive(&client->follower, live, referee_frames(client->referee));
   if (arrival.is_progress)
     client->last_progress = clock_now();
@@ -231,7 +243,7 @@ void client_receive(Client *client, const JsonNode *frame) {
   client->frames_received++;
   client->frames_at_cursor++;
   arena_reset(&client->scratch);
-  Messages members =
+  MessageList members =
       message_read_members(client->plan->script.describer, frame, SIDE_BACKEND, &client->scratch);
   for (size_t i = 0; i < members.count; i++)
     receive_message(client, &members.items[i]);
@@ -284,30 +296,36 @@ static bool is_asked(const Client *client) {
   return false;
 }
 
-static bool may_unblock(const Client *client, const Move *move) {
-  return move->kind == MOVE_REPLY || (move->kind != MOVE_FALLBACK && move->kind != MOVE_REPEAT &&
-                                      !move->was_forbidden && is_armed(client, move));
+/* How well the move serves to unblock the backend; 0 for not at all. */
+static int urgency_of(const Client *client, const Move *move) {
+  if (move->kind == MOVE_FALLBACK)
+    return is_silent(client, 0);
+  if (move->kind == MOVE_REPEAT || move->was_forbidden ||
+      (move->kind != MOVE_REPLY && !is_armed(client, move)))
+    return 0;
+  return move->goes_first ? 3 : 2;
 }
 
-/* The backend may be waiting for one of the frames that we hold back. A refusal is the last resort.
- */
+/* The backend may be waiting for one of the frames that we hold back. */
 static bool unblock(Client *client) {
   bool is_stalled = is_asked(client) ? silence(client) >= THINKING_TIME : is_silent(client, 0);
   if (!is_stalled && !has_overrun(client))
     return false;
-  size_t count = 0;
-  VEC_EACH (move, &client->moves)
-    count += may_unblock(client, move);
-  size_t chosen = count ? dice_below(&client->dice, count) : 0;
+  const Move *chosen = NULL;
+  size_t rivals = 0;
+  int most = 1;
   VEC_EACH (move, &client->moves) {
-    if (count ? may_unblock(client, move) && chosen-- == 0
-              : move->kind == MOVE_FALLBACK && is_silent(client, 0)) {
-      make_move(client, (size_t)(move - client->moves.items), false);
-      client->frames_at_cursor = 0;
-      return true;
-    }
+    int urgency = urgency_of(client, move);
+    rivals = urgency > most ? 0 : rivals;
+    most = MAX_OF(most, urgency);
+    if (urgency == most && dice_below(&client->dice, ++rivals) == 0)
+      chosen = move;
   }
-  return false;
+  if (!chosen)
+    return false;
+  make_move(client, (size_t)(chosen - client->moves.items), false);
+  client->frames_at_cursor = 0;
+  return true;
 }
 
 static void get_stuck(Client *client, const Work *work) {

@@ -45,6 +45,7 @@ typedef struct {
   size_t next_movable;      /* the first that has not been drawn */
   const Movable **in_place; /* by send: its movable, once that is drawn to stay */
   bool *is_moved;           /* by send */
+  bool is_in_stream;        /* the backend's latest notification was a piece of one */
   bool has_given_up_cue;
   int64_t pause_end;       /* 0 until the send at the cursor is otherwise ready */
   size_t frames_at_cursor; /* of the backend, since the cursor last moved */

@@ -57,7 +57,7 @@ void follower_excuse(Work *work) {
 /* ---- Twins and ids ---- */
 
 static bool is_backends(const Follower *follower, const IdSlot *slot) {
-  const Issuer *issuer = map_get(&follower->plan->issuers, slot->id.key);
+  const FirstUse *issuer = map_get(&follower->plan->issuers, slot->id.key);
   return issuer && issuer->step->kind == STEP_EXPECT;
 }
 
@@ -249,7 +249,7 @@ Prospect follower_prospect(const Follower *follower, const Step *step) {
 }
 
 static Prospect prospect_of_id(const Follower *follower, const IdSlot *slot) {
-  const Issuer *issuer =
+  const FirstUse *issuer =
       slot->is_request_id ? NULL : map_get(&follower->plan->issuers, slot->id.key);
   if (!issuer || map_find(&follower->live_ids, slot->id.key))
     return PROSPECT_HERE;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <zstd.h>
 
 #include "base/io.h"
@@ -180,12 +181,17 @@ static bool play_rounds(Hunt *hunt, bool *is_caught, Failure *failure) {
 
 /* Better now than after a hunt of hours. */
 static bool can_keep_trace(const Input *input, const char *path, Failure *failure) {
+  struct stat status;
+  if (!path)
+    return true;
+  if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    return fail(failure, "%s: %s", path, strerror(EISDIR));
   Arena arena = {0};
-  bool can_write = !path || access(path, W_OK) == 0 ||
+  bool can_write = access(path, W_OK) == 0 ||
                    (errno == ENOENT && access(path_folder(&arena, path), W_OK) == 0) ||
                    fail(failure, "%s: %s", path, strerror(errno));
   arena_free(&arena);
-  return can_write && (!path || export_verify_output(input, path, failure));
+  return can_write && export_verify_output(input, path, failure);
 }
 
 static bool has_rules(const Transcript *fixture, Failure *failure) {

@@ -3,15 +3,19 @@
 /* Of a long fixture, a round disturbs only about this many frames. */
 enum { MOST_DISTURBED = 40 };
 
+enum { MOST_ENCORES = 8 };
+
 /* How often a thing is done, in percent. */
 enum {
   SHIFTED = 70,
-  CANCELLED = 45,
+  CANCELLED = 85,
+  POLLED = 50,
+  AMBUSHED = 22, /* of rounds */
   REPEATED = 50,
   PAUSED = 50,
-  SHIFT_HELD = 50,
-  CANCEL_HELD = 30,
-  OVERSHOT = 15, /* the count may be past what was recorded, as the live work may be longer */
+  SHIFT_HELD = 40,
+  CANCEL_HELD = 5,
+  OVERSHOT = 10, /* the count may be past what was recorded, as the live work may be longer */
 };
 
 /* SplitMix64. */
@@ -41,15 +45,15 @@ static bool is_among_disturbed(Dice *dice, size_t candidates) {
   return dice_below(dice, candidates) < MOST_DISTURBED;
 }
 
-/* None, half of the time. Otherwise short delays are likelier than long ones. */
+/* Mostly none. Otherwise short delays are likelier than long ones. */
 static double draw_delay(Dice *dice) {
   double share = (double)dice_below(dice, 1000) / 1000;
-  return happens(dice, 50) ? 0 : share * share;
+  return happens(dice, 65) ? 0 : share * share;
 }
 
 /* Counting only landmarks keeps a long stream from taking all the chances. */
 static void draw_moment(Dice *dice, size_t frames, size_t landmarks, Move *move) {
-  move->counts_pieces = happens(dice, 50);
+  move->counts_pieces = happens(dice, 60);
   size_t count = move->counts_pieces ? frames : landmarks;
   move->frames_left = dice_below(dice, happens(dice, OVERSHOT) ? 3 * count + 3 : count + 1);
   move->delay = draw_delay(dice);
@@ -59,16 +63,35 @@ static Dice dice_of(const Plan *plan, uint64_t seed, Choice choice, const Movabl
   return dice_for(seed, choice, (size_t)(movable - plan->movables.items));
 }
 
+/* In an ambush everything is held back until the backend asks a question or finishes, and then the
+ * cancel goes first. That is too rare a coincidence to leave to each frame's own dice. */
+static bool is_ambush(uint64_t seed) {
+  Dice dice = dice_for(seed, CHOICE_AMBUSH, 0);
+  return seed && happens(&dice, AMBUSHED);
+}
+
 bool moves_draw(const Plan *plan, uint64_t seed, const Movable *movable, Move *move) {
+  static const struct {
+    MoveKind kind;
+    size_t drawn, held;
+  } odds[] = {[MOVABLE_RECORDED] = {MOVE_SHIFT, SHIFTED, SHIFT_HELD},
+              [MOVABLE_CANCEL] = {MOVE_CANCEL, CANCELLED, CANCEL_HELD},
+              [MOVABLE_POLL] = {MOVE_REPEAT, POLLED, 0}};
   Dice dice = dice_of(plan, seed, CHOICE_MOVE, movable);
-  bool is_recorded = movable->send != NO_SEND;
+  bool waits = is_ambush(seed) && movable->kind != MOVABLE_POLL;
   if (!seed || !is_among_disturbed(&dice, plan->movables.count) ||
-      !happens(&dice, is_recorded ? SHIFTED : CANCELLED))
+      !(waits || happens(&dice, odds[movable->kind].drawn)))
     return false;
-  *move = (Move){is_recorded ? MOVE_SHIFT : MOVE_CANCEL, movable, .earliest = movable->earliest,
-                 .latest = movable->latest, .frames_left = HELD};
-  if (!happens(&dice, is_recorded ? SHIFT_HELD : CANCEL_HELD))
+  *move =
+      (Move){odds[movable->kind].kind,      movable,
+             .earliest = movable->earliest, .latest = movable->latest,
+             .frames_left = HELD,           .goes_first = waits && movable->kind == MOVABLE_CANCEL};
+  if (movable->kind == MOVABLE_POLL) {
+    draw_moment(&dice, movable->frames / 2, movable->landmarks / 2, move);
+    move->encores = dice_below(&dice, MOST_ENCORES + 1);
+  } else if (!waits && !happens(&dice, odds[movable->kind].held)) {
     draw_moment(&dice, movable->frames, movable->landmarks, move);
+  }
   return true;
 }
 
@@ -107,9 +130,10 @@ Move moves_draw_reply(const Plan *plan, uint64_t seed, const Step *reply) {
   Dice dice = dice_for(seed, CHOICE_REPLY, reply->order);
   Move move = {MOVE_REPLY, .earliest = plan->standings[reply->order].next_send,
                .latest = plan->closing};
-  if (seed && is_among_disturbed(&dice, plan->sends.count) && happens(&dice, SHIFTED)) {
+  if (seed && is_among_disturbed(&dice, plan->sends.count) &&
+      (is_ambush(seed) || happens(&dice, SHIFTED))) {
     move.earliest = 0;
-    move.frames_left = happens(&dice, SHIFT_HELD) ? HELD : 0;
+    move.frames_left = is_ambush(seed) || happens(&dice, SHIFT_HELD) ? HELD : 0;
   }
   return move;
 }

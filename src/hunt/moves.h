@@ -7,7 +7,7 @@
 typedef enum {
   MOVE_SHIFT,    /* a recorded frame, away from its place */
   MOVE_CANCEL,   /* a cancel that the pack offers */
-  MOVE_REPEAT,   /* either of those once more */
+  MOVE_REPEAT,   /* either of those once more, or a poll */
   MOVE_REPLY,    /* the answer to a request of the backend's */
   MOVE_FALLBACK, /* a refusal, for a question that nothing else turns out to answer */
 } MoveKind;
@@ -31,10 +31,19 @@ typedef struct {
   size_t frames_left;
   bool counts_pieces;
   double delay;
+  size_t encores;   /* how often it is to be made again, each time after one more frame */
+  bool goes_first;  /* among the moves that may unblock the backend */
   int64_t due_time; /* 0 until it has counted down */
 } Move;
 
-typedef enum { CHOICE_MOVE, CHOICE_REPEAT, CHOICE_REPLY, CHOICE_PAUSE, CHOICE_RELEASE } Choice;
+typedef enum {
+  CHOICE_AMBUSH,
+  CHOICE_MOVE,
+  CHOICE_REPEAT,
+  CHOICE_REPLY,
+  CHOICE_PAUSE,
+  CHOICE_RELEASE
+} Choice;
 
 /* A stream of random numbers. */
 typedef struct {

@@ -6,6 +6,9 @@
  */
 enum { FARTHEST_MOVE = 6 };
 
+/* So many different queries are polled. */
+enum { MOST_POLLS = 2 };
+
 uint64_t plan_subject(const Message *message) {
   return hash_pair(hash_pair(hash_bytes(message->label), hash_bytes(message->about)),
                    message->is_request);
@@ -18,14 +21,10 @@ static bool is_send(const Step *step) {
 
 static void note_ids(Plan *plan, const Step *step) {
   MESSAGE_SLOTS (slot, &step->message) {
-    Issuer *issuer = MAP_PUT(&plan->issuers, slot->id.key, Issuer);
+    FirstUse *issuer = MAP_PUT(&plan->issuers, slot->id.key, FirstUse);
     if (!issuer->step)
-      *issuer = (Issuer){step, slot->is_request_id};
-    if (slot->is_request_id && char_is_digit(*slot->id.text.data)) {
-      int64_t number = strtoll(slot->id.text.data, NULL, 10);
-      plan->highest_id =
-          number < INT64_MAX / 2 ? MAX_OF(plan->highest_id, number) : plan->highest_id;
-    }
+      *issuer = (FirstUse){step, slot->is_request_id};
+    plan->highest_id = MAX_OF(plan->highest_id, slot->is_request_id ? id_number(slot->id) : 0);
   }
 }
 
@@ -66,6 +65,7 @@ static void find_standings(Plan *plan) {
   VEC(const Step *) open = {0}; /* what has ended stays until all above it have too */
   Standing now = {0};
   int64_t last_time = NO_TIME;
+  bool is_in_stream = false;
   for (const Step *step = plan->script.first; step; step = step->next) {
     while (open.count && end_of_work(plan, open.items[open.count - 1]) < step->order)
       open.count--;
@@ -76,13 +76,14 @@ static void find_standings(Plan *plan) {
       bool has_gap = now.is_in_work && now.frames && last_time != NO_TIME && step->time != NO_TIME;
       plan->longest_gap = MAX_OF(plan->longest_gap, has_gap ? step->time - last_time : 0);
       now.frames++;
-      now.landmarks += !step->message.is_piece;
+      now.landmarks += !step->message.is_piece || !is_in_stream;
+      is_in_stream = step->message.is_piece;
     }
     last_time = step->frame ? step->time : last_time;
-    /* A query or a cancel is no work that others could be moved within. */
     bool is_work = end_of_work(plan, step) > step->order;
     if (is_work)
       VEC_PUSH(&open, step);
+    /* A query or a cancel is no work that others could be moved within. */
     if (is_work && !step->message.conduct.is_movable)
       now.horizon = end_of_work(plan, step);
     now.next_send += is_send(step);
@@ -130,7 +131,7 @@ static bool stays(const Plan *plan, size_t index) {
 /* Whether the send names an id of the step's, or one from its reply. */
 static bool depends_on(const Plan *plan, const Send *send, const Step *step) {
   MESSAGE_SLOTS (slot, &send->step->message) {
-    const Issuer *issuer = map_get(&plan->issuers, slot->id.key);
+    const FirstUse *issuer = map_get(&plan->issuers, slot->id.key);
     if (issuer->step == step || issuer->step == step_reply(step))
       return true;
   }
@@ -162,12 +163,16 @@ static void add_movable(Plan *plan, Movable movable) {
 
   size_t start = movable.earliest ? plan->sends.items[movable.earliest - 1].order : 0;
   MESSAGE_SLOTS (slot, &movable.message) {
-    const Issuer *issuer = map_get(&plan->issuers, slot->id.key);
+    const FirstUse *issuer = map_get(&plan->issuers, slot->id.key);
     if (issuer && !slot->is_request_id && (issuer->step != movable.step || movable.send == NO_SEND))
       start = MAX_OF(start, issuer->step->order);
   }
   const Standing *from = &plan->standings[start];
-  const Standing *to = &plan->standings[MAX_OF(start, plan->sends.items[movable.latest].order)];
+  size_t end = plan->sends.items[movable.latest].order;
+  size_t horizon = plan->standings[movable.step->order].horizon;
+  if (movable.kind != MOVABLE_RECORDED && horizon > start)
+    end = MIN_OF(end, horizon);
+  const Standing *to = &plan->standings[MAX_OF(start, end)];
   movable.frames = to->frames - from->frames;
   movable.landmarks = to->landmarks - from->landmarks;
   VEC_PUSH(&plan->movables, movable);
@@ -180,19 +185,47 @@ static int compare_movables(const void *first, const void *second) {
     return a->earliest < b->earliest ? -1 : 1;
   if (a->step != b->step)
     return a->step->order < b->step->order ? -1 : 1;
-  return a->send < b->send ? -1 : a->send > b->send;
+  return a->kind != b->kind ? (int)a->kind - (int)b->kind
+                            : str_compare(a->message.label, b->message.label);
+}
+
+/* Requests that may move and that name no id, each with another label. */
+static size_t find_polls(const Plan *plan, const Message *polls[static MOST_POLLS]) {
+  size_t count = 0;
+  for (size_t i = 0; i < plan->closing && count < MOST_POLLS; i++) {
+    const Message *query = &plan->sends.items[i].step->message;
+    bool fits = query->conduct.is_movable && query->is_request && query->about.size == 0;
+    MESSAGE_SLOTS (slot, query)
+      fits &= slot->is_request_id;
+    for (size_t j = 0; j < count; j++)
+      fits &= !str_equal(polls[j]->label, query->label);
+    if (fits)
+      polls[count++] = query;
+  }
+  return count;
+}
+
+/* Whether it is a send in whose work the backend says more than a reply. */
+static bool is_eventful(const Plan *plan, const Step *step) {
+  return is_send(step) && !step->message.conduct.is_movable &&
+         plan->standings[end_of_work(plan, step)].frames > plan->standings[step->order].frames + 1;
 }
 
 static void find_movables(Plan *plan) {
+  const Message *polls[MOST_POLLS];
+  size_t poll_count = find_polls(plan, polls);
   Script *script = &plan->script;
   for (const Step *step = script->first; step; step = step->next) {
     const Conduct *conduct = &step->message.conduct;
     if (is_send(step) && conduct->is_movable)
-      add_movable(plan, (Movable){step->message, step, plan->standings[step->order].next_send - 1});
+      add_movable(plan, (Movable){MOVABLE_RECORDED, step->message, step,
+                                  plan->standings[step->order].next_send - 1});
     Message cancel;
     if (conduct->cancel.size &&
         message_parse(&cancel, script->describer, conduct->cancel, SIDE_CLIENT, &script->arena))
-      add_movable(plan, (Movable){cancel, step, NO_SEND});
+      add_movable(plan, (Movable){MOVABLE_CANCEL, cancel, step, NO_SEND});
+    for (size_t i = 0; i < poll_count && is_eventful(plan, step); i++)
+      add_movable(plan, (Movable){MOVABLE_POLL, *polls[i], step, NO_SEND});
   }
   if (plan->movables.count)
     qsort(plan->movables.items, plan->movables.count, sizeof(Movable), compare_movables);

@@ -13,14 +13,21 @@ typedef struct {
   size_t frames_before; /* how many the backend sent in that time */
 } Send;
 
+typedef enum {
+  MOVABLE_RECORDED,
+  MOVABLE_CANCEL, /* one that the pack offers for some work */
+  MOVABLE_POLL,   /* a query from anywhere in the fixture, to be asked during some work */
+} MovableKind;
+
 /* A frame that a round may send at a moment of its own choosing. */
 typedef struct {
+  MovableKind kind;
   Message message;
-  const Step *step; /* its own, or for a cancel that the pack offers, the one that it calls off */
-  size_t send;      /* its index among the sends, or NO_SEND for such a cancel */
+  const Step *step; /* its own if it is recorded, and otherwise one that starts that work */
+  size_t send;      /* its index among the sends if it is recorded, and otherwise NO_SEND */
   /* It may go once the sends before `earliest` are done, and goes at last just before `latest`. */
   size_t earliest, latest;
-  size_t frames, landmarks; /* of the backend in that time: all, and those that are no pieces */
+  size_t frames, landmarks; /* of the backend in that time: all, and with each stream as one */
 } Movable;
 
 /* Where a step stands among the recorded work. */
@@ -36,7 +43,7 @@ typedef struct {
 typedef struct {
   const Step *step; /* the first that names the id */
   bool is_request_id;
-} Issuer;
+} FirstUse;
 
 /* The backend's recorded messages with one label, that are about one thing and are no replies. */
 typedef struct {
@@ -50,7 +57,7 @@ typedef struct {
   VEC(Send) sends;
   size_t closing; /* the index of the send that is the client's last word, or of the hang-up */
   VEC(Movable) movables; /* by `earliest` */
-  Map issuers;           /* of Issuer, by Id.key */
+  Map issuers;           /* of FirstUse, by Id.key */
   Map lookalikes;        /* by plan_subject */
   const Item *sample;    /* a frame of the client's, whose framing all others get */
   int64_t highest_id;    /* among the ids that are integers */

@@ -48,7 +48,7 @@ static bool pump(Round *round, Failure *failure) {
 }
 
 /* Returns the page for the caller to say what the trouble is, or NULL if there was some before. */
-static Page *begin_trouble(Round *round, Verdict verdict) {
+static Page *begin_trouble(Round *round, RoundOutcome verdict) {
   if (round->verdict)
     return NULL;
   round->verdict = verdict;

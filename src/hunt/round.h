@@ -10,10 +10,10 @@ typedef enum {
   ROUND_FINDING, /* the rules blame the backend */
   ROUND_TROUBLE, /* the backend hung, left early or failed, in a way that no rule had named */
   ROUND_VOID,    /* our own client went wrong first, so the round says nothing of the backend */
-} Verdict;
+} RoundOutcome;
 
 typedef struct {
-  Verdict verdict;
+  RoundOutcome verdict;
   const Finding *finding; /* for ROUND_FINDING */
   Page account;           /* for the other two: what happened, in one line */
   Referee referee;        /* has the trace */

@@ -124,18 +124,21 @@ static bool send_some(Outbox *outbox) {
   return true;
 }
 
+void link_stop_reading(Link *link) {
+  close_if_open(link->in);
+  link->in = -1;
+}
+
 static bool receive_some(Link *link, Failure *failure) {
   char bytes[READ_SIZE];
   ssize_t got = read(link->in, bytes, sizeof bytes);
   if (got < 0 && errno != ECONNRESET)
     return errno == EINTR || errno == EAGAIN ||
            fail(failure, "cannot read from the peer: %s", strerror(errno));
-  if (got > 0) {
+  if (got > 0)
     stream_add(&link->received, (Str){bytes, (size_t)got});
-  } else {
-    close(link->in);
-    link->in = -1;
-  }
+  else
+    link_stop_reading(link);
   return true;
 }
 

@@ -37,6 +37,9 @@ void link_free(Link *link);
 /* Waits at most this long for bytes to move either way. `has_sent` says whether ours did. */
 bool link_pump(Link *link, int milliseconds, bool *has_sent, Failure *failure);
 
+/* Closes our end of the peer's output. */
+void link_stop_reading(Link *link);
+
 /* Whether the child is gone, after which `child_status` is as waitpid gave it. Never waits. */
 bool link_child_has_ended(Link *link);
 

@@ -9,11 +9,11 @@ typedef struct QueueEntry {
 
 typedef struct {
   QueueEntry *first, *last;
-} Queue;
+} StepQueue;
 
 typedef struct {
   size_t request_count;
-} Subject;
+} SubjectTally;
 
 /* One path in the recorded requests of one subject. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 } Field;
 
 /* What the messages of a queue have in common, besides their subject. */
-typedef enum { ANY = 0, SAME_REFERENCES = 1, SAME_CONTENT = 2, SAME_IN_BOTH = 3 } Likeness;
+typedef enum { ANY = 0, SAME_REFERENCES = 1, SAME_CONTENT = 2, SAME_IN_BOTH = 3 } Sameness;
 
 typedef struct {
   uint64_t subject, content, references;
@@ -36,7 +36,7 @@ static uint64_t hash_subject(const Lookup *lookup, const Message *message) {
 
 static void count_fields(Lookup *lookup, const Message *request) {
   uint64_t subject = hash_subject(lookup, request);
-  MAP_PUT(&lookup->subjects, HASH_KEY(subject), Subject)->request_count++;
+  MAP_PUT(&lookup->subjects, HASH_KEY(subject), SubjectTally)->request_count++;
   for (const Leaf *leaf = request->leaves; leaf < request->leaves + request->leaf_count; leaf++) {
     Field *field = MAP_PUT(&lookup->fields, HASH_KEY(hash_pair(subject, leaf->path)), Field);
     if (field->agreeing_count == 0)
@@ -49,7 +49,7 @@ static void count_fields(Lookup *lookup, const Message *request) {
  * the rest finds the right one even for a peer that has another name, or runs in another folder. */
 static uint64_t hash_telling_fields(const Lookup *lookup, uint64_t subject,
                                     const Message *request) {
-  const Subject *recorded = map_get(&lookup->subjects, HASH_KEY(subject));
+  const SubjectTally *recorded = map_get(&lookup->subjects, HASH_KEY(subject));
   uint64_t hash = 0;
   for (const Leaf *leaf = request->leaves; leaf < request->leaves + request->leaf_count; leaf++) {
     const Field *field = map_get(&lookup->fields, HASH_KEY(hash_pair(subject, leaf->path)));
@@ -66,19 +66,19 @@ static Hashes hashes_of(const Lookup *lookup, const Message *message, uint64_t r
   return (Hashes){subject, content, references};
 }
 
-static uint64_t queue_hash(Hashes hashes, Likeness likeness) {
-  uint64_t shared = hash_pair(likeness & SAME_CONTENT ? hashes.content : 0,
-                              likeness & SAME_REFERENCES ? hashes.references : 0);
-  return hash_pair(hash_pair(hashes.subject, likeness), shared);
+static uint64_t queue_hash(Hashes hashes, Sameness sameness) {
+  uint64_t shared = hash_pair(sameness & SAME_CONTENT ? hashes.content : 0,
+                              sameness & SAME_REFERENCES ? hashes.references : 0);
+  return hash_pair(hash_pair(hashes.subject, sameness), shared);
 }
 
 static void enqueue(Lookup *lookup, Step *step) {
   const Message *message = &step->message;
   Hashes hashes = hashes_of(lookup, message, ids_hash_recorded_references(message));
   /* A stream may be cut into other pieces, so their content says nothing. */
-  Likeness closest = message->is_piece ? SAME_REFERENCES : SAME_IN_BOTH;
-  for (Likeness likeness = ANY; likeness <= closest; likeness++) {
-    Queue *queue = MAP_PUT(&lookup->queues, HASH_KEY(queue_hash(hashes, likeness)), Queue);
+  Sameness closest = message->is_piece ? SAME_REFERENCES : SAME_IN_BOTH;
+  for (Sameness sameness = ANY; sameness <= closest; sameness++) {
+    StepQueue *queue = MAP_PUT(&lookup->queues, HASH_KEY(queue_hash(hashes, sameness)), StepQueue);
     QueueEntry *entry = ARENA_NEW(&lookup->arena, QueueEntry);
     entry->step = step;
     *(queue->last ? &queue->last->next : &queue->first) = entry;
@@ -103,13 +103,13 @@ void lookup_free(Lookup *lookup) {
   arena_free(&lookup->arena);
 }
 
-static Queue *queue_of(const Lookup *lookup, Hashes hashes, Likeness likeness) {
-  return map_get(&lookup->queues, HASH_KEY(queue_hash(hashes, likeness)));
+static StepQueue *queue_of(const Lookup *lookup, Hashes hashes, Sameness sameness) {
+  return map_get(&lookup->queues, HASH_KEY(queue_hash(hashes, sameness)));
 }
 
 /* The first step of a queue that is still to be had. Those before it leave the queue. */
-static Step *earliest(Lookup *lookup, Hashes hashes, Likeness likeness) {
-  Queue *queue = queue_of(lookup, hashes, likeness);
+static Step *earliest(Lookup *lookup, Hashes hashes, Sameness sameness) {
+  StepQueue *queue = queue_of(lookup, hashes, sameness);
   while (queue && queue->first && !step_is_awaited(queue->first->step))
     queue->first = queue->first->next;
   return queue && queue->first ? queue->first->step : NULL;
@@ -117,7 +117,7 @@ static Step *earliest(Lookup *lookup, Hashes hashes, Likeness likeness) {
 
 /* A request that the recording has gets the answer to that very one, or none. */
 static Step *find_request(Lookup *lookup, const Message *live, Hashes hashes, const char **reason) {
-  Likeness content = queue_of(lookup, hashes, SAME_CONTENT) ? SAME_CONTENT : ANY;
+  Sameness content = queue_of(lookup, hashes, SAME_CONTENT) ? SAME_CONTENT : ANY;
   Step *step = earliest(lookup, hashes, content | SAME_REFERENCES);
   if (!step)
     step = earliest(lookup, hashes, content);

@@ -10,8 +10,8 @@
 
 typedef struct {
   const Ids *ids;
-  Map queues;   /* of Queue */
-  Map subjects; /* of Subject: those of requests */
+  Map queues;   /* of StepQueue */
+  Map subjects; /* of SubjectTally: those of requests */
   Map fields;   /* of Field, by subject and path */
   Arena arena;
 } Lookup;

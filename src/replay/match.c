@@ -1,5 +1,6 @@
 #include "replay/match.h"
 
+#include "base/clock.h"
 #include "replay/dialogue.h"
 
 void matching_start(Matching *matching, Script *script, Describer *describer,
@@ -27,7 +28,7 @@ static bool is_ignored(const Matching *matching, const Message *message) {
 
 /* A stream may be shorter than it was: that shows once the peer has gone on to something later. */
 static bool may_be_missing(const Matching *matching, const Step *step) {
-  return (step->message.is_piece && step->order < matching->reached) ||
+  return step->is_skipped || (step->message.is_piece && step->order < matching->reached) ||
          is_ignored(matching, &step->message);
 }
 
@@ -111,6 +112,7 @@ void matching_take(Matching *matching, Buf *out) {
 
 static Match accept_as(Matching *matching, Step *step, const Message *live) {
   step->is_matched = true;
+  step->matched_at = clock_now();
   ids_match(&matching->script->ids, &step->message, live);
   if (!live->is_piece)
     matching->reached = MAX_OF(matching->reached, step->order);

@@ -9,7 +9,7 @@
 
 /* What the marks say of one node, besides that it is an id, a clock or a secret. */
 typedef struct {
-  bool is_request_key, is_pid, is_incidental;
+  bool is_request_key, is_key, is_pid, is_incidental;
 } NodeRole;
 
 typedef struct {
@@ -20,7 +20,15 @@ typedef struct {
   VEC(Leaf) leaves;
   Arena *arena;
   Arena scratch;
-} Walk;
+} MessageWalk;
+
+int64_t id_number(Id id) {
+  enum { MOST_DIGITS = 15 }; /* which a double holds exactly */
+  for (size_t i = 0; i < id.text.size; i++)
+    if (!char_is_digit(id.text.data[i]) || i == MOST_DIGITS)
+      return 0;
+  return (int64_t)json_digits(id.text);
+}
 
 /* Equal for "é" and "\u00e9", and for 1 and 1.0, since JSON libraries differ in such things. */
 static uint64_t hash_value(const JsonNode *node, Arena *scratch) {
@@ -35,7 +43,7 @@ static uint64_t hash_value(const JsonNode *node, Arena *scratch) {
   return hash_pair(node->type, hash_bytes(text));
 }
 
-static void walk_value(Walk *walk, const JsonNode *node, uint64_t path, bool is_incidental) {
+static void walk_value(MessageWalk *walk, const JsonNode *node, uint64_t path, bool is_incidental) {
   Message *message = walk->message;
   NodeRole role = walk->roles[node - walk->frame];
   is_incidental |= role.is_incidental;
@@ -49,6 +57,7 @@ static void walk_value(Walk *walk, const JsonNode *node, uint64_t path, bool is_
         .kind = {key.data, mark->text.size},
         .id = {key, {message->text.data + offset, node->size}},
         .is_request_id = role.is_request_key,
+        .is_key = role.is_key,
         .is_pid = role.is_pid,
         .is_incidental = is_incidental,
     };
@@ -69,7 +78,7 @@ static void walk_value(Walk *walk, const JsonNode *node, uint64_t path, bool is_
 }
 
 /* A key or a process id is an id, even if the pack does not mark it as one. */
-static void imply_id(Walk *walk, const JsonNode *node, const char *kind) {
+static void imply_id(MessageWalk *walk, const JsonNode *node, const char *kind) {
   if (json_is_container(node) || node->type < NODE_NUMBER || walk->marks[node - walk->frame])
     return;
   Mark *id = ARENA_NEW(&walk->scratch, Mark);
@@ -77,9 +86,10 @@ static void imply_id(Walk *walk, const JsonNode *node, const char *kind) {
   walk->marks[node - walk->frame] = id;
 }
 
-static void take_node_mark(Walk *walk, const Mark *mark, Side side) {
+static void take_node_mark(MessageWalk *walk, const Mark *mark, Side side) {
   NodeRole *role = &walk->roles[mark->node - walk->frame];
   role->is_request_key |= mark->kind == MARK_REQUEST;
+  role->is_key |= mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY;
   role->is_pid |= mark->kind == MARK_PID;
   role->is_incidental |= mark->kind == MARK_INCIDENTAL;
   if (mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY)
@@ -101,7 +111,7 @@ static void take_conduct(Conduct *conduct, const Mark *mark, Arena *arena) {
     *text = arena_str(arena, mark->text);
 }
 
-static void take_marks(Walk *walk, Description description, Side side) {
+static void take_marks(MessageWalk *walk, Description description, Side side) {
   Message *message = walk->message;
   size_t node_marks = 0;
   VEC(Mark) keys = {0};
@@ -132,7 +142,7 @@ Message message_read(Describer *describer, const JsonNode *frame, Side side, Are
   };
   message.is_piece = !message.is_request && marks_include(description, MARK_STREAM);
 
-  Walk walk = {.frame = frame, .message = &message, .arena = arena};
+  MessageWalk walk = {.frame = frame, .message = &message, .arena = arena};
   walk.marks = marks_by_node(description, frame, &walk.scratch);
   walk.roles = arena_zeroed(&walk.scratch, frame->span * sizeof(NodeRole));
   take_marks(&walk, description, side);
@@ -144,14 +154,14 @@ Message message_read(Describer *describer, const JsonNode *frame, Side side, Are
   return message;
 }
 
-Messages message_read_members(Describer *describer, const JsonNode *frame, Side side,
-                              Arena *arena) {
+MessageList message_read_members(Describer *describer, const JsonNode *frame, Side side,
+                                 Arena *arena) {
   Message *whole = ARENA_NEW(arena, Message);
   *whole = message_read(describer, frame, side, arena);
   if (frame->type != NODE_ARRAY || whole->key_count == 0)
-    return (Messages){whole, 1};
+    return (MessageList){whole, 1};
 
-  Messages members = {arena_alloc(arena, frame->count * sizeof(Message))};
+  MessageList members = {arena_alloc(arena, frame->count * sizeof(Message))};
   size_t key_count = 0;
   JsonDoc doc = {0};
   JSON_EACH (element, frame) {
@@ -163,7 +173,7 @@ Messages message_read_members(Describer *describer, const JsonNode *frame, Side 
     key_count += member->key_count;
   }
   json_doc_free(&doc);
-  return key_count == whole->key_count ? members : (Messages){whole, 1};
+  return key_count == whole->key_count ? members : (MessageList){whole, 1};
 }
 
 bool message_parse(Message *message, Describer *describer, Str text, Side side, Arena *arena) {

@@ -9,6 +9,9 @@ typedef struct {
   Str text; /* JSON as written */
 } Id;
 
+/* The id as a number that many more can be added to, or 0 if it is no such number. */
+int64_t id_number(Id id);
+
 /* A place in a message that holds an id. */
 typedef struct {
   uint64_t path; /* a hash of the member names and indexes that lead to it */
@@ -16,6 +19,7 @@ typedef struct {
   Str kind;
   Id id;
   bool is_request_id; /* a request's own. It refers to nothing earlier, even if it is used again */
+  bool is_key;        /* it pairs a request with its reply, in either of the two */
   bool is_pid;
   bool is_incidental;
 
@@ -61,14 +65,15 @@ typedef struct {
 typedef struct {
   Message *items;
   size_t count;
-} Messages;
+} MessageList;
 
 /* The whole frame as one message. What it refers to is copied into `arena`. */
 Message message_read(Describer *describer, const JsonNode *frame, Side side, Arena *arena);
 
 /* The same, but a batch gives a message for each member, since a peer may put those in any order.
  * A batch is an array whose members the pack marks as requests or replies each on its own. */
-Messages message_read_members(Describer *describer, const JsonNode *frame, Side side, Arena *arena);
+MessageList message_read_members(Describer *describer, const JsonNode *frame, Side side,
+                                 Arena *arena);
 
 /* The same as message_read for a text from a pack, such as a refusal. False if it is no JSON. */
 bool message_parse(Message *message, Describer *describer, Str text, Side side, Arena *arena);

@@ -9,6 +9,7 @@
 #include "replay/link.h"
 #include "replay/match.h"
 #include "replay/mismatch.h"
+#include "replay/saboteur.h"
 #include "view/output.h"
 
 /* How long to wait for a peer to leave when the recording does not say that it will. */
@@ -21,6 +22,7 @@
 typedef struct {
   Script script;
   Matching matching;
+  Saboteur saboteur;
   Link link;
   Side peer;
   int64_t timeout;
@@ -34,13 +36,16 @@ typedef struct {
 } Replay;
 
 static bool has_stopped(const Replay *replay) {
-  return mismatch_exists(&replay->mismatch) || replay->failure->message;
+  return mismatch_exists(&replay->mismatch) || replay->failure->message || replay->saboteur.fatal;
 }
 
 /* Hanging up and signals come after all the bytes before them. */
 static void take_due_steps(Replay *replay) {
   Link *link = &replay->link;
-  for (const Step *step; (step = matching_due(&replay->matching));) {
+  for (;;) {
+    const Step *step = matching_due(&replay->matching);
+    if (!saboteur_is_ready(&replay->saboteur, step, &link->out) || !step)
+      return;
     if (step->kind != STEP_SEND && step->kind != STEP_STDERR && !outbox_is_empty(&link->out))
       return;
     replay->bytes.size = 0;
@@ -51,8 +56,10 @@ static void take_due_steps(Replay *replay) {
       outbox_close(&link->out);
     else if (step->kind == STEP_SIGNAL && link->child)
       kill(link->child, step->signal);
+    else if (step->kind == STEP_SEND)
+      saboteur_send(&replay->saboteur, step, buf_str(&replay->bytes), &link->out);
     else
-      outbox_add(step->kind == STEP_SEND ? &link->out : &link->errors, buf_str(&replay->bytes));
+      outbox_add(&link->errors, buf_str(&replay->bytes));
   }
 }
 
@@ -119,8 +126,8 @@ static void receive(Replay *replay, const Piece *piece) {
   live_copy_add(&replay->live, replay->peer, piece->text);
   if (piece->frame) {
     arena_reset(&replay->scratch);
-    Messages members = message_read_members(replay->matching.describer, piece->frame, replay->peer,
-                                            &replay->scratch);
+    MessageList members = message_read_members(replay->matching.describer, piece->frame,
+                                               replay->peer, &replay->scratch);
     for (size_t i = 0; i < members.count && !has_stopped(replay); i++)
       receive_message(replay, &members.items[i]);
   } else if (str_trim(piece->text).size && !replay->script.has_peer_noise) {
@@ -134,10 +141,12 @@ static void receive(Replay *replay, const Piece *piece) {
 static bool pump(Replay *replay, int64_t patience) {
   int64_t left = patience - (clock_now() - replay->progress_time);
   int64_t wait = MIN_OF(MAX_OF(left, 0), replay->link.child ? CHILD_POLL : SECONDS(60));
+  int64_t pause = has_stopped(replay) ? 0 : saboteur_pause(&replay->saboteur);
+  wait = pause ? MIN_OF(pause, SECONDS(60)) : wait;
   bool has_sent;
   if (!link_pump(&replay->link, (int)((wait + 999) / 1000), &has_sent, replay->failure))
     return false;
-  if (has_sent)
+  if (has_sent || (pause && outbox_is_empty(&replay->link.out)))
     replay->progress_time = clock_now();
   Stream *received = &replay->link.received;
   FlushReason flush = replay->link.in < 0 ? FLUSH_END : FLUSH_NONE;
@@ -187,10 +196,11 @@ static void play(Replay *replay) {
   replay->progress_time = clock_now();
   while (!has_stopped(replay)) {
     take_due_steps(replay);
-    bool is_sent = outbox_is_empty(&link->out);
-    if (is_sent && !replay->matching.cursor)
+    bool is_sent = outbox_is_empty(&link->out) && !replay->saboteur.rest.size;
+    bool is_peers_turn = is_sent && !matching_due(&replay->matching);
+    if (replay->saboteur.fatal || (is_sent && !replay->matching.cursor))
       return;
-    if (((is_sent && link->in < 0) || !pump(replay, replay->timeout)) && !has_stopped(replay))
+    if (((is_peers_turn && link->in < 0) || !pump(replay, replay->timeout)) && !has_stopped(replay))
       give_up_waiting(replay);
   }
 }
@@ -218,6 +228,11 @@ static bool backend_has_ended(Replay *replay) {
 
 static ReplayEnd end_as_backend(Replay *replay) {
   const Script *script = &replay->script;
+  const Fault *fatal = replay->saboteur.fatal;
+  if (fatal) {
+    wait_until(replay, all_is_sent, replay->timeout);
+    return (ReplayEnd){.signal = fatal->kind == FAULT_CRASH ? SIGKILL : 0};
+  }
   if (script->peer_left)
     wait_until(replay, peer_is_done, replay->timeout);
   else if (!script->exit_code && !script->exit_signal)
@@ -255,6 +270,20 @@ static void check_exit(Replay *replay) {
   mismatch_add_exit(&replay->mismatch.came, code, signal);
 }
 
+/* A backend may end in any way when its client breaks off, but it has to end. */
+static void break_off_as_client(Replay *replay) {
+  Link *link = &replay->link;
+  wait_until(replay, all_is_sent, replay->timeout);
+  outbox_close(&link->out);
+  if (replay->saboteur.fatal->kind == FAULT_CRASH)
+    link_stop_reading(link);
+  if (wait_until(replay, backend_has_ended, replay->timeout))
+    return;
+  page_add(&replay->mismatch.expected, STYLE_PLAIN, STR("an exit"));
+  page_printf(&replay->mismatch.came, STYLE_PLAIN, "none, for %g s", (double)replay->timeout / 1e6);
+  stop_backend(replay);
+}
+
 static void end_as_client(Replay *replay) {
   Link *link = &replay->link;
   bool is_whole = replay->script.ending == ENDING_WHOLE;
@@ -284,22 +313,27 @@ static void replay_script(Replay *replay, char *const *command, ReplayEnd *end) 
     *end = end_as_backend(replay);
   } else if (link_to_command(&replay->link, command, false, replay->failure)) {
     play(replay);
-    end_as_client(replay);
+    (replay->saboteur.fatal ? break_off_as_client : end_as_client)(replay);
     wait_until(replay, all_is_sent, LINGER);
   }
   if (mismatch_exists(&replay->mismatch))
     *end = (ReplayEnd){.code = 1};
+  if (replay->saboteur.latest && replay->mismatch.reason.text.size == 0)
+    page_printf(&replay->mismatch.reason, STYLE_PLAIN, "perhaps of --inject %s",
+                replay->saboteur.latest->text);
 }
 
 bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Failure *failure) {
   Side side = options->command ? SIDE_CLIENT : SIDE_BACKEND;
-  Replay replay = {.peer = side_peer(side),
+  Replay replay = {.saboteur = {&options->faults, options->speed},
+                   .peer = side_peer(side),
                    .timeout = options->timeout ? options->timeout : INT64_MAX,
                    .failure = failure};
   *end = (ReplayEnd){0};
   Transcript transcript;
   if (transcript_open(&transcript, input, failure) &&
-      script_load(&replay.script, &transcript, side, failure)) {
+      script_load(&replay.script, &transcript, side, failure) &&
+      saboteur_verify(&replay.saboteur, &replay.script, input->name, failure)) {
     matching_start(&replay.matching, &replay.script, replay.script.describer, &options->ignored);
     replay.handshake = find_handshake(&replay.script);
     if (options->compares)
@@ -313,6 +347,7 @@ bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Fail
     link_free(&replay.link);
     matching_free(&replay.matching);
   }
+  saboteur_free(&replay.saboteur);
   script_free(&replay.script);
   transcript_close(&transcript);
   buf_free(&replay.live.records);

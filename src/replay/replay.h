@@ -12,9 +12,11 @@
  * (message.h).
  *
  * A message that matches no step, or a step that is waited for in vain, ends the replay with a
- * report (mismatch.h). The bytes go through link.h, which never blocks on a write. */
+ * report (mismatch.h). Our bytes go through saboteur.h, which may delay or damage them on purpose,
+ * and then link.h, which never blocks on a write. */
 #pragma once
 
+#include "replay/faults.h"
 #include "view/input.h"
 #include "view/marks.h"
 
@@ -23,6 +25,8 @@ typedef struct {
   int64_t timeout;      /* microseconds without progress; 0 for no limit */
   LabelGlobs ignored;   /* labels of the peer's frames that neither count nor are waited for */
   bool compares;        /* any difference that `magitrace diff` would report is a failure too */
+  Faults faults;
+  double speed; /* how much faster than recorded; 0 for no waiting at all */
 } ReplayOptions;
 
 /* How the program should end: as a recorded backend did, or with 1 after a mismatch. */

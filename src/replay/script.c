@@ -76,7 +76,7 @@ static void add_frame(Loader *loader, const Item *item) {
     pair_step(loader, add_output(loader, STEP_SEND, item, message), side);
     return;
   }
-  Messages members = message_read_members(loader->script->describer, item->value, side, arena);
+  MessageList members = message_read_members(loader->script->describer, item->value, side, arena);
   for (size_t i = 0; i < members.count; i++) {
     Step *step = add_step(loader, STEP_EXPECT);
     step->message = members.items[i];
@@ -147,7 +147,7 @@ static void link_steps(const Loader *loader) {
   }
 }
 
-static bool knows_every_sender(const Transcript *transcript, Failure *failure) {
+bool script_knows_every_sender(const Transcript *transcript, Failure *failure) {
   VEC_EACH (item, &transcript->items)
     if (item->kind == ITEM_FRAME && item->side == SIDE_NONE)
       return fail(failure,
@@ -158,7 +158,7 @@ static bool knows_every_sender(const Transcript *transcript, Failure *failure) {
 
 bool script_load(Script *script, Transcript *transcript, Side side, Failure *failure) {
   const ConnectionResult *connection = transcript_only_connection(transcript, failure);
-  if (!connection || !knows_every_sender(transcript, failure))
+  if (!connection || !script_knows_every_sender(transcript, failure))
     return false;
   *script = (Script){
       .side = side, .describer = connection->protocol->describer, .ending = connection->ending};

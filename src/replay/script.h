@@ -38,6 +38,7 @@ typedef struct Step {
   /* For STEP_EXPECT. */
   size_t frames_sent_before; /* equal for messages that the peer may send in either order */
   bool is_matched, is_skipped;
+  int64_t matched_at; /* by clock_now */
 } Step;
 
 static inline bool step_is_awaited(const Step *step) {
@@ -63,6 +64,9 @@ typedef struct {
 /* Start with a zeroed script, and free it whatever the outcome. It borrows from the transcript. */
 bool script_load(Script *script, Transcript *transcript, Side side, Failure *failure);
 void script_free(Script *script);
+
+/* Fails for a bare frame whose pack cannot tell who sent it. */
+bool script_knows_every_sender(const Transcript *transcript, Failure *failure);
 
 /* Gives one request or reply mark to the pairing, under a number of the caller's in place of a
  * frame's, so that each request of a batch can be told apart. Returns the exchange that it
