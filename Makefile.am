@@ -46,6 +46,7 @@ include tests/bench/local.mk
 include tests/fuzz/local.mk
 include tests/live/local.mk
 include tests/browser/local.mk
+include tools/local.mk
 include doc/local.mk
 include packaging/local.mk
 include .ci/lint.mk

@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/cli tests/logs tests/stored
+EXTRA_DIST += tests/cli tests/logs tests/shapes tests/stored
 
 # Every tests/unit/NAME_test.c is a cmocka program, linked by the pattern rule below.
 unit_sources = $(wildcard $(srcdir)/tests/unit/*_test.c)

@@ -109,6 +109,8 @@ static void flatten(const Type *type, TypeList *list) {
 static void add_list(Buf *out, const TypeList *list) {
   Map phrases = {0};
   VEC_EACH (type, list) {
+    if ((*type)->is_unspoken && list->count > 1)
+      continue;
     Buf phrase = {0};
     add_one(&phrase, *type);
     map_obtain(&phrases, buf_str(&phrase), 0);

@@ -78,8 +78,10 @@ Type *parse_type(Parser *parser, bool allows_where) {
   if (allows_where && parser_accept(parser, "where")) {
     type = enclose(parser, TYPE_WHERE, type);
     type->expr = parse_expr(parser);
-    if (parser_accept(parser, "as"))
+    if (parser_accept(parser, "as")) {
       type->words = parse_plain_string(parser);
+      type->is_unspoken = type->words.size == 0;
+    }
   }
   parser->depth--;
   return type;

@@ -163,6 +163,7 @@ struct Type {
   TypeKind kind;
   unsigned sure_bits; /* nodes of these types match with no closer look */
   bool is_closed;
+  bool is_unspoken; /* `as ""`: findings do not offer it as an alternative */
   Type *inner;
   Type *next;
   TypeMember *members;

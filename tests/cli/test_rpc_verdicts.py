@@ -178,7 +178,8 @@ case("mistyped state handed back",
      "mcp/mrtr-shape error backend")
 
 SECOND_ROUND = serve(2, "input_required", requestState="s2")
-PROBE_REFUSAL = backend(id=2, error={**error(-32022), "data": {"supported": ["2027-01-01"]}})
+PROBE_REFUSAL = backend(id=2, error={
+    **error(-32022), "data": {"supported": ["2027-01-01"], "requested": "2026-07-28"}})
 for order in (1, -1):
     case(f"retry after a cancel, order {order}",
          [ask(1, "tools/call", name="t"), serve(1, "input_required", requestState="s1"),

@@ -1,0 +1,97 @@
+"""Applies overlay.toml, whose opening explains its entries."""
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from .model import (ANY, STRING, Array, Intersection, Json, Literal, Member, Method, Name, Object,
+                    Revision, Text, Type, Where, alternatives_of, map_parts, none_of, union)
+
+
+def named(text: str, revision: Revision) -> Type:
+    return Name(text) if text in revision.definitions else ANY if text == "any" else Text(text)
+
+
+def tag_of(type_: Type) -> Member | None:
+    """The member that tells this object from the others of its union."""
+    own = type_.parts[0] if isinstance(type_, Intersection) else type_
+    members = own.members if isinstance(own, Object) else ()
+    return next((member for member in members if isinstance(member.type, Literal)), None)
+
+
+class Departure:
+    """One entry, as it applies to one revision."""
+
+    def __init__(self, entry: Json, revision: Revision) -> None:
+        self.entry = entry
+        self.revision = revision
+        self.matches = 0
+
+    def opened(self, type_: Type) -> Type:
+        tagged = {one: tag for one in alternatives_of(type_) if (tag := tag_of(one))}
+        values = [tag.type.value for tag in tagged.values() if isinstance(tag.type, Literal)]
+        other_tag = replace(next(iter(tagged.values())), type=Where(STRING, none_of(values), ""))
+        self.revision.definitions[self.entry["open"]] = Object((other_tag,))
+        return union([*tagged, Name(self.entry["open"])])
+
+    def change(self, type_: Type) -> Type:
+        self.matches += 1
+        if "type" in self.entry:
+            type_ = named(self.entry["type"], self.revision)
+        if "allow" in self.entry:
+            type_ = union([type_, named(self.entry["allow"], self.revision)])
+        if "open" in self.entry:
+            type_ = self.opened(type_)
+        if "tolerate" in self.entry:
+            [(name, tolerated)] = self.entry["tolerate"].items()
+            self.revision.definitions[name] = Where(ANY, f"not strict and . is {tolerated}", "")
+            type_ = union([type_, Name(name)])
+        return type_
+
+    def change_members(self, owner: Object, wanted: Callable[[Member], bool]) -> Object:
+        members = [replace(member, type=self.change(member.type),
+                           required=self.entry.get("required", member.required))
+                   if wanted(member) else member for member in owner.members]
+        return replace(owner, members=tuple(member for member in members
+                                            if member.required or member.type != ANY))
+
+    def follow(self, type_: Type, path: list[str]) -> Type:
+        """Changes what lies at the end of the path. A path does not lead through a name."""
+        if not path:
+            return self.change(type_)
+        step, rest = path[0], path[1:]
+        if step == "?":
+            type_ = map_parts(type_, lambda part: self.follow(part, path))
+            return (self.change_members(type_, lambda member: not member.required)
+                    if isinstance(type_, Object) else type_)
+        if isinstance(type_, Array):
+            return Array(self.follow(type_.element, rest)) if step == "[]" else type_
+        if not isinstance(type_, Object):
+            return map_parts(type_, lambda part: self.follow(part, path))
+        if not rest:
+            return self.change_members(type_, lambda member: member.name == step)
+        return replace(type_, members=tuple(
+            replace(member, type=self.follow(member.type, rest)) if member.name == step else member
+            for member in type_.members))
+
+    def apply(self, place: str) -> None:
+        pattern, *path = re.findall(r"\[\]|[^.\[\]]+", place)
+        for name, type_ in list(self.revision.definitions.items()):
+            if fnmatchcase(name, pattern):
+                self.revision.definitions[name] = self.follow(type_, path)
+
+
+def apply_overlay(overlay: Json, revisions: list[Revision]) -> None:
+    for entry in overlay["departure"]:
+        departures = [Departure(entry, revision) for revision in revisions
+                      if revision.name in entry.get("in", [revision.name])]
+        for place in entry["at"]:
+            for departure in departures:
+                departure.matches = 0
+                departure.apply(place)
+            if not any(departure.matches for departure in departures):
+                raise ValueError(f"overlay.toml: no schema has {place}")
+    for entry in overlay.get("method", []):
+        for revision in revisions:
+            revision.methods.append(Method(entry["name"], entry["side"], Name(entry["params"]),
+                                           Name(entry["result"])))
