@@ -5,7 +5,7 @@ import pytest
 
 from harness import MAGILINT, MAGITRACE, TRACES, lint, run, write_jsonl
 
-PACKS = ["dap"]
+PACKS = ["dap", "codex"]
 
 
 def legal_examples(pack):
