@@ -6,17 +6,6 @@
 #include "engine/location.h"
 #include "engine/texts.h"
 
-static Location here(Machine *machine) {
-  if (!machine->subject.has_location)
-    location_of_subject(machine);
-  return machine->subject.location;
-}
-
-/* Where a frame is spread over lines, evidence is of more use at the value's own line. */
-static bool has_own_location(const Machine *machine, Value value) {
-  return value.origin && machine->root->flags & NODE_SPACED;
-}
-
 static Cell *obtain_cell(Machine *machine, const Expr *place);
 
 static Row *obtain_row(Machine *machine, const Expr *place) {
@@ -29,7 +18,8 @@ static Row *obtain_row(Machine *machine, const Expr *place) {
   Cell *cell = obtain_cell(machine, place);
   if (!cell)
     return NULL;
-  state_put(&machine->state, cell, state_new_row(&machine->state, here(machine)), here(machine));
+  state_put(&machine->state, cell, state_new_row(&machine->state, location_of_subject(machine)),
+            location_of_subject(machine));
   return cell->value.row;
 }
 
@@ -47,44 +37,38 @@ static Cell *obtain_cell(Machine *machine, const Expr *place) {
                                    : state_obtain_field(&machine->state, row, place->slot);
 }
 
+void assign_entry(Machine *machine, Row *row, Value index, Cell made) {
+  Str key;
+  if (!key_encode(machine, index, &key))
+    state_release(&machine->state, made.value);
+  else if (value_is_absent(made.value))
+    state_remove_entry(&machine->state, row, key);
+  else
+    assign_cell(machine, state_obtain_entry(&machine->state, row, key), made);
+}
+
 static void clear(Machine *machine, const Expr *place) {
-  State *state = &machine->state;
   if (place->kind == EXPR_GLOBAL) {
-    Value empty = place->decl->kind == DECL_TABLE ? state_new_row(state, (Location){0}) : ABSENT;
-    state_put(state, machine_global(machine, place), empty, (Location){0});
+    bool is_table = place->decl->kind == DECL_TABLE;
+    assign_cell(machine, machine_global(machine, place),
+                (Cell){.value = is_table ? state_new_row(&machine->state, (Location){0}) : ABSENT});
     return;
   }
   Value base = eval(machine, place->left);
-  if (base.kind != VALUE_ROW)
-    return;
-  Str key;
-  if (place->kind == EXPR_MEMBER) {
-    Cell *cell = row_field(base.row, place->slot);
-    if (cell)
-      state_put(state, cell, ABSENT, (Location){0});
-  } else if (key_encode(machine, eval(machine, place->right), &key)) {
-    state_remove_entry(state, base.row, key);
-  }
-}
-
-static Cell keep(Machine *machine, Value value) {
-  Location location = has_own_location(machine, value)
-                          ? location_of_node(machine, machine_origin(machine, value))
-                          : here(machine);
-  return (Cell){state_keep(&machine->state, value), location};
+  if (base.kind == VALUE_ROW && place->kind == EXPR_MEMBER)
+    assign_field(machine, base.row, place->slot, (Cell){0});
+  else if (base.kind == VALUE_ROW)
+    assign_entry(machine, base.row, eval(machine, place->right), (Cell){0});
 }
 
 /* Evaluates `expr` into a value that state owns, and gives its location. */
 static Cell make(Machine *machine, const Expr *expr) {
   if (expr->kind != EXPR_ROW)
-    return keep(machine, eval(machine, expr));
-  Value row = state_new_row(&machine->state, here(machine));
-  for (const Expr *field = expr->items; field; field = field->next) {
-    Cell made = make(machine, field->left);
-    if (!value_is_absent(made.value))
-      *state_obtain_field(&machine->state, row.row, field->slot) = made;
-  }
-  return (Cell){row, here(machine)};
+    return assign_keep(machine, eval(machine, expr));
+  Value row = state_new_row(&machine->state, location_of_subject(machine));
+  for (const Expr *field = expr->items; field; field = field->next)
+    assign_field(machine, row.row, field->slot, make(machine, field->left));
+  return (Cell){row, location_of_subject(machine)};
 }
 
 static void store(Machine *machine, const Expr *place, Cell made) {
@@ -93,28 +77,10 @@ static void store(Machine *machine, const Expr *place, Cell made) {
     return;
   }
   Cell *cell = obtain_cell(machine, place);
-  if (!cell)
-    state_release(&machine->state, made.value);
-  else if (made.value.kind == VALUE_ROW && cell->value.kind == VALUE_ROW &&
-           cell->value.row == made.value.row && cell->value.size == made.value.size)
-    cell->location = made.location; /* an owner that is given its own row keeps it */
+  if (cell)
+    assign_cell(machine, cell, made);
   else
-    state_put(&machine->state, cell, made.value, made.location);
-}
-
-/* Most stores move a counter or a flag on, where nothing is copied, made or let go of. */
-static bool store_in_place(Machine *machine, const Expr *place, Value value) {
-  if (value.kind < VALUE_NULL || value.kind > VALUE_REAL || has_own_location(machine, value))
-    return false;
-  Cell *cell = eval_cell_at_hand(machine, place);
-  if (!cell || cell->value.is_owned)
-    return false;
-  *cell = (Cell){{.kind = value.kind, .integer = value.integer}, here(machine)};
-  return true;
-}
-
-OUT_OF_LINE static void store_value(Machine *machine, const Expr *place, Value value) {
-  store(machine, place, keep(machine, value));
+    state_release(&machine->state, made.value);
 }
 
 /* False unless `text` was read from `place`, which then holds it with `more` added. */
@@ -128,30 +94,29 @@ static bool append_in_place(Machine *machine, const Expr *place, Value text, Val
   if (!cell)
     return false;
   state_append(&machine->state, cell, value_text(more));
-  cell->location = here(machine);
+  cell->location = location_of_subject(machine);
   return true;
 }
 
 static void store_sum(Machine *machine, const Expr *place, Value a, Value b) {
-  if (append_in_place(machine, place, a, b))
-    return;
-  Value sum = eval_arithmetic(machine, EXPR_ADD, a, b);
-  if (!store_in_place(machine, place, sum))
-    store_value(machine, place, sum);
+  if (!append_in_place(machine, place, a, b))
+    store(machine, place, assign_keep(machine, eval_arithmetic(machine, EXPR_ADD, a, b)));
 }
 
 void assign_store(Machine *machine, const Stmt *stmt) {
   const Expr *source = stmt->value;
-  if (source->kind == EXPR_ROW) {
-    store(machine, stmt->target, make(machine, source));
-  } else if (source->kind == EXPR_ADD) {
+  if (source->kind == EXPR_ADD) {
     Value a = eval(machine, source->left);
     store_sum(machine, stmt->target, a, eval(machine, source->right));
   } else {
-    Value value = eval(machine, source);
-    if (!store_in_place(machine, stmt->target, value))
-      store_value(machine, stmt->target, value);
+    store(machine, stmt->target, make(machine, source));
   }
+}
+
+void assign_add_number(Machine *machine, Cell *cell, Value amount) {
+  Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
+  state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),
+            location_of_subject(machine));
 }
 
 /* What `+=` starts from: nothing counts as 0 or as the empty string. */
@@ -172,12 +137,9 @@ void assign_add(Machine *machine, const Stmt *stmt) {
     if (before.kind == VALUE_STRING)
       store_sum(machine, stmt->target, before, amount);
   } else if (value_is_number(amount)) {
-    Cell *cell = eval_cell_at_hand(machine, stmt->target);
-    if (!cell && !(cell = obtain_cell(machine, stmt->target)))
-      return;
-    Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
-    state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),
-              here(machine));
+    Cell *cell = obtain_cell(machine, stmt->target);
+    if (cell)
+      assign_add_number(machine, cell, amount);
   }
 }
 
@@ -198,7 +160,7 @@ static Cell *obtain_list(Machine *machine, const Expr *place) {
     Value list = iterator_collect(machine, iterate(cell->value));
     state_put(&machine->state, cell, state_keep(&machine->state, list), cell->location);
   }
-  cell->location = here(machine);
+  cell->location = location_of_subject(machine);
   return cell;
 }
 

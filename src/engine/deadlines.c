@@ -69,7 +69,7 @@ static void expire(Machine *machine, const Deadline *deadline) {
   Subject outer = machine->subject;
   MapEntry *outer_scope = machine->scope;
   machine_enter_scope(machine, deadline->scope);
-  machine_set_subject(machine, ABSENT);
+  machine->subject.value = ABSENT;
   machine->locals[deadline->stmt->local->slot] = row;
   raise_finding(machine, deadline->stmt->spec, NULL);
   machine_enter_scope(machine, outer_scope);

@@ -7,73 +7,28 @@
 #include "engine/indexes.h"
 #include "engine/key.h"
 #include "engine/location.h"
+#include "engine/loop.h"
 #include "engine/wording.h"
 
-static Value eval_constant(Machine *machine, const Expr *expr) {
-  (void)machine;
-  return expr->constant;
-}
-
-static Value eval_local(Machine *machine, const Expr *expr) {
-  return state_live(&machine->locals[expr->slot]);
-}
-
-static Value eval_global(Machine *machine, const Expr *expr) {
-  return state_live(&machine_global(machine, expr)->value);
-}
-
-static Value eval_fact(Machine *machine, const Expr *expr) {
-  return fact_value(machine, expr->slot);
-}
-
-static Value json_member_of(Machine *machine, Value base, const FieldName *field) {
-  return base.kind == VALUE_JSON
-             ? machine_value_of(machine, indexes_member(machine, base.node, &field->key))
-             : ABSENT;
-}
-
-const JsonNode *eval_search_path(Machine *machine, const Expr *path) {
-  const JsonNode *parent = eval_base_node(machine, path->left);
-  return machine_learn(machine, &machine->paths[path->slot],
-                       parent ? json_find(parent, &path->field->key) : NULL);
-}
-
-OUT_OF_LINE static Value look_up_path(Machine *machine, const Expr *path, KnownPath *known) {
-  known->stamp = machine->subject.stamp;
-  return known->value = path->left ? machine_value_of(machine, eval_path_node(machine, path))
-                                   : machine->subject.value;
-}
-
-static Value eval_path(Machine *machine, const Expr *path) {
-  KnownPath *known = &machine->paths[path->slot];
-  return known->stamp == machine->subject.stamp ? known->value : look_up_path(machine, path, known);
-}
-
-static inline Value value_in(const Cell *cell) {
+static Value value_in(const Cell *cell) {
   return cell ? state_live(&cell->value) : ABSENT;
 }
 
-OUT_OF_LINE static Value eval_any_member(Machine *machine, const Expr *access) {
-  Value base = eval(machine, access->left);
-  return base.kind == VALUE_ROW ? value_in(row_field(base.row, access->slot))
-                                : json_member_of(machine, base, access->field);
+Value eval_member_of(Machine *machine, Value base, const Expr *access) {
+  if (base.kind == VALUE_JSON)
+    return machine_value_of(machine, indexes_member(machine, base.node, &access->field->key));
+  return base.kind == VALUE_ROW ? value_in(row_field(base.row, access->slot)) : ABSENT;
 }
 
-static Value eval_member(Machine *machine, const Expr *access) {
-  const Row *row = eval_named_row(machine, access->left);
-  return row ? value_in(row_field(row, access->slot)) : eval_any_member(machine, access);
-}
-
-static Cell *entry_in(Machine *machine, const Row *row, const Expr *index) {
+static Cell *entry_in(Machine *machine, const Row *row, Value index) {
   Str key;
-  if (row->entries.count == 0 || !key_encode(machine, eval(machine, index), &key))
-    return NULL;
-  return map_get(&row->entries, key);
+  return row->entries.count && key_encode(machine, index, &key) ? map_get(&row->entries, key)
+                                                                : NULL;
 }
 
 Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access) {
   return access->kind == EXPR_MEMBER ? row_field(row, access->slot)
-                                     : entry_in(machine, row, access->right);
+                                     : entry_in(machine, row, eval(machine, access->right));
 }
 
 OUT_OF_LINE static Value element_of(Machine *machine, Value base, Value index) {
@@ -92,27 +47,14 @@ OUT_OF_LINE static Value element_of(Machine *machine, Value base, Value index) {
              : machine_value_of(machine, indexes_element(machine, base.node, (size_t)position));
 }
 
+Value eval_entry_of(Machine *machine, Value base, Value index) {
+  return base.kind == VALUE_ROW ? value_in(entry_in(machine, base.row, index))
+                                : element_of(machine, base, index);
+}
+
 static Value eval_index(Machine *machine, const Expr *access) {
   Value base = eval(machine, access->left);
-  if (base.kind == VALUE_ROW)
-    return value_in(entry_in(machine, base.row, access->right));
-  return value_is_absent(base) ? base : element_of(machine, base, eval(machine, access->right));
-}
-
-const Method *eval_method(Machine *machine, const Expr *part) {
-  Value name = eval(machine, part->left);
-  const Method *const *method =
-      name.kind == VALUE_STRING ? map_get(&part->decl->methods_by_name, value_text(name)) : NULL;
-  return method ? *method : NULL;
-}
-
-static Value eval_method_attribute(Machine *machine, const Expr *part) {
-  const Method *method = eval_method(machine, part);
-  for (const Expr *attribute = method ? method->attributes : NULL; attribute;
-       attribute = attribute->next)
-    if (attribute->field == part->field)
-      return attribute->left->constant;
-  return ABSENT;
+  return value_is_absent(base) ? base : eval_entry_of(machine, base, eval(machine, access->right));
 }
 
 /* Leaves `*end` alone when there is no expression for it. */
@@ -153,7 +95,7 @@ static Value eval_list(Machine *machine, const Expr *expr) {
   return machine_seal_list(machine, list);
 }
 
-static void bind_value(Machine *machine, const Local *local, Value value) {
+void eval_bind_value(Machine *machine, const Local *local, Value value) {
   if (value.kind == VALUE_LIST && value.is_owned)
     state_lend(value);
   machine->locals[local->slot] = value;
@@ -164,7 +106,7 @@ void eval_bind(Machine *machine, const Local *local, const Expr *source) {
   /* A row and a value of the frame know their own places. */
   if (local->is_cited && !value.origin && value.kind != VALUE_ROW)
     machine->local_locations[local->slot] = location_remembered(machine, source, value);
-  bind_value(machine, local, value);
+  eval_bind_value(machine, local, value);
 }
 
 /* An argument may call the same function, so each is evaluated before any is bound. */
@@ -176,63 +118,46 @@ static void bind_from(Machine *machine, const Local *parameter, const Expr *argu
     bind_from(machine, parameter->next, argument->next);
   if (parameter->is_cited)
     machine->local_locations[parameter->slot] = location;
-  bind_value(machine, parameter, value);
+  eval_bind_value(machine, parameter, value);
 }
 
-void eval_bind_parameters(Machine *machine, const Expr *call) {
-  if (call->items->next)
+void eval_bind_arguments(Machine *machine, const Expr *call) {
+  if (call->items)
     bind_from(machine, call->decl->parameters, call->items);
-  else
-    eval_bind(machine, call->decl->parameters, call->items);
 }
 
-Iterator eval_loop_source(Machine *machine, const Loop *loop) {
-  const Expr *source = loop->source;
-  if (source->kind != EXPR_FUNCTION || source->slot != FUNCTION_RANGE)
-    return iterate(eval(machine, source));
-  Value from = eval(machine, source->items);
-  return iterate_range(from, eval(machine, source->items->next));
-}
+/* A comprehension, as far as it has got. */
+typedef struct {
+  Machine *machine;
+  const Expr *expr;
+  Value list; /* its size is the room that it has */
+  size_t count;
+} Collector;
 
-bool eval_loop_step(Machine *machine, const Loop *loop, Iterator *iterator) {
-  if (loop->value->is_cited)
-    machine->local_locations[loop->value->slot] =
-        iterator->entry ? ((Cell *)map_block(iterator->entry))->location : (Location){0};
-  Value value;
-  if (!iterator_next(machine, iterator, loop->key ? &machine->locals[loop->key->slot] : NULL,
-                     &value))
-    return false;
-  bind_value(machine, loop->value, value);
+static bool collect(void *context) {
+  enum { ROOM_AT_FIRST = 8 };
+  Collector *collector = context;
+  Machine *machine = collector->machine;
+  if (collector->expr->right && !eval_test(machine, collector->expr->right))
+    return true;
+  if (collector->count == collector->list.size) {
+    Value larger = machine_new_list(machine, MAX_OF(2 * collector->count, (size_t)ROOM_AT_FIRST));
+    if (value_is_absent(larger))
+      return false;
+    for (size_t i = 0; i < collector->count; i++)
+      larger.items[i] = collector->list.items[i];
+    collector->list = larger;
+  }
+  collector->list.items[collector->count++] = eval(machine, collector->expr->left);
   return true;
 }
 
 static Value eval_comprehension(Machine *machine, const Expr *expr) {
-  enum { ROOM_AT_FIRST = 16 };
-  Iterator source = eval_loop_source(machine, expr->loop);
-  Value list = machine_new_list(machine, (size_t)MIN_OF(source.count, (int64_t)ROOM_AT_FIRST));
-  size_t count = 0;
-  while (eval_loop_step(machine, expr->loop, &source)) {
-    if (expr->right && !eval_test(machine, expr->right))
-      continue;
-    if (count == list.size) {
-      Value larger = machine_new_list(machine, 2 * count);
-      if (value_is_absent(larger))
-        return larger;
-      memcpy(larger.items, list.items, count * sizeof(Value));
-      list = larger;
-    }
-    list.items[count++] = eval(machine, expr->left);
-  }
-  list.size = (uint32_t)count;
-  return machine_seal_list(machine, list);
-}
-
-static Value eval_first(Machine *machine, const Expr *expr) {
-  Iterator source = eval_loop_source(machine, expr->loop);
-  while (eval_loop_step(machine, expr->loop, &source))
-    if (eval_test(machine, expr->left))
-      return machine->locals[expr->loop->value->slot];
-  return ABSENT;
+  Collector collector = {machine, expr, machine_new_list(machine, 0)};
+  if (!loop_run(machine, expr->loop, loop_items(machine, expr->loop), false, collect, &collector))
+    return ABSENT;
+  collector.list.size = (uint32_t)collector.count;
+  return machine_seal_list(machine, collector.list);
 }
 
 static Value concatenate(Machine *machine, Value a, Value b) {
@@ -287,61 +212,54 @@ Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b) {
   return isfinite(real) ? value_number(real) : ABSENT;
 }
 
-static Value eval_operation(Machine *machine, const Expr *expr) {
-  Value a = eval(machine, expr->left);
-  Value b = eval(machine, expr->right);
-  int64_t sum;
-  if (expr->kind == EXPR_ADD && a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER &&
-      !__builtin_add_overflow(a.integer, b.integer, &sum))
-    return value_integer(sum);
-  return eval_arithmetic(machine, expr->kind, a, b);
+Value eval(Machine *machine, const Expr *expr) {
+  Value left;
+  switch (expr->kind) {
+  case EXPR_CONSTANT:
+    return expr->constant;
+  case EXPR_LOCAL:
+    return state_live(&machine->locals[expr->slot]);
+  case EXPR_GLOBAL:
+    return state_live(&machine_global(machine, expr)->value);
+  case EXPR_FACT:
+    return fact_value(machine, expr->slot);
+  case EXPR_PATH:
+  case EXPR_MEMBER:
+    return expr->left ? eval_member_of(machine, eval(machine, expr->left), expr)
+                      : machine->subject.value;
+  case EXPR_INDEX:
+    return eval_index(machine, expr);
+  case EXPR_SLICE:
+    return eval_slice(machine, expr);
+  case EXPR_METHOD:
+    return method_attribute(expr, eval(machine, expr->left));
+  case EXPR_CALL:
+    eval_bind_arguments(machine, expr);
+    return machine_spend(machine, 1) ? eval(machine, expr->decl->expr) : ABSENT;
+  case EXPR_FUNCTION:
+    return function_call(machine, expr);
+  case EXPR_TEXT:
+    return wording_interpolate(machine, expr);
+  case EXPR_LIST:
+    return eval_list(machine, expr);
+  case EXPR_IF:
+    return eval(machine, eval_test(machine, expr->left) ? expr->right : expr->third);
+  case EXPR_MAP:
+    return eval_comprehension(machine, expr);
+  case EXPR_FIRST:
+    return eval_test_finds(machine, expr, true)
+               ? state_live(&machine->locals[expr->loop->value->slot])
+               : ABSENT;
+  case EXPR_ANY ... EXPR_ALL:
+  case EXPR_OR ... EXPR_MATCH:
+    return value_boolean(eval_test(machine, expr));
+  case EXPR_DEFAULT:
+    left = eval(machine, expr->left);
+    return value_is_absent(left) ? eval(machine, expr->right) : left;
+  case EXPR_ADD ... EXPR_REMAINDER:
+    left = eval(machine, expr->left);
+    return eval_arithmetic(machine, expr->kind, left, eval(machine, expr->right));
+  default: /* a row is made by a statement, and is nothing when looked at in any other way */
+    return ABSENT;
+  }
 }
-
-static Value eval_call(Machine *machine, const Expr *call) {
-  eval_bind_arguments(machine, call);
-  return machine_spend(machine, 1) ? eval(machine, call->decl->expr) : ABSENT;
-}
-
-static Value eval_if(Machine *machine, const Expr *expr) {
-  return eval(machine, eval_test(machine, expr->left) ? expr->right : expr->third);
-}
-
-static Value eval_default(Machine *machine, const Expr *expr) {
-  Value left = eval(machine, expr->left);
-  return value_is_absent(left) ? eval(machine, expr->right) : left;
-}
-
-static Value eval_truth(Machine *machine, const Expr *expr) {
-  return value_boolean(eval_test(machine, expr));
-}
-
-/* A row is made by a statement. Looked at in any other way, it is nothing. */
-static Value eval_nothing(Machine *machine, const Expr *expr) {
-  (void)machine;
-  (void)expr;
-  return ABSENT;
-}
-
-Value (*const evaluators[])(Machine *machine, const Expr *expr) = {
-    [EXPR_CONSTANT] = eval_constant,
-    [EXPR_LOCAL] = eval_local,
-    [EXPR_GLOBAL] = eval_global,
-    [EXPR_FACT] = eval_fact,
-    [EXPR_PATH] = eval_path,
-    [EXPR_MEMBER] = eval_member,
-    [EXPR_INDEX] = eval_index,
-    [EXPR_SLICE] = eval_slice,
-    [EXPR_METHOD] = eval_method_attribute,
-    [EXPR_CALL] = eval_call,
-    [EXPR_FUNCTION] = function_call,
-    [EXPR_TEXT] = wording_interpolate,
-    [EXPR_LIST] = eval_list,
-    [EXPR_ROW... EXPR_FIELD] = eval_nothing,
-    [EXPR_IF] = eval_if,
-    [EXPR_MAP] = eval_comprehension,
-    [EXPR_FIRST] = eval_first,
-    [EXPR_ANY... EXPR_ALL] = eval_truth,
-    [EXPR_OR... EXPR_MATCH] = eval_truth,
-    [EXPR_DEFAULT] = eval_default,
-    [EXPR_ADD... EXPR_REMAINDER] = eval_operation,
-};

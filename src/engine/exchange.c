@@ -16,22 +16,16 @@ typedef struct {
   const Expr *table;
 } Pairer;
 
-static bool is_from(Side side, From from) {
-  return from == FROM_ANYONE ? side_peer(side) != SIDE_NONE
-                             : side == (from == FROM_CLIENT ? SIDE_CLIENT : SIDE_BACKEND);
-}
-
 /* The id of `.` as a request; absent when it is none. */
 static Value request_id(Machine *machine, const ExchangeSpec *spec) {
-  bool may_ask = is_from(machine->subject.side, spec->request.from) &&
-                 is_from(side_peer(machine->subject.side), spec->reply.from);
-  return may_ask ? eval(machine, spec->request.key->expr) : ABSENT;
+  return exchange_takes(spec, machine_sender(machine), false)
+             ? eval(machine, spec->request.key->expr)
+             : ABSENT;
 }
 
 static Value reply_id(Machine *machine, const ExchangeSpec *spec) {
-  bool may_answer = is_from(machine->subject.side, spec->reply.from) &&
-                    is_from(side_peer(machine->subject.side), spec->request.from);
-  return may_answer ? eval(machine, spec->reply.key->expr) : ABSENT;
+  return exchange_takes(spec, machine_sender(machine), true) ? eval(machine, spec->reply.key->expr)
+                                                             : ABSENT;
 }
 
 static Value other_reply_id(Machine *machine, const ExchangeSpec *spec) {
@@ -44,8 +38,9 @@ static Str key_for(const Pairer *pairer, Side asker, Value id) {
   bool either_asks =
       pairer->spec->request.from == FROM_ANYONE && pairer->spec->reply.from == FROM_ANYONE;
   Str key = {0};
-  key_encode(pairer->machine,
-             either_asks ? (Value){.kind = VALUE_LIST, .size = 2, .items = both} : id, &key);
+  if (either_asks)
+    id = key_of_list(pairer->machine, (Value){.kind = VALUE_LIST, .size = 2, .items = both});
+  key_encode(pairer->machine, id, &key);
   return key;
 }
 
@@ -133,6 +128,8 @@ static void add_request(const Pairer *pairer, Str key, Value request) {
 /* The request's next twin, if it has one, takes its place. */
 static void remove_request(const Pairer *pairer, Str key, Value request) {
   State *state = &pairer->machine->state;
+  if (value_is_absent(state_live(&request))) /* the pack has deleted it */
+    return;
   Cell *link = row_field(request.row, FIELD_NEXT_TWIN);
   if (!link) {
     state_remove_entry(state, open_requests(pairer), key);
@@ -146,17 +143,43 @@ static void remove_request(const Pairer *pairer, Str key, Value request) {
             next.location);
 }
 
+static Value answer(const Pairer *pairer, Str key) {
+  Value request = oldest_request(pairer, key);
+  if (!value_is_absent(request)) {
+    count_as_tested(pairer->machine, pairer->spec->unmatched);
+    count_as_tested(pairer->machine, pairer->spec->unanswered);
+  }
+  return request;
+}
+
 /* False when no request with that key is open. */
 static bool close_request(const Pairer *pairer, Str key) {
-  Value request = oldest_request(pairer, key);
+  Value request = answer(pairer, key);
   if (value_is_absent(request))
     return false;
-  count_as_tested(pairer->machine, pairer->spec->unmatched);
-  count_as_tested(pairer->machine, pairer->spec->unanswered);
   run_block(pairer, pairer->spec->reply.body, request);
-  if (!value_is_absent(state_live(&request)))
-    remove_request(pairer, key, request);
+  remove_request(pairer, key, request);
   return true;
+}
+
+Value exchange_open(Machine *machine, const Stmt *stmt, Value id) {
+  Pairer pairer = {machine, stmt->exchange, stmt->target};
+  Str key = key_for(&pairer, machine->subject.side, id);
+  if (!key.data)
+    return ABSENT;
+  Value request = new_request(&pairer, id);
+  add_request(&pairer, key, request);
+  return request;
+}
+
+Value exchange_answer(Machine *machine, const Stmt *stmt, Value id) {
+  Pairer pairer = {machine, stmt->exchange, stmt->target};
+  return answer(&pairer, key_for(&pairer, side_peer(machine->subject.side), id));
+}
+
+void exchange_close(Machine *machine, const Stmt *stmt, Value id, Value request) {
+  Pairer pairer = {machine, stmt->exchange, stmt->target};
+  remove_request(&pairer, key_for(&pairer, side_peer(machine->subject.side), id), request);
 }
 
 static void read_reply_without_request(const Pairer *pairer) {
@@ -171,7 +194,7 @@ static void read_reply_without_request(const Pairer *pairer) {
 static Subject enter_early_reply(Machine *machine, Cell reply) {
   Subject outer = machine->subject;
   machine->subject = (Subject){.side = reply.location.side, .has_location = true, reply.location};
-  machine_set_subject(machine, reply.value);
+  machine->subject.value = reply.value;
   return outer;
 }
 
@@ -273,7 +296,7 @@ void exchange_mark(Machine *machine, const Stmt *stmt) {
   }
   Iterator messages = iterate(frame.value);
   for (Value message; iterator_next(machine, &messages, NULL, &message);) {
-    machine_set_subject(machine, message);
+    machine->subject.value = message;
     mark_message(machine, stmt->exchange);
   }
   machine->subject = frame;

@@ -12,6 +12,12 @@
 /* Takes `.` as a request or a reply, if it is one. */
 void exchange_pair(Machine *machine, const Stmt *stmt);
 
+/* The steps of that, for a causal recording. The first two give the request, or absent when they
+ * have done nothing. The reply's block runs between the last two. */
+Value exchange_open(Machine *machine, const Stmt *stmt, Value id);
+Value exchange_answer(Machine *machine, const Stmt *stmt, Value id);
+void exchange_close(Machine *machine, const Stmt *stmt, Value id, Value request);
+
 /* Judges the replies that are still waiting, and the requests that are still open. */
 void exchange_end(Machine *machine, const Stmt *stmt);
 

@@ -257,19 +257,17 @@ static size_t steps_to_read(Value value) {
                                     : 0;
 }
 
-OUT_OF_LINE static Value call_with(Machine *machine, const Expr *call, Value a) {
-  Function function = call->slot;
-  if (function == FUNCTION_LOST_SINCE)
-    return lost_since(machine, call->items, a);
+Value function_apply(Machine *machine, Function function, Value a, Value b) {
+  if (function == FUNCTION_BYTES)
+    return a.kind == VALUE_STRING ? value_integer(a.size) : ABSENT;
+  if (function == FUNCTION_DEPTH)
+    return value_is_absent(a) ? a : value_integer(a.kind == VALUE_JSON ? a.node->depth : 0);
+  if (function == FUNCTION_LEN)
+    return length_of(a);
   bool reads_little = function == FUNCTION_TYPE || function == FUNCTION_STARTS_WITH ||
                       function == FUNCTION_ENDS_WITH;
   if (!reads_little && !machine_spend(machine, steps_to_read(a)))
     return ABSENT;
-  if (function == FUNCTION_FINGERPRINT)
-    return fingerprint(machine, a, call->items->next);
-  if (function >= FUNCTION_TEXT_LINES && function <= FUNCTION_CODE_UNITS)
-    return text_function(machine, call, a);
-  Value b = call->items->next ? eval(machine, call->items->next) : ABSENT;
   switch (function) {
   case FUNCTION_TYPE:
     return value_word(type_name(a));
@@ -299,16 +297,18 @@ OUT_OF_LINE static Value call_with(Machine *machine, const Expr *call, Value a) 
   }
 }
 
-/* The measures are taken of nearly every frame. */
 Value function_call(Machine *machine, const Expr *call) {
-  if (call->slot >= FUNCTION_SCHEMA && call->slot <= FUNCTION_WELL_FORMED)
+  Function function = call->slot;
+  if (function >= FUNCTION_SCHEMA && function <= FUNCTION_WELL_FORMED)
     return schemas_call(machine, call);
   Value a = eval(machine, call->items);
-  if (call->slot == FUNCTION_BYTES)
-    return a.kind == VALUE_STRING ? value_integer(a.size) : ABSENT;
-  if (call->slot == FUNCTION_DEPTH)
-    return value_is_absent(a) ? a : value_integer(a.kind == VALUE_JSON ? a.node->depth : 0);
-  if (call->slot == FUNCTION_LEN)
-    return length_of(a);
-  return call_with(machine, call, a);
+  const Expr *second = call->items->next;
+  if (builtin_takes_values(function))
+    return function_apply(machine, function, a, second ? eval(machine, second) : ABSENT);
+  if (function == FUNCTION_LOST_SINCE)
+    return lost_since(machine, call->items, a);
+  if (!machine_spend(machine, steps_to_read(a)))
+    return ABSENT;
+  return function == FUNCTION_FINGERPRINT ? fingerprint(machine, a, second)
+                                          : text_function(machine, call, a);
 }

@@ -53,6 +53,18 @@ const JsonNode *indexes_element(Machine *machine, const JsonNode *array, size_t 
   return elements ? elements[index].value : json_element(array, index);
 }
 
+Str indexes_decoded(Machine *machine, const JsonNode *string) {
+  enum { SHORT = 256 };
+  if (string->size <= SHORT)
+    return json_decoded(string, &machine->scratch);
+  uintptr_t address = (uintptr_t)string->text;
+  Str *text = MAP_PUT(&machine->frame_indexes.by_node,
+                      ((Str){(const char *)&address, sizeof address}), Str);
+  if (!text->data)
+    *text = json_decoded(string, &machine->scratch);
+  return *text;
+}
+
 static void drop(Indexes *indexes) {
   map_free(&indexes->by_node);
   arena_free(&indexes->arena);

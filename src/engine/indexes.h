@@ -20,6 +20,9 @@ static inline const JsonNode *indexes_member(Machine *machine, const JsonNode *o
 /* The array must have that element. */
 const JsonNode *indexes_element(Machine *machine, const JsonNode *array, size_t index);
 
+/* The text of a string that has escapes. A long one is decoded only once for an item. */
+Str indexes_decoded(Machine *machine, const JsonNode *string);
+
 /* Call before each item: drops the indexes of containers that may be gone. */
 void indexes_forget(Machine *machine);
 

@@ -10,29 +10,24 @@ static bool has_text(ValueKind kind) {
   return kind == VALUE_STRING || kind == VALUE_HUGE;
 }
 
-/* Writes at `out` unless that is NULL, and returns the size; 0 for what cannot be a key. */
-static size_t encode(Machine *machine, Value value, char *out, int nesting) {
-  Iterator items = iterate(value);
-  if (value_is_sequence(value) && nesting <= LIST_NESTING_MAX)
-    value = (Value){.kind = VALUE_LIST, .size = (uint32_t)value_count(value)};
-  else if (value.kind == VALUE_JSON || value.kind == VALUE_LIST)
-    value =
-        (Value){.kind = VALUE_JSON, .integer = (int64_t)value_fingerprint(machine, value, NULL, 0)};
-  else if (value_is_absent(value) || value.kind == VALUE_SCHEMA)
-    return 0;
+/* A key is written in one go, so the arrays in it become lists first, and whatever else has parts
+ * its fingerprint. Gives the size that it will take, or 0 for what cannot be a key. */
+static size_t flatten(Machine *machine, Value *value, int nesting);
 
-  Str body = has_text(value.kind)       ? value_text(value)
-             : value.kind == VALUE_LIST ? STR("")
-                                        : (Str){(const char *)&value.integer, sizeof value.integer};
-  if (out) {
-    out[0] = (char)value.kind;
-    memcpy(out + 1, &value.size, sizeof value.size);
-    if (body.size)
-      memcpy(out + HEAD_SIZE, body.data, body.size);
-  }
-  size_t size = HEAD_SIZE + body.size;
-  for (Value item; value.kind == VALUE_LIST && iterator_next(machine, &items, NULL, &item);) {
-    size_t item_size = encode(machine, item, out ? out + size : NULL, nesting + 1);
+static ALWAYS_INLINE size_t encoded_size(Machine *machine, Value *value, int nesting) {
+  if (has_text(value->kind))
+    return HEAD_SIZE + value->size;
+  if (value->kind == VALUE_JSON || value->kind == VALUE_LIST)
+    return flatten(machine, value, nesting);
+  return value_is_absent(*value) || value->kind == VALUE_SCHEMA ? 0
+                                                                : HEAD_SIZE + sizeof value->integer;
+}
+
+/* The items are the caller's own. */
+static ALWAYS_INLINE size_t size_of_items(Machine *machine, Value list, int nesting) {
+  size_t size = HEAD_SIZE;
+  for (size_t i = 0; i < list.size; i++) {
+    size_t item_size = encoded_size(machine, &list.items[i], nesting + 1);
     if (item_size == 0)
       return 0;
     size += item_size;
@@ -40,14 +35,52 @@ static size_t encode(Machine *machine, Value value, char *out, int nesting) {
   return size;
 }
 
-Str key_encode_slowly(Machine *machine, Value value) {
-  size_t size = value_is_absent(value) ? 0 : encode(machine, value, NULL, 0);
+static size_t flatten(Machine *machine, Value *value, int nesting) {
+  if (!value_is_sequence(*value) || nesting > LIST_NESTING_MAX) {
+    *value = (Value){.kind = VALUE_JSON,
+                     .integer = (int64_t)value_fingerprint(machine, *value, NULL, 0)};
+    return HEAD_SIZE + sizeof value->integer;
+  }
+  Iterator items = iterate(*value);
+  *value = machine_new_list(machine, (size_t)items.count);
+  for (size_t i = 0; i < value->size; i++)
+    if (!iterator_next(machine, &items, NULL, &value->items[i]))
+      return 0;
+  return value_is_absent(*value) ? 0 : size_of_items(machine, *value, nesting);
+}
+
+/* Returns where it ends. */
+static char *encode(char *out, const Value *value) {
+  out[0] = (char)value->kind;
+  memcpy(out + 1, &value->size, sizeof value->size);
+  out += HEAD_SIZE;
+  if (has_text(value->kind))
+    return value->size ? (char *)memcpy(out, value->text, value->size) + value->size : out;
+  if (value->kind != VALUE_LIST)
+    return (char *)memcpy(out, &value->integer, sizeof value->integer) + sizeof value->integer;
+  for (size_t i = 0; i < value->size; i++)
+    out = encode(out, &value->items[i]);
+  return out;
+}
+
+static Str write_key(Machine *machine, const Value *value, size_t size) {
   if (size == 0)
     return (Str){0};
   char *bytes = arena_alloc(&machine->scratch, 1 + size);
   bytes[0] = KEY_ENCODED;
-  encode(machine, value, bytes + 1, 0);
+  encode(bytes + 1, value);
   return (Str){bytes, 1 + size};
+}
+
+Str key_encode_slowly(Machine *machine, Value value) {
+  size_t size = encoded_size(machine, &value, 0);
+  return write_key(machine, &value, size);
+}
+
+Value key_of_list(Machine *machine, Value list) {
+  Str key = write_key(machine, &list, size_of_items(machine, list, 0));
+  return key.data ? (Value){.kind = VALUE_KEY, .size = (uint32_t)key.size, .text = key.data}
+                  : ABSENT;
 }
 
 static Value decode(Machine *machine, const char **at) {

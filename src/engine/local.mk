@@ -24,6 +24,7 @@ libmagi_a_SOURCES += \
   src/engine/lists.c src/engine/lists.h \
   src/engine/location.c src/engine/location.h \
   src/engine/locator.c src/engine/locator.h \
+  src/engine/loop.c src/engine/loop.h \
   src/engine/losses.c src/engine/losses.h \
   src/engine/machine.c src/engine/machine.h \
   src/engine/pairing.c src/engine/pairing.h \
@@ -39,5 +40,6 @@ libmagi_a_SOURCES += \
   src/engine/stderr_tail.c src/engine/stderr_tail.h \
   src/engine/texts.c src/engine/texts.h \
   src/engine/tracer.c src/engine/tracer.h \
+  src/engine/vm.c src/engine/vm.h \
   src/engine/walk.c src/engine/walk.h \
   src/engine/wording.c src/engine/wording.h

@@ -12,16 +12,6 @@ Location location_of_node(Machine *machine, const JsonNode *node) {
   return location;
 }
 
-Location location_of_subject(Machine *machine) {
-  Subject *subject = &machine->subject;
-  if (!subject->has_location) {
-    subject->location = location_of_node(machine, machine_origin(machine, subject->value));
-    subject->location.side = subject->side;
-    subject->has_location = true;
-  }
-  return subject->location;
-}
-
 static Location location_of_part(Machine *machine, const Expr *access) {
   Value base = eval(machine, access->left);
   if (base.kind != VALUE_ROW)

@@ -7,7 +7,15 @@
 Location location_of_node(Machine *machine, const JsonNode *node);
 
 /* Of `.`, or of the item itself when that has no value. */
-Location location_of_subject(Machine *machine);
+static inline Location location_of_subject(Machine *machine) {
+  Subject *subject = &machine->subject;
+  if (!subject->has_location) {
+    subject->location = location_of_node(machine, machine_origin(machine, subject->value));
+    subject->location.side = subject->side;
+    subject->has_location = true;
+  }
+  return subject->location;
+}
 
 /* Of what `at` or `see` names. `*node` is set to that value when it lies in the current frame, and
  * to NULL otherwise. */

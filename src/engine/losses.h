@@ -31,6 +31,10 @@ void losses_see(Losses *losses, const Item *item);
 /* `kind` is empty when it is not known. A loss with no side counts for both. */
 void losses_add(Losses *losses, Side side, Str kind, uint64_t count);
 
+static inline bool losses_exist(const Losses *losses) {
+  return losses->sides[SIDE_CLIENT].all.count || losses->sides[SIDE_BACKEND].all.count;
+}
+
 uint64_t losses_count(const Losses *losses, Side side);
 
 /* Whether a frame of `side` was lost after that frame, or at all if it is 0. Unless `kind` is

@@ -6,7 +6,7 @@
 #include "engine/execute.h"
 #include "engine/indexes.h"
 #include "engine/key.h"
-#include "lang/dispatch.h"
+#include "engine/vm.h"
 
 static Storage storage_of(const Machine *machine, const Decl *global) {
   if (global->storage == STORAGE_LASTING)
@@ -36,7 +36,6 @@ void machine_init(Machine *machine, const Program *program) {
       .program = program,
       .locals = mem_zeroed(program->local_count, sizeof(Value)),
       .local_locations = mem_zeroed(program->local_count, sizeof(Location)),
-      .paths = mem_zeroed(program->path_count, sizeof(KnownPath)),
   };
   state_init(&machine->state, program->field_count);
 }
@@ -81,7 +80,7 @@ void machine_free(Machine *machine) {
   VEC_FREE(&machine->marks);
   free(machine->locals);
   free(machine->local_locations);
-  free(machine->paths);
+  vm_free(machine);
 }
 
 static Value number_of(const JsonNode *node) {
@@ -95,7 +94,7 @@ static Value number_of(const JsonNode *node) {
 
 OUT_OF_LINE static Value decode_any_scalar(Machine *machine, const JsonNode *node) {
   Value value = node->type == NODE_NUMBER   ? number_of(node)
-                : node->type == NODE_STRING ? value_string(json_decoded(node, &machine->scratch))
+                : node->type == NODE_STRING ? value_string(indexes_decoded(machine, node))
                 : node->type == NODE_NULL   ? (Value){.kind = VALUE_NULL}
                                             : value_boolean(node->type == NODE_TRUE);
   value.origin = machine_origin_of(machine, node);
@@ -108,17 +107,6 @@ Value machine_decode_scalar(Machine *machine, const JsonNode *node) {
   return (Value){.kind = VALUE_INTEGER,
                  .origin = machine_origin_of(machine, node),
                  .integer = (int64_t)json_digits(json_text(node))};
-}
-
-void machine_set_subject(Machine *machine, Value value) {
-  Subject *subject = &machine->subject;
-  subject->value = value;
-  subject->stamp = ++machine->stamps;
-  /* The scanner's layout ids count up from 1, so they never meet an inverted stamp. */
-  bool has_layout_id = value.kind == VALUE_JSON && value.origin && machine->item->layout_id;
-  subject->layout_id =
-      has_layout_id ? machine->item->layout_id + value.origin - 1 : ~subject->stamp;
-  machine->paths[0] = (KnownPath){.stamp = subject->stamp, .value = value};
 }
 
 void machine_enter_scope(Machine *machine, MapEntry *scope) {
@@ -157,37 +145,27 @@ void machine_enter(Machine *machine, const Item *item) {
   machine->locator = locator_start(item);
   machine->subject.side = item->side;
   machine->subject.has_location = false;
-  machine_set_subject(machine, machine_value_of(machine, item->value));
+  machine->subject.value = machine_value_of(machine, item->value);
   if (machine->program->state_key && machine->ledger)
     choose_scope(machine);
 }
 
-static void run_candidate(Machine *machine, const Candidate *candidate) {
-  if (!candidate->guard || eval_test(machine, candidate->guard))
-    execute_block(machine, candidate->handler->body);
+static void run_handler(Machine *machine, const Decl *handler) {
+  if (!machine->limit &&
+      (handler->from == FROM_ANYONE || handler->from == machine_sender(machine)) &&
+      (!handler->expr || eval_test(machine, handler->expr)))
+    execute_block(machine, handler->body);
 }
 
 void machine_dispatch(Machine *machine, const Decl *event) {
-  Side side = machine->subject.side;
-  const Dispatch *dispatch = &event->dispatch[side == SIDE_CLIENT    ? FROM_CLIENT
-                                              : side == SIDE_BACKEND ? FROM_BACKEND
-                                                                     : FROM_ANYONE];
-  const uint64_t *selected[SELECTORS_MAX];
-  size_t selected_count = 0;
-  for (size_t i = 0; i < dispatch->selector_count; i++) {
-    const Selector *selector = &dispatch->selectors[i];
-    Value value = eval(machine, selector->subject);
-    if (value.kind == VALUE_STRING &&
-        (selected[selected_count] = map_get(&selector->handlers, value_text(value))))
-      selected_count++;
+  if (!event->attached || machine->limit || !machine_spend(machine, 1))
+    return;
+  if (!machine->program->has_probes) {
+    vm_run_event(machine, event);
+    return;
   }
-  for (size_t word = 0; word < dispatch->words; word++) {
-    uint64_t bits = dispatch->unselected[word];
-    for (size_t i = 0; i < selected_count; i++)
-      bits |= selected[i][word];
-    for (; bits && !machine->limit; bits &= bits - 1)
-      run_candidate(machine, &dispatch->candidates[64 * word + (size_t)__builtin_ctzll(bits)]);
-  }
+  for (const Decl *handler = event->attached; handler; handler = handler->next_attached)
+    run_handler(machine, handler);
 }
 
 void machine_fire(Machine *machine, BuiltinEvent event, const Value *arguments) {
@@ -200,14 +178,13 @@ void machine_fire(Machine *machine, BuiltinEvent event, const Value *arguments) 
 void machine_end(Machine *machine) {
   const Decl *handler = machine->program->events[EVENT_END]->attached;
   for (; handler && !machine->limit; handler = handler->next_attached) {
-    Candidate candidate = {handler, handler->expr};
     if (!handler->pack->is_scoped) {
-      run_candidate(machine, &candidate);
+      run_handler(machine, handler);
       continue;
     }
     for (MapEntry *scope = machine->packs->scopes.oldest; scope; scope = scope->newer) {
       machine_enter_scope(machine, scope);
-      run_candidate(machine, &candidate);
+      run_handler(machine, handler);
     }
   }
 }

@@ -14,21 +14,11 @@ typedef struct Ledger Ledger;
 typedef struct {
   Value value;
   Side side;
-  bool has_location; /* `place` is worked out when it is first needed */
+  bool has_location; /* `location` is worked out when it is first needed */
   Location location;
-  uint64_t stamp;     /* tells this value from all others */
-  uint64_t layout_id; /* the same for values in which each path leads equally far */
 } Subject;
 
-/* What a path came to for the subject with `stamp`, and where it leads in those with `layout_id`.
- */
-typedef struct {
-  uint64_t stamp;
-  Value value;
-  uint64_t layout_id;
-  size_t distance; /* in nodes from the subject's; 0 when it leads nowhere */
-} KnownPath;
-
+typedef struct Activation Activation;
 typedef struct Deadline Deadline;
 
 /* What the packs remember of one connection. */
@@ -61,11 +51,10 @@ typedef struct Machine {
   MapEntry *scope;
   Value *locals;
   Location *local_locations; /* of those that are cited */
-  KnownPath *paths;
-  uint64_t stamps;
-  Matcher *matcher;     /* made when first needed */
-  Validator *validator; /* likewise */
-  JsonDoc schema_input; /* a computed value, scanned for the validator */
+  Activation *activations;   /* by event: see vm.c */
+  Matcher *matcher;          /* made when first needed */
+  Validator *validator;      /* likewise */
+  JsonDoc schema_input;      /* a computed value, scanned for the validator */
   VEC(Mark) marks;
 
   const Item *item;
@@ -108,7 +97,11 @@ void machine_enter(Machine *machine, const Item *item);
 /* Makes the globals of one value of `state per` current. May be NULL. */
 void machine_enter_scope(Machine *machine, MapEntry *scope);
 
-void machine_set_subject(Machine *machine, Value value);
+static inline From machine_sender(const Machine *machine) {
+  return machine->subject.side == SIDE_CLIENT    ? FROM_CLIENT
+         : machine->subject.side == SIDE_BACKEND ? FROM_BACKEND
+                                                 : FROM_ANYONE;
+}
 
 /* Runs the handlers of a built-in event. `arguments` are as many as it has parameters. */
 void machine_fire(Machine *machine, BuiltinEvent event, const Value *arguments);
@@ -155,22 +148,6 @@ static inline const JsonNode *machine_origin(const Machine *machine, Value value
 static inline uint32_t machine_origin_of(const Machine *machine, const JsonNode *node) {
   size_t index = ((uintptr_t)node - (uintptr_t)machine->root) / sizeof *node;
   return index < machine->root_span ? (uint32_t)index + 1 : 0;
-}
-
-/* Whether it is known where a path leads in the subject. If so, it can be followed. */
-static inline bool machine_knows(const Machine *machine, const KnownPath *path) {
-  return path->layout_id == machine->subject.layout_id;
-}
-
-static inline const JsonNode *machine_follow(const Machine *machine, const KnownPath *path) {
-  return path->distance ? machine->subject.value.node + path->distance : NULL;
-}
-
-static inline const JsonNode *machine_learn(const Machine *machine, KnownPath *path,
-                                            const JsonNode *node) {
-  path->layout_id = machine->subject.layout_id;
-  path->distance = node ? (size_t)(node - machine->subject.value.node) : 0;
-  return node;
 }
 
 Value machine_decode_scalar(Machine *machine, const JsonNode *node);

@@ -70,7 +70,7 @@ static void fire_flaw(Machine *machine, const Item *item) {
                        value_boolean(flaw->lost_frame)};
   Subject whole = machine->subject;
   machine->subject.has_location = false;
-  machine_set_subject(machine, machine_value_of(machine, flaw->at ? flaw->at : item->value));
+  machine->subject.value = machine_value_of(machine, flaw->at ? flaw->at : item->value);
   machine_fire(machine, EVENT_FLAW, arguments);
   machine->subject = whole;
 }

@@ -28,7 +28,7 @@ static void fire(Machine *machine, const char *kind, Value holder, const Locatio
     machine->subject.location = *location;
     machine->subject.side = location->side;
   }
-  machine_set_subject(machine, holder);
+  machine->subject.value = holder;
   machine_fire(machine, EVENT_SECRET, (Value[]){value_word(kind)});
   machine->subject = whole;
 }

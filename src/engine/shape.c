@@ -2,12 +2,8 @@
 
 #include "base/limits.h"
 #include "engine/compare.h"
+#include "engine/indexes.h"
 #include "engine/schemas.h"
-
-static unsigned bits_of_node(const JsonNode *node) {
-  bool is_integer = node->type == NODE_NUMBER && !(node->flags & NODE_FRACTION);
-  return is_integer ? TYPE_BIT_INTEGER : 1U << node->type;
-}
 
 static unsigned bits_of(Value value) {
   static const unsigned by_kind[] = {
@@ -17,50 +13,18 @@ static unsigned bits_of(Value value) {
       [VALUE_LIST] = 1 << NODE_ARRAY,     [VALUE_ROW] = 1 << NODE_OBJECT,
       [VALUE_SCHEMA] = 1 << NODE_OBJECT,
   };
-  return value.kind == VALUE_JSON ? bits_of_node(value.node) : by_kind[value.kind];
+  return value.kind == VALUE_JSON ? shape_bits_of_node(value.node) : by_kind[value.kind];
 }
 
 static bool is_object(Value value) {
   return value.kind == VALUE_JSON && value.node->type == NODE_OBJECT;
 }
 
-static bool shape_matches(Machine *machine, const Type *type, Value value);
-
-OUT_OF_LINE static bool node_matches_closely(Machine *machine, const Type *type,
-                                             const JsonNode *node) {
-  return shape_matches(machine, type, machine_value_of(machine, node));
-}
-
-/* A literal that is written as the pack writes it needs no decoding. */
-static ALWAYS_INLINE bool node_matches(Machine *machine, const Type *type, const JsonNode *node) {
-  return type->sure_bits & bits_of_node(node) || str_equal(json_text(node), type->spelling) ||
-         node_matches_closely(machine, type, node);
-}
-
-/* Shapes tend to list members in the order in which they are sent, so `*next` is tried first. */
-static ALWAYS_INLINE const JsonNode *find_in_order(const JsonNode *object, const JsonKey *key,
-                                                   const JsonNode **next) {
-  bool is_next =
-      *next < object + object->span && !(object->flags & NODE_ODD_KEYS) && json_has_key(*next, key);
-  const JsonNode *node = is_next ? *next : json_find(object, key);
-  if (node)
-    *next = node + node->span;
-  return node;
-}
-
-/* The first member of the type that `object` lacks or gets wrong, or NULL. Unless `paths` is NULL,
- * it has the slot of the path to each member. */
-static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object,
-                                      const uint32_t *paths) {
-  const JsonNode *next = object + 1;
+/* The first member of the type that `object` lacks or gets wrong, or NULL. */
+static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object) {
   for (const TypeMember *member = type->members; member; member = member->next) {
-    KnownPath *path = paths ? &machine->paths[*paths++] : NULL;
-    bool is_known = path && machine_knows(machine, path);
-    const JsonNode *node =
-        is_known ? machine_follow(machine, path) : find_in_order(object, &member->key, &next);
-    if (path && !is_known)
-      machine_learn(machine, path, node);
-    if (node ? !node_matches(machine, member->type, node) : !member->is_optional)
+    const JsonNode *node = indexes_member(machine, object, &member->key);
+    if (node ? !shape_node_matches(machine, member->type, node) : !member->is_optional)
       return member;
   }
   return NULL;
@@ -71,7 +35,7 @@ static const JsonNode *unwelcome_member(Machine *machine, const Type *type,
                                         const JsonNode *object) {
   JSON_EACH (node, object) {
     Str key = json_decoded_key(node, &machine->scratch);
-    if (!type_member(type, key) && !(type->inner && node_matches(machine, type->inner, node)))
+    if (!type_member(type, key) && !(type->inner && shape_node_matches(machine, type->inner, node)))
       return node;
   }
   return NULL;
@@ -81,10 +45,71 @@ static bool allows_anything_else(const Type *type) {
   return !type->is_closed && !type->inner;
 }
 
-static inline bool object_matches(Machine *machine, const Type *type, const JsonNode *node,
-                                  const uint32_t *paths) {
-  return json_is(node, NODE_OBJECT) && !unmet_member(machine, type, node, paths) &&
-         (allows_anything_else(type) || !unwelcome_member(machine, type, node));
+/* Goes by the object's members, since a type may list many more than a message has. */
+static bool object_matches(Machine *machine, const Type *type, const JsonNode *object) {
+  if (object->flags & NODE_ODD_KEYS || object->count > UNINDEXED_MAX)
+    return !unmet_member(machine, type, object) &&
+           (allows_anything_else(type) || !unwelcome_member(machine, type, object));
+  uint32_t required = 0;
+  JSON_EACH (node, object) {
+    bool is_listed = false;
+    const TypeMember *member = type->buckets[node->key_hash % TYPE_BUCKETS];
+    for (; member; member = member->next_in_bucket) {
+      if (!json_has_key(node, &member->key))
+        continue;
+      if (!shape_node_matches(machine, member->type, node))
+        return false;
+      is_listed = true;
+      required += !member->is_optional;
+    }
+    if (!is_listed &&
+        (type->inner ? !shape_node_matches(machine, type->inner, node) : type->is_closed))
+      return false;
+  }
+  return required == type->required_count;
+}
+
+/* Whether the object has a member that tells it from this type at a glance. */
+static bool has_other_tag(const Type *type, const JsonNode *object) {
+  const JsonNode *node = type->tag ? json_find(object, &type->tag->key) : NULL;
+  return node && json_is_plain_string(node) &&
+         !str_equal(json_raw_string(node), value_text(type->tag->type->expr->constant));
+}
+
+bool shape_node_matches_closely(Machine *machine, const Type *type, const JsonNode *node) {
+  if (!machine_spend(machine, 1))
+    return false;
+  while (type->kind == TYPE_NAMED && !type->recurs_to)
+    type = type->inner;
+  switch (type->kind) {
+  case TYPE_BASIC:
+    return node->flags & NODE_FRACTION &&
+           shape_matches(machine, type, machine_value_of(machine, node));
+  case TYPE_OBJECT:
+    return node->type == NODE_OBJECT && !has_other_tag(type, node) &&
+           object_matches(machine, type, node);
+  case TYPE_ARRAY:
+    if (node->type != NODE_ARRAY)
+      return false;
+    JSON_EACH (item, node)
+      if (!shape_node_matches(machine, type->inner, item))
+        return false;
+    return true;
+  case TYPE_UNION:
+    for (const Type *alternative = type->inner; alternative; alternative = alternative->next)
+      if (shape_node_matches(machine, alternative, node))
+        return true;
+    return false;
+  case TYPE_WHERE:
+    if (type->is_range && json_is_count(node) && type->inner->sure_bits & TYPE_BIT_INTEGER) {
+      int64_t count = (int64_t)json_digits(json_text(node));
+      return count >= type->least && count <= type->most;
+    }
+    break;
+  default:
+    break;
+  }
+  return shape_matches(machine, type, machine_value_of(machine, node));
 }
 
 static bool find_unfit_item(Machine *machine, const Type *type, Value sequence, Value *item) {
@@ -97,7 +122,7 @@ static bool find_unfit_item(Machine *machine, const Type *type, Value sequence, 
 
 static bool holds_for(Machine *machine, const Expr *condition, Value value) {
   Subject outer = machine->subject;
-  machine_set_subject(machine, value);
+  machine->subject.value = value;
   bool holds = eval_test(machine, condition);
   machine->subject = outer;
   return holds;
@@ -115,7 +140,7 @@ OUT_OF_LINE static bool matches_again(Machine *machine, const Type *name, Value 
   return matches;
 }
 
-static bool shape_matches(Machine *machine, const Type *type, Value value) {
+bool shape_matches(Machine *machine, const Type *type, Value value) {
   if (type->sure_bits & bits_of(value))
     return true;
   Value unfit;
@@ -129,7 +154,7 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
   case TYPE_ARRAY:
     return value_is_sequence(value) && !find_unfit_item(machine, type->inner, value, &unfit);
   case TYPE_OBJECT:
-    return value.kind == VALUE_JSON && object_matches(machine, type, value.node, NULL);
+    return is_object(value) && object_matches(machine, type, value.node);
   case TYPE_UNION:
     for (const Type *alternative = type->inner; alternative; alternative = alternative->next)
       if (shape_matches(machine, alternative, value))
@@ -147,25 +172,11 @@ static bool shape_matches(Machine *machine, const Type *type, Value value) {
 const Type *shape_tested(Machine *machine, const Expr *test) {
   if (test->type)
     return test->type;
-  const Method *method = eval_method(machine, test->right);
+  const Method *method = method_named(test->right->decl, eval(machine, test->right->left));
   if (!method || test->right->slot == METHOD_RESULT)
-    return method ? method->result : NULL;
+    return method_shape(method, METHOD_RESULT);
   bool may_be_left_out = method->may_lack_params && value_is_absent(eval(machine, test->left));
   return may_be_left_out ? NULL : method->params;
-}
-
-Verdict shape_eval(Machine *machine, const Expr *test) {
-  if (!test->type) {
-    const Type *type = shape_tested(machine, test);
-    return !type || shape_matches(machine, type, eval(machine, test->left));
-  }
-  if (test->member_paths)
-    return object_matches(machine, type_unnamed(test->type), eval_base_node(machine, test->left),
-                          test->member_paths);
-  if (!eval_is_member_path(test->left))
-    return shape_matches(machine, test->type, eval(machine, test->left));
-  const JsonNode *node = eval_path_node(machine, test->left);
-  return node && node_matches(machine, test->type, node);
 }
 
 static bool is_enumeration(const Type *type) {
@@ -194,7 +205,7 @@ static size_t likeness(Machine *machine, const Type *type, Value value) {
     for (const TypeMember *member = type->members; member; member = member->next) {
       const JsonNode *node = json_find(value.node, &member->key);
       if (node && is_enumeration(member->type))
-        score += node_matches(machine, member->type, node) ? DISCRIMINATOR : 0;
+        score += shape_node_matches(machine, member->type, node) ? DISCRIMINATOR : 0;
       else if (node)
         score++;
     }
@@ -221,7 +232,7 @@ static const Type *likeliest(Machine *machine, const Type *alternatives, Value v
 }
 
 static ShapeMismatch object_mismatch(Machine *machine, const Type *type, Value object) {
-  const TypeMember *member = unmet_member(machine, type, object.node, NULL);
+  const TypeMember *member = unmet_member(machine, type, object.node);
   if (member) {
     Value value = machine_value_of(machine, json_find(object.node, &member->key));
     return value_is_absent(value)
@@ -243,7 +254,7 @@ static bool some_alternative_takes(Machine *machine, const Type *type, Str name,
   type = type_without_conditions(type);
   const TypeMember *member = type_member(type, name);
   if (member)
-    return node_matches(machine, member->type, node);
+    return shape_node_matches(machine, member->type, node);
   for (const Type *inner = type->inner; inner && type->kind == TYPE_UNION; inner = inner->next)
     if (machine_spend(machine, 1) && some_alternative_takes(machine, inner, name, node))
       return true;

@@ -3,10 +3,24 @@
 
 #include "engine/eval.h"
 
-/* For an EXPR_IS. */
-Verdict shape_eval(Machine *machine, const Expr *test);
+bool shape_matches(Machine *machine, const Type *type, Value value);
 
-/* The type that it tests for. NULL when a `methods` table asks nothing of the value. */
+static inline unsigned shape_bits_of_node(const JsonNode *node) {
+  bool is_integer = node->type == NODE_NUMBER && !(node->flags & NODE_FRACTION);
+  return is_integer ? TYPE_BIT_INTEGER : 1U << node->type;
+}
+
+bool shape_node_matches_closely(Machine *machine, const Type *type, const JsonNode *node);
+
+/* The same for a value that has not been decoded. A literal that is written as the pack writes it
+ * needs no decoding either. */
+static ALWAYS_INLINE bool shape_node_matches(Machine *machine, const Type *type,
+                                             const JsonNode *node) {
+  return type->sure_bits & shape_bits_of_node(node) || str_equal(json_text(node), type->spelling) ||
+         shape_node_matches_closely(machine, type, node);
+}
+
+/* The type that an EXPR_IS tests for. NULL when a `methods` table asks nothing of the value. */
 const Type *shape_tested(Machine *machine, const Expr *test);
 
 typedef struct {

@@ -36,7 +36,7 @@ static size_t entry_bytes(size_t key_size) {
   return sizeof(MapEntry) + key_size + sizeof(Cell) + sizeof(MapEntry *) + MALLOC_OVERHEAD;
 }
 
-Value state_keep(State *state, Value value) {
+Value state_keep_copy(State *state, Value value) {
   Value kept = value;
   kept.origin = 0;
   kept.is_owned = true;

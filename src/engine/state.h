@@ -58,7 +58,13 @@ static inline Value state_live(const Value *value) {
 }
 
 /* Each gives a value for state to own. A kept row is only a reference. */
-Value state_keep(State *state, Value value);
+Value state_keep_copy(State *state, Value value);
+static inline Value state_keep(State *state, Value value) {
+  if (value.kind > VALUE_REAL)
+    return state_keep_copy(state, value);
+  return (Value){.kind = value.kind, .integer = value.integer};
+}
+
 Value state_new_row(State *state, Location made);
 
 /* Lets go of a value that came from one of those. */

@@ -34,7 +34,6 @@ typedef struct {
   const JsonNode *repeated; /* a member whose key came earlier in its object, or NULL */
   const char *problem;      /* unless SCAN_OK: the cause, such as "trailing comma" */
   const char *problem_at;   /* and where in the text */
-  uint64_t layout_id;       /* see json_layout_id */
   struct Template *template;
   uint32_t misses; /* values in a row that did not fit the template */
 } JsonDoc;
@@ -45,11 +44,5 @@ ScanStatus json_scan_first(JsonDoc *doc, Str text);
 
 /* The same, but only white space may follow the value. */
 ScanStatus json_scan(JsonDoc *doc, Str text);
-
-/* Values with one layout id, unless it is 0, differ in nothing but their scalars, whichever
- * documents they are from. A node that lies n after another has a layout id that is n higher. */
-static inline uint64_t json_layout_id(const JsonDoc *doc, const JsonNode *node) {
-  return doc->layout_id ? doc->layout_id + (uint64_t)(node - doc->nodes) : 0;
-}
 
 void json_doc_free(JsonDoc *doc);

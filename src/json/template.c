@@ -1,7 +1,5 @@
 #include "json/template.h"
 
-#include <stdatomic.h>
-
 #include "base/mem.h"
 #include "json/token.h"
 
@@ -14,7 +12,6 @@ typedef struct {
 } TemplateStep;
 
 typedef struct Template {
-  uint64_t layout_id;
   size_t newlines;
   Str closing; /* the fixed text after the last node */
   TemplateStep steps[MOST_NODES];
@@ -56,7 +53,6 @@ bool template_scan(JsonDoc *doc, Str text) {
                  template->steps[template->containers[i]].tail;
   }
   doc->newlines += template->newlines;
-  doc->layout_id = template->layout_id;
   doc->misses = 0;
   return true;
 }
@@ -75,8 +71,6 @@ static Str keep_fixed(Template *template, Str text) {
 }
 
 static void cut(Template *template, const JsonNode *value) {
-  static atomic_uint_least64_t layout_ids = 1;
-  template->layout_id = atomic_fetch_add(&layout_ids, MOST_NODES);
   template->newlines = str_count_newlines(json_text(value));
   template->container_count = template->fixed_size = 0;
   const char *at = value->text;

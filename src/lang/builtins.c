@@ -87,6 +87,12 @@ const Builtin builtin_marks[] = {
     {0},
 };
 
+bool builtin_takes_values(Function function) {
+  return builtin_functions[function].most_arguments <= 2 &&
+         (function < FUNCTION_SCHEMA || function > FUNCTION_WELL_FORMED) &&
+         (function < FUNCTION_TEXT_LINES || function > FUNCTION_CODE_UNITS);
+}
+
 int builtin_find(const Builtin *table, Str name) {
   for (int i = 0; table[i].name; i++)
     if (str_is(name, table[i].name))

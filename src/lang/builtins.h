@@ -127,6 +127,10 @@ extern const Builtin builtin_facts[];
 extern const Builtin builtin_functions[];
 extern const Builtin builtin_marks[];
 
+/* Whether the values of at most two arguments are all that the function needs. The others look at
+ * where a value came from, or take more. */
+bool builtin_takes_values(Function function);
+
 /* The index of `name` in one of those tables, or -1. */
 int builtin_find(const Builtin *table, Str name);
 

@@ -2,7 +2,6 @@ libmagi_a_SOURCES += \
   src/lang/builtins.c src/lang/builtins.h \
   src/lang/catalog.c src/lang/catalog.h \
   src/lang/diagnostics.c src/lang/diagnostics.h \
-  src/lang/dispatch.c src/lang/dispatch.h \
   src/lang/fields.c src/lang/fields.h \
   src/lang/infer.c src/lang/infer.h \
   src/lang/lexer.c src/lang/lexer.h \
@@ -25,7 +24,6 @@ libmagi_a_SOURCES += \
   src/lang/resolver.c src/lang/resolver.h \
   src/lang/rule.c src/lang/rule.h \
   src/lang/schema_file.c src/lang/schema_file.h \
-  src/lang/shortcuts.c src/lang/shortcuts.h \
   src/lang/source.h \
-  src/lang/syntax.h \
+  src/lang/syntax.c src/lang/syntax.h \
   src/lang/value.h

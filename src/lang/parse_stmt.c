@@ -55,9 +55,8 @@ static void parse_expectation(Parser *parser, Stmt *stmt) {
 
 static void parse_let(Parser *parser, Stmt *stmt) {
   stmt->local = parse_local(parser);
-  stmt->local->is_assignable = true;
   parser_expect(parser, "=");
-  stmt->value = parse_expr(parser);
+  stmt->local->source = stmt->value = parse_expr(parser);
 }
 
 static void parse_delete(Parser *parser, Stmt *stmt) {

@@ -35,7 +35,7 @@ typedef struct Site {
   const struct Site *next;
 } Site;
 
-/* Lists the sites in `program->sites`. Call it before the shortcuts are added. */
+/* Lists the sites in `program->sites`. */
 void probes_add(Program *program);
 
 /* The rule, proc or event that the site is about. */

@@ -1,11 +1,9 @@
 /* Compiles a program: parse, declare, attach handlers, resolve, check, and prepare to run. */
 #include "lang/program.h"
 
-#include "lang/dispatch.h"
 #include "lang/parser.h"
 #include "lang/probes.h"
 #include "lang/resolver.h"
-#include "lang/shortcuts.h"
 
 typedef void (*Pass)(Resolver *resolver, Decl *decl);
 
@@ -58,6 +56,9 @@ static void declare(Resolver *resolver, Decl *decl) {
     decl->inferred.kinds = decl->kind == DECL_TABLE ? KIND_OBJECT : 0;
     decl->is_used = decl->exchange != NULL;
     VEC_PUSH(&program->globals, decl);
+    break;
+  case DECL_EVENT:
+    decl->slot = program->event_count++;
     break;
   case DECL_DETECT:
     VEC_PUSH(&program->detects, decl->expr);
@@ -194,19 +195,6 @@ static void add_request_fields(Resolver *resolver, Decl *decl) {
   }
 }
 
-static void prepare_to_run(Resolver *resolver, Decl *decl) {
-  Arena *arena = &resolver->program->arena;
-  shortcuts_add(arena, decl->body);
-  if (decl->exchange) {
-    shortcuts_add(arena, decl->exchange->request.body);
-    shortcuts_add(arena, decl->exchange->reply.body);
-    shortcuts_add(arena, decl->exchange->unmatched);
-    shortcuts_add(arena, decl->exchange->unanswered);
-  }
-  if (decl->kind == DECL_EVENT)
-    dispatch_build(decl, arena);
-}
-
 static void resolve_all(Resolver *resolver) {
   static const Pass passes[] = {link_records, attach,     resolve_entry,     check_raised,
                                 resolve_rest, check_used, add_request_fields};
@@ -223,6 +211,9 @@ Program *program_compile(const char *name, const PackSource *packs, size_t count
   Program *program = MEM_NEW(Program);
   *program =
       (Program){.name = name, .local_count = 1, .field_count = FIELD_FIRST_FREE, .path_count = 1};
+  program->has_probes = mode == COMPILE_WITH_PROBES;
+  program->code = ARENA_NEW(&program->arena, CodeStore);
+  pthread_mutex_init(&program->code->lock, NULL);
   parse_pack(program, &(PackSource){"", &builtin_prelude, 1, NULL}, diagnostics);
   for (size_t i = 0; i < count; i++)
     parse_pack(program, &packs[i], diagnostics);
@@ -240,10 +231,8 @@ Program *program_compile(const char *name, const PackSource *packs, size_t count
     resolve_all(&resolver);
   }
   bool is_sound = diagnostics->errors == earlier_errors;
-  if (is_sound && mode == COMPILE_WITH_PROBES)
+  if (is_sound && program->has_probes)
     probes_add(program);
-  if (is_sound && mode != COMPILE_DETECT)
-    run_pass(&resolver, prepare_to_run);
   inference_free(&resolver.inference);
   VEC_FREE(&resolver.field_uses);
   map_free(&resolver.paths);
@@ -257,10 +246,8 @@ void program_free(Program *program) {
   if (!program)
     return;
   VEC_EACH (pack, &program->packs) {
-    for (Decl *decl = (*pack)->decls; decl; decl = decl->next) {
-      dispatch_free(decl);
+    for (Decl *decl = (*pack)->decls; decl; decl = decl->next)
       map_free(&decl->methods_by_name);
-    }
     map_free(&(*pack)->names);
   }
   VEC_EACH (pattern, &program->patterns)
@@ -273,6 +260,9 @@ void program_free(Program *program) {
   VEC_FREE(&program->detects);
   VEC_FREE(&program->senders);
   map_free(&program->field_names);
+  map_free(&program->strings);
+  pthread_mutex_destroy(&program->code->lock);
+  arena_free(&program->code->arena);
   arena_free(&program->arena);
   free(program);
 }

@@ -1,10 +1,19 @@
-/* A compiled program, as the engine sees it. It does not change once it is built. */
+/* A compiled program, as the engine sees it. Once it is built, only its code grows. */
 #pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/vec.h"
 #include "lang/catalog.h"
 #include "lang/diagnostics.h"
 #include "lang/syntax.h"
+
+/* Holds what src/compile makes of a program while it runs. */
+typedef struct {
+  pthread_mutex_t lock;
+  Arena arena;
+} CodeStore;
 
 struct Program {
   Arena arena;
@@ -20,9 +29,13 @@ struct Program {
   uint32_t field_count; /* of slots, the engine's own included */
   uint32_t path_count;  /* slot 0 is `.` */
   Map field_names;      /* to FieldName */
+  uint32_t event_count;
+  Map strings; /* those that it compares with, and its methods' names: each to itself as a Value */
+  CodeStore *code;
   VEC(Pattern *) patterns;
   SchemaFiles schema_files;
-  const struct Site *sites; /* NULL without probes */
+  bool has_probes; /* then it is run by the plain evaluator alone */
+  const struct Site *sites;
 };
 
 typedef struct {

@@ -51,7 +51,7 @@ static bool resolve_name(Resolver *resolver, Expr *expr) {
   return true;
 }
 
-/* Equal paths share a slot, so that the engine looks each up once for all handlers. */
+/* Equal paths share a slot, by which they are told apart. */
 static uint32_t path_slot(Resolver *resolver, const Expr *parent, const FieldName *field) {
   uint32_t step[2] = {parent->slot, field->id};
   uint32_t *slot = MAP_PUT(&resolver->paths, ((Str){(const char *)step, sizeof step}), uint32_t);
@@ -66,20 +66,6 @@ static void extend_path(Resolver *resolver, Expr *expr, Str name) {
   expr->is_broken = expr->left->is_broken;
   expr->field = resolver_field_name(resolver, name);
   expr->slot = path_slot(resolver, expr->left, expr->field);
-}
-
-/* A handler mostly tests a shape and then reads its members, which need not be searched twice. */
-static void share_members(Resolver *resolver, Expr *test) {
-  const Type *type = type_unnamed(test->type);
-  if (test->left->kind != EXPR_PATH || type->kind != TYPE_OBJECT)
-    return;
-  size_t count = 0;
-  for (const TypeMember *member = type->members; member; member = member->next)
-    count++;
-  uint32_t *slot = arena_alloc(&resolver->program->arena, count * sizeof *slot);
-  test->member_paths = slot;
-  for (const TypeMember *member = type->members; member; member = member->next)
-    *slot++ = path_slot(resolver, test->left, resolver_field_name(resolver, member->key.name));
 }
 
 static void compile_pattern(Resolver *resolver, Expr *match) {
@@ -205,7 +191,6 @@ static bool resolve_shape_test(Resolver *resolver, Expr *test) {
   if (!test->type)
     return resolve_method_part(resolver, test->right, true);
   resolve_type(resolver, test->type);
-  share_members(resolver, test);
   return true;
 }
 
@@ -245,7 +230,8 @@ static void complete(Resolver *resolver, Expr *expr) {
     compile_pattern(resolver, expr);
     break;
   default:
-    break;
+    if (expr_compares_with_strings(expr))
+      resolver_note_strings(resolver, expr->right->constant);
   }
 }
 

@@ -26,6 +26,7 @@ void resolve_methods(Resolver *resolver, Decl *table) {
       resolve_constant(resolver, attribute->left);
     }
   }
+  resolver_note_strings(resolver, names);
   table->expr = arena_copy(arena, &(Expr){EXPR_CONSTANT, .constant = names}, sizeof(Expr));
 }
 

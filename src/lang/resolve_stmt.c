@@ -60,7 +60,8 @@ static void resolve_rebinding(Resolver *resolver, Stmt *stmt, Local *local) {
   stmt->local = local;
   if (stmt->kind == STMT_ASSIGN)
     stmt->kind = STMT_LET;
-  if (!local->is_assignable)
+  local->is_reassigned = true;
+  if (!local->source)
     diagnose_error(resolver->diagnostics, stmt->span,
                    "a parameter or loop variable cannot be assigned");
   if (stmt->value->kind == EXPR_ROW) {

@@ -76,6 +76,36 @@ static void resolve_schema(Resolver *resolver, Type *type) {
   buf_free(&problem);
 }
 
+static void index_members(Resolver *resolver, Type *object) {
+  object->buckets = arena_zeroed(&resolver->program->arena, TYPE_BUCKETS * sizeof(TypeMember *));
+  for (TypeMember *member = object->members; member; member = member->next) {
+    TypeMember **bucket = &object->buckets[member->key.hash % TYPE_BUCKETS];
+    member->next_in_bucket = *bucket;
+    *bucket = member;
+    object->required_count += !member->is_optional;
+    if (!object->tag && member->type->kind == TYPE_LITERAL &&
+        member->type->expr->constant.kind == VALUE_STRING)
+      object->tag = member;
+  }
+}
+
+/* False unless the condition is made of tests such as `. >= 0`, joined by `and`. */
+static bool narrow_range(Type *type, const Expr *test) {
+  if (test->kind == EXPR_AND)
+    return narrow_range(type, test->left) && narrow_range(type, test->right);
+  if (test->kind < EXPR_LESS || test->kind > EXPR_GREATER_EQUAL || test->left->kind != EXPR_PATH ||
+      test->left->left || test->right->kind != EXPR_CONSTANT)
+    return false;
+  Value bound = test->right->constant;
+  if (bound.kind != VALUE_INTEGER || bound.integer == INT64_MIN || bound.integer == INT64_MAX)
+    return false;
+  if (test->kind <= EXPR_LESS_EQUAL)
+    type->most = MIN_OF(type->most, bound.integer - (test->kind == EXPR_LESS));
+  else
+    type->least = MAX_OF(type->least, bound.integer + (test->kind == EXPR_GREATER));
+  return true;
+}
+
 static void resolve_parts(Resolver *resolver, Type *type) {
   if (type->kind == TYPE_LITERAL && type->expr->kind != EXPR_CONSTANT)
     diagnose_error(resolver->diagnostics, type->span,
@@ -96,6 +126,11 @@ static void resolve_parts(Resolver *resolver, Type *type) {
   resolver->where_depth = resolver->depth;
   resolve_expr(resolver, type->expr);
   resolver->where_depth = where_depth;
+  type->least = INT64_MIN;
+  type->most = INT64_MAX;
+  type->is_range = type->kind == TYPE_WHERE && narrow_range(type, type->expr);
+  if (type->kind == TYPE_OBJECT)
+    index_members(resolver, type);
   resolver->scope = scope;
 }
 

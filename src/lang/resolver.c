@@ -51,6 +51,13 @@ FieldName *resolver_field_name(Resolver *resolver, Str name) {
   return field;
 }
 
+void resolver_note_strings(Resolver *resolver, Value constant) {
+  if (constant.kind == VALUE_STRING)
+    *MAP_PUT(&resolver->program->strings, value_text(constant), Value) = constant;
+  for (size_t i = 0; constant.kind == VALUE_LIST && i < constant.size; i++)
+    resolver_note_strings(resolver, constant.items[i]);
+}
+
 Span call_name_span(const Expr *call) {
   Span span = call->span;
   span.text.size = MIN_OF(span.text.size, call->name.size);
@@ -99,6 +106,7 @@ static void resolve_handlers(Resolver *resolver, const Decl *event) {
 }
 
 static void resolve_contents(Resolver *resolver, Decl *decl) {
+  decl->compiled = ARENA_NEW(&resolver->program->arena, Compiled);
   for (Local *parameter = decl->parameters; parameter; parameter = parameter->next) {
     resolver_declare(resolver, parameter);
     /* Code may well provide for kinds of argument that nothing passes it yet. */

@@ -61,6 +61,9 @@ void resolver_needs_check(Resolver *resolver, Span span);
 void resolver_describes(Resolver *resolver, Span span);
 FieldName *resolver_field_name(Resolver *resolver, Str name);
 
+/* Adds a string, or those of a list, to Program.strings. */
+void resolver_note_strings(Resolver *resolver, Value constant);
+
 /* The first word of a call. */
 Span call_name_span(const Expr *call);
 

@@ -31,7 +31,8 @@ typedef struct Local {
   struct Local *next;  /* the following parameter */
   struct Local *outer; /* the name that came into scope before this one */
   uint32_t slot;
-  bool is_assignable;
+  const Expr *source; /* what a `let` first binds it to; NULL for the others */
+  bool is_reassigned;
   bool is_cited; /* by `at` or `see`, so it must keep the location of what it is bound to */
   Inferred inferred;
 } Local;
@@ -124,13 +125,21 @@ struct Expr {
     const Expr *place; /* where a row is made; of a field, its row */
   };
   FieldName *field;
-  const uint32_t *member_paths; /* when a path `is` an object type: the slot for each member */
   Str name;
   Span span;
 };
 
 static inline bool expr_is_comparison(const Expr *expr) {
   return expr->kind >= EXPR_EQUAL && expr->kind <= EXPR_MATCH;
+}
+
+/* As in `.method == "ping"` or `method in ["a", "b"]`. */
+static inline bool expr_compares_with_strings(const Expr *expr) {
+  if (!expr_is_comparison(expr) || expr->right->kind != EXPR_CONSTANT)
+    return false;
+  Value constant = expr->right->constant;
+  bool has_items = constant.kind == VALUE_LIST && constant.size > 0;
+  return (has_items ? constant.items[0] : constant).kind == VALUE_STRING;
 }
 
 static inline bool expr_is_schema_test(const Expr *expr) {
@@ -156,8 +165,10 @@ typedef struct TypeMember {
   JsonKey key;
   bool is_optional;
   Type *type;
-  struct TypeMember *next;
+  struct TypeMember *next, *next_in_bucket;
 } TypeMember;
+
+enum { TYPE_BUCKETS = 16 };
 
 struct Type {
   TypeKind kind;
@@ -168,6 +179,11 @@ struct Type {
   Type *next;
   TypeMember *members;
   const SchemaShape *schema;
+  TypeMember **buckets;  /* an object's members, by the hash of their keys */
+  const TypeMember *tag; /* the first of them that must be one certain string */
+  uint32_t required_count;
+  bool is_range; /* the condition only bounds a number, which for an integer comes to these two */
+  int64_t least, most;
   const Decl *recurs_to; /* of a name that closes a cycle, the shape that it leads back to */
   const Type *sought;    /* by the last search for a cycle that came this way */
   Expr *expr;            /* the literal, or the condition */
@@ -223,7 +239,7 @@ typedef enum {
   STMT_PUSH,
   STMT_SPLICE, /* `value` starts the list of start, count and items */
   STMT_EDIT,   /* `value` starts the list of from, to and the string */
-  STMT_IF,     /* if value { body } else { otherwise }; see shortcuts.h */
+  STMT_IF,     /* if value { body } else { otherwise } */
   STMT_FOR,
   STMT_CALL, /* `target` is an EXPR_CALL, here and in the next two */
   STMT_EMIT, /* `value` is what follows `with`, or NULL */
@@ -320,6 +336,12 @@ typedef struct ExchangeSpec {
   Expr *fields[REQUEST_FIELDS]; /* an EXPR_FIELD for each that the pack uses, else NULL */
 } ExchangeSpec;
 
+/* What src/compile keeps with a declaration. Unlike the rest, it changes after loading. */
+typedef struct {
+  struct Selectors *selectors;
+  _Atomic(struct Variants *) variants;
+} Compiled;
+
 /* What running something involves, with a place that shows it. */
 typedef struct {
   Span needs_check; /* it touches state or raises findings */
@@ -361,11 +383,11 @@ struct Decl {
   Decl *cycle_head;    /* of a recursive shape, the outermost one it leads back to; may be itself */
   Decl *attached;      /* an event's handlers, a rule's waivers, or a record's `extend`s */
   Decl *next_attached; /* among those */
-  struct Dispatch *dispatch; /* an event's, by From */
-  uint32_t slot;             /* of a global; of the field that holds a rule's deadline */
-  bool is_used;              /* a rule is raised, a global written, an event emitted */
-  bool is_cited;             /* as Local.is_cited, of a func's value */
-  Inferred inferred;         /* of a global, or of a func's value */
+  Compiled *compiled;
+  uint32_t slot;     /* of a global or an event; of the field that holds a rule's deadline */
+  bool is_used;      /* a rule is raised, a global written, an event emitted */
+  bool is_cited;     /* as Local.is_cited, of a func's value */
+  Inferred inferred; /* of a global, or of a func's value */
 };
 
 typedef struct Pack {
@@ -378,3 +400,15 @@ typedef struct Pack {
   bool has_exports;    /* so all its other names and fields are private */
   bool has_records;    /* so it must declare every field that it writes */
 } Pack;
+
+/* The line of a `methods` table that has this name, or NULL. */
+const Method *method_named(const Decl *table, Value name);
+
+/* METHOD_PARAMS or METHOD_RESULT of a line that may be NULL. NULL when it gives none. */
+const Type *method_shape(const Method *method, uint32_t part);
+
+/* What an EXPR_METHOD comes to for that name. */
+Value method_attribute(const Expr *part, Value name);
+
+/* Whether that side can send the exchange's replies, or else its requests. */
+bool exchange_takes(const ExchangeSpec *exchange, From sender, bool is_reply);

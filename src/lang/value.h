@@ -14,6 +14,7 @@ typedef enum {
   VALUE_JSON, /* an array or an object */
   VALUE_LIST,
   VALUE_ROW,    /* a row or a table */
+  VALUE_KEY,    /* a list that has been encoded as a key already; only compiled code has these */
   VALUE_SCHEMA, /* a JSON Schema from a frame */
 } ValueKind;
 
@@ -42,7 +43,7 @@ typedef struct Value {
   };
 } Value;
 
-#define ABSENT ((Value){0})
+#define ABSENT ((Value){.head = 0})
 
 static inline Value value_boolean(bool truth) {
   return (Value){.kind = VALUE_BOOLEAN, .integer = truth};

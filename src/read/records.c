@@ -129,7 +129,6 @@ static ReadStatus check_limits(Records *records, const Record *record, Failure *
 static ReadStatus check_frame(Records *records, Record *record, Failure *failure) {
   const JsonNode *frame = record->frame;
   record->is_pretty = records->container.doc.newlines && memchr(frame->text, '\n', frame->size);
-  record->layout_id = json_layout_id(&records->container.doc, frame);
   return check_limits(records, record, failure);
 }
 

@@ -201,7 +201,6 @@ static bool give_frame(Assembler *assembler, Direction *direction, Item *item) {
   item->is_pretty = record->is_pretty;
   item->size = record->is_pretty ? json_compact_size(record->frame) : record->frame->size;
   item->value = record->frame;
-  item->layout_id = record->layout_id;
   item->value_is_in_source = true;
   item->map = record->map;
   if (record->placeholder.size)

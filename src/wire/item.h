@@ -143,8 +143,7 @@ typedef struct {
   bool value_is_in_source; /* false when the frame was decoded from text or base64 records */
 
   const JsonNode *value;
-  uint64_t layout_id; /* of `value`: see json_layout_id */
-  size_t size;        /* wire bytes less framing; for a pretty-printed frame, the compact size */
+  size_t size; /* wire bytes less framing; for a pretty-printed frame, the compact size */
   /* The bytes as they were sent. A frame has them, with `value` inside, only if it was cut from a
    * stream; item_add_wire gives them in either case. */
   Str text;

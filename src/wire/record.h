@@ -27,8 +27,7 @@ typedef struct {
   const JsonNode *node; /* the whole record. NULL for a title, and a bare frame with no wrapper */
   bool is_foreign;      /* `node` is another recorder's, so its members are not those of format 1 */
   const JsonNode *frame;
-  uint64_t layout_id; /* of `frame`: see json_layout_id */
-  bool is_pretty;     /* the frame spans lines of the file, and stands for its compact form */
+  bool is_pretty; /* the frame spans lines of the file, and stands for its compact form */
   Str bytes;
   Str source; /* the file's text of the record */
   Location start;

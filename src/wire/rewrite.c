@@ -95,7 +95,6 @@ Item rewriter_replace(Rewriter *rewriter, const Item *frame, Str body) {
   json_scan(&rewriter->doc, (Str){bytes->data + bytes->size - tail_size - body.size, body.size});
   changed.value = rewriter->doc.nodes;
   changed.size = body.size;
-  changed.layout_id = json_layout_id(&rewriter->doc, changed.value);
   changed.value_is_in_source = changed.is_pretty = false;
   if (changed.value->span != frame->value->span)
     changed.flaw = (Flaw){0};

@@ -198,7 +198,7 @@ TEST(a_template_never_changes_the_outcome) {
       char *exact = mem_resize(variant.data, variant.size, 1);
       if (!scans_like_a_new_doc(&used, (Str){exact, variant.size}))
         fail_msg("%.*s\nafter\n%.*s", (int)variant.size, exact, STR_ARG(buf_str(&text)));
-      fits += used.layout_id != 0;
+      fits += used.misses == 0;
       free(exact);
     }
     json_doc_free(&used);
