@@ -23,8 +23,7 @@ bool diff_describe(Input *old, Input *new, const DiffOptions *options, Page *pag
   if (is_read) {
     compare_messages(&comparison);
     compare_findings(&comparison);
-    if (!options->ignores_latency)
-      compare_latencies(&comparison);
+    compare_latencies(&comparison);
     *differs = comparison_differs(&comparison);
     (options->wants_json ? print_json : print_text)(page, &comparison);
   }

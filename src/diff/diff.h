@@ -15,7 +15,6 @@
 typedef struct {
   bool wants_json;
   LabelGlobs ignored; /* labels of messages to leave out, with their replies */
-  bool ignores_latency;
 } DiffOptions;
 
 /* Prints the comparison. A change of latency alone is no difference. */

@@ -144,6 +144,7 @@ static void add_frame(Outliner *outliner, const Item *item) {
   frame = str_equal(json_text(frame), json_text(item->value))
               ? item->value
               : json_clone(frame, arena_alloc(&outline->arena, json_clone_size(frame)));
+  boilerplate_learn(&outline->boilerplates[item->side], frame);
   if (!is_batch(outline, item, frame)) {
     add_value(outliner, item, frame);
     return;
@@ -219,12 +220,25 @@ void outline_close(Outline *outline) {
     buf_free(&(*topic)->text);
   VEC_FREE(&outline->topics);
   transcript_close(&outline->transcript);
+  for (size_t side = 0; side < COUNT_OF(outline->boilerplates); side++)
+    boilerplate_free(&outline->boilerplates[side]);
   digester_free(&outline->digester);
   arena_free(&outline->arena);
 }
 
+static Description describe(const Outline *outline, const Topic *topic) {
+  return describe_frame(result_describer(&outline->transcript.check, topic->item->connection),
+                        topic->value, topic->item->side);
+}
+
 ValueDigest *outline_digest(Outline *outline, const Topic *topic, Arena *arena) {
-  Describer *describer = result_describer(&outline->transcript.check, topic->item->connection);
-  return digest_message(&outline->digester, topic->value,
-                        describe_frame(describer, topic->value, topic->item->side), arena);
+  return digest_message(&outline->digester, topic->value, describe(outline, topic), arena);
+}
+
+void outline_add_gist(Buf *out, const Outline *outline, const Topic *topic, size_t enough) {
+  if (topic->text.size || !topic->value)
+    buf_add(out, buf_str(&topic->text));
+  else
+    gist_add(out, topic->value, describe(outline, topic), &outline->boilerplates[topic->item->side],
+             enough);
 }

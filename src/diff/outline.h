@@ -7,6 +7,7 @@
 #pragma once
 
 #include "diff/digest.h"
+#include "show/gist.h"
 #include "view/marks.h"
 #include "view/transcript.h"
 
@@ -46,7 +47,8 @@ typedef VEC(Topic *) Topics;
 typedef struct {
   Transcript transcript;
   Topic root;
-  Topics topics; /* in the order of the trace */
+  Topics topics;                              /* in the order of the trace */
+  Boilerplate boilerplates[SIDE_BACKEND + 1]; /* by sender */
   Digester digester;
   Arena arena;
 } Outline;
@@ -57,3 +59,6 @@ void outline_close(Outline *outline);
 
 /* One for each node of the topic's value. */
 ValueDigest *outline_digest(Outline *outline, const Topic *topic, Arena *arena);
+
+/* Appends the topic's gist, as `magitrace show` gives it, or else its text. */
+void outline_add_gist(Buf *out, const Outline *outline, const Topic *topic, size_t enough);

@@ -9,6 +9,7 @@
 enum {
   VALUE_CHARACTERS = 100,
   PAIR_CHARACTERS = 60, /* of each of two values on one line */
+  GIST_CHARACTERS = 160,
   NAME_CHARACTERS = 80,
   CONTEXT_BYTES = 24, /* ahead of where two long values part */
   LIKE_SHOWN = 3,     /* of differences, or changes in a message, that are alike */
@@ -83,7 +84,7 @@ static void add_values(Page *page, const Change *change) {
 
 static void add_change(Page *page, const Change *change) {
   start_line(page, "    ", kind_of(change));
-  add_clipped(page, STYLE_PLAIN, change->path, 2 * (size_t)NAME_CHARACTERS);
+  add_clipped(page, STYLE_PLAIN, change->path, GIST_CHARACTERS);
   page_add(page, STYLE_PLAIN, change->path.size ? STR(": ") : STR(""));
   add_values(page, change);
   page_end_line(page);
@@ -165,14 +166,16 @@ static void add_places(Page *page, const Difference *difference) {
   }
 }
 
-static void add_content(Page *page, const Topic *topic, DifferenceKind kind) {
-  if (!topic || !topic->item)
-    return;
-  start_line(page, "    ", kind);
-  add_clipped(page, STYLE_PLAIN,
-              topic->text.size || !topic->value ? buf_str(&topic->text) : json_text(topic->value),
-              2 * (size_t)VALUE_CHARACTERS);
-  page_end_line(page);
+static void add_gist(Page *page, const Outline *outline, const Topic *topic, DifferenceKind kind) {
+  Buf gist = {0};
+  if (topic && topic->item)
+    outline_add_gist(&gist, outline, topic, (size_t)UTF8_MAX_BYTES * GIST_CHARACTERS);
+  if (gist.size) {
+    start_line(page, "    ", kind);
+    add_clipped(page, STYLE_PLAIN, buf_str(&gist), GIST_CHARACTERS);
+    page_end_line(page);
+  }
+  buf_free(&gist);
 }
 
 static void add_extent(Page *page, const Topic *topic) {
@@ -186,7 +189,7 @@ static void add_extent(Page *page, const Topic *topic) {
                 text_plural(topic->descendants));
 }
 
-static void add_difference(Page *page, const Difference *difference) {
+static void add_difference(Page *page, const Outline *outlines, const Difference *difference) {
   DifferenceKind kind = difference->kind;
   start_line(page, "", kind);
   add_name(page, difference->subject);
@@ -205,8 +208,8 @@ static void add_difference(Page *page, const Difference *difference) {
   if (kind == DIFFERENCE_CHANGED) {
     add_changes(page, &difference->changes);
   } else if (kind != DIFFERENCE_MOVED) {
-    add_content(page, difference->topics[OLD], DIFFERENCE_MISSING);
-    add_content(page, difference->topics[NEW], DIFFERENCE_ADDED);
+    add_gist(page, &outlines[OLD], difference->topics[OLD], DIFFERENCE_MISSING);
+    add_gist(page, &outlines[NEW], difference->topics[NEW], DIFFERENCE_ADDED);
   }
 }
 
@@ -230,7 +233,7 @@ static void add_differences(Page *page, const Comparison *comparison) {
   VEC_EACH (difference, &comparison->differences) {
     LikeDifferences *like = like_differences(&groups, difference);
     if (++like->seen <= LIKE_SHOWN)
-      add_difference(page, difference);
+      add_difference(page, comparison->outlines, difference);
     if (like->seen == LIKE_SHOWN && like->count > LIKE_SHOWN) {
       page_printf(page, STYLE_DIM, "    and %zu more like this", like->count - LIKE_SHOWN);
       page_end_line(page);

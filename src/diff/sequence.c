@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 
-enum { MOST_EDITS = 256 };
+enum { MOST_EDITS = 1024 };
 
 typedef struct {
   size_t old, new;

@@ -1,5 +1,5 @@
 /* Finds a long common subsequence of two lists of hashes, in time that is close to linear. It is a
- * longest one unless the lists differ in hundreds of places and repeat themselves. */
+ * longest one unless the lists differ in over a thousand places and repeat themselves. */
 #pragma once
 
 #include <stddef.h>

@@ -59,7 +59,7 @@ static Search *with_rounds(Search *search, size_t start, size_t rounds) {
 static bool drop_rounds(Search *search, size_t start) {
   size_t rounds = SIZE_MAX;
   size_t end = end_of_rounds(search, start, &rounds);
-  if (rounds && search_cut(with_stretch(search, start, end)))
+  if (rounds && end != next_pinned(search, start) && search_cut(with_stretch(search, start, end)))
     return true;
   if (rounds < 2 || !search_could_cut(with_rounds(search, start, 1)))
     return false;

@@ -4,6 +4,9 @@
 #include "reduce/links.h"
 #include "json/escape.h"
 
+/* Fewer may be a word of the protocol, such as "completed", that the pieces spell by chance. */
+enum { LEAST_ECHO_BYTES = 24 };
+
 typedef struct {
   Line *line;
   size_t start, end; /* within the joined text */
@@ -24,7 +27,7 @@ typedef struct {
 
 typedef struct EchoUse {
   struct EchoUse *next;
-  const JsonNode *value;
+  const JsonNode *value; /* NULL for a likeness that is too slight to act on */
   Echo echo;
 } EchoUse;
 
@@ -50,7 +53,7 @@ static void add_piece(Echoes *echoes, Line *line, Str key, const JsonNode *words
   text->hash = hash_running(text->hash, str_after(buf_str(&text->bytes), start));
   VEC_PUSH(&text->pieces, (TextPiece){line, start, text->bytes.size});
   size_t count = text->pieces.count;
-  if (count > 1)
+  if (count > 1 && text->bytes.size >= LEAST_ECHO_BYTES)
     remember(echoes, text->hash, (Echo){text, count, count, count});
 }
 
@@ -79,7 +82,7 @@ static void end_text(Echoes *echoes, Line *line, Str key) {
   map_remove(&echoes->open, entry);
   const JsonNode *frame = line->frame->value;
   const Echo none = {text, 0, text->pieces.count, text->pieces.count};
-  EchoUse best = {.value = frame, .echo = none};
+  EchoUse best = {0};
   size_t most = 0;
   for (const JsonNode *value = frame; value < frame + frame->span; value++) {
     Echo echo = none;
@@ -89,10 +92,10 @@ static void end_text(Echoes *echoes, Line *line, Str key) {
       best = (EchoUse){.value = value, .echo = echo};
     most = MAX_OF(most, size);
   }
-  if (most)
+  if (most >= LEAST_ECHO_BYTES)
     remember(echoes, hash_running(1, json_decoded(best.value, &echoes->scratch)), best.echo);
-  else if (none.count)
-    add_use(echoes, line, frame, none);
+  else if (most)
+    add_use(echoes, line, NULL, best.echo);
 }
 
 /* The pieces of a stream are no echoes, whatever they happen to spell. */
@@ -102,7 +105,7 @@ static void find_echoes(Echoes *echoes, Line *line, Description description) {
     if (description.marks[i].kind == MARK_STREAM && description.marks[i].node)
       return;
   for (const JsonNode *value = frame; value < frame + frame->span && echoes->known.count; value++) {
-    if (value->type != NODE_STRING)
+    if (value->type != NODE_STRING || value->size < LEAST_ECHO_BYTES)
       continue;
     uint64_t hash = hash_running(1, json_decoded(value, &echoes->scratch));
     const Echo *echo = map_get(&echoes->known, (Str){(const char *)&hash, sizeof hash});
@@ -152,7 +155,7 @@ static size_t add_kept_words(Buf *out, const JoinedText *text, size_t from, size
 
 void echoes_edit(const Line *line, Edits *edits, Arena *arena) {
   for (const EchoUse *use = line->echoes; use; use = use->next) {
-    if (use->value->type != NODE_STRING)
+    if (!use->value)
       continue;
     const Echo *echo = &use->echo;
     Str old = json_decoded(use->value, arena);

@@ -1,3 +1,5 @@
+/* A replay has neither the recording's times nor its recorder's events, and findings depend on
+ * both. So the recording is put into the same form as the replay: just the bytes, all at time 0. */
 #include "replay/compare.h"
 
 #include <stdio.h>
@@ -6,49 +8,43 @@
 #include "diff/diff.h"
 #include "export/records.h"
 
-/* The rules should know as much of how the live conversation began and ended as they know of the
- * recorded one, so it gets the recorded events. The replay itself checks the exit status. */
-static void add_events(LiveCopy *copy, bool are_closing) {
-  JsonDoc doc = {0};
-  bool has_begun = false;
-  VEC_EACH (item, &copy->recording->items) {
-    has_begun |= item_is_traffic(item);
-    if (item->event != EVENT_UNKNOWN && has_begun == are_closing)
-      export_add_item(&copy->records, item, &doc);
-  }
-  json_doc_free(&doc);
-}
-
-LiveCopy live_copy_start(const Transcript *recording) {
-  LiveCopy copy = {recording, .like.time = NO_TIME};
-  VEC_EACH (item, &recording->items) {
-    if (item->kind == ITEM_FRAME) {
-      copy.like.conn = item->conn;
-      copy.like.connection = item->connection;
-    }
-  }
-  add_events(&copy, false);
-  return copy;
-}
-
-void live_copy_add(LiveCopy *copy, Side side, Str bytes) {
-  if (!copy->recording || !bytes.size)
+void compare_keep(Buf *said, Side side, Str bytes) {
+  if (!said || !bytes.size)
     return;
-  copy->like.side = side;
-  export_start_record(&copy->records, &copy->like);
-  export_end_with_bytes(&copy->records, bytes);
+  export_start_record(said, &(Item){.side = side});
+  export_end_with_bytes(said, bytes);
 }
 
-bool live_copy_compare(LiveCopy *copy, const LabelGlobs *ignored, bool *differs, Failure *failure) {
-  add_events(copy, true);
-  Input live = input_draft(copy->recording->input);
+static Input start_input(const Transcript *recording) {
+  Input input = input_draft(recording->input);
+  buf_add(&input.bytes, STR("{\"magitap\":1}\n"));
+  if (!recording->check.facts.is_causal)
+    buf_add(&input.bytes, STR("{\"event\":\"unordered\"}\n"));
+  return input;
+}
+
+bool compare_replay(const Transcript *recording, Str said, const LabelGlobs *ignored, bool *differs,
+                    Failure *failure) {
+  Input recorded = start_input(recording);
+  Buf wire = {0};
+  VEC_EACH (item, &recording->items) {
+    wire.size = 0;
+    if (item_is_traffic(item))
+      item_add_wire(&wire, item);
+    compare_keep(&recorded.bytes, item->side, buf_str(&wire));
+  }
+  Input live = start_input(recording);
   live.name = "the replay";
-  live.bytes = copy->records;
+  buf_add(&live.bytes, said);
+
   Page page = {.is_coloured = style_wanted(STDERR_FILENO)};
-  DiffOptions options = {.ignored = *ignored, .ignores_latency = true};
-  bool is_done = diff_describe(copy->recording->input, &live, &options, &page, differs, failure);
+  bool is_done =
+      diff_describe(&recorded, &live, &(DiffOptions){.ignored = *ignored}, &page, differs, failure);
   if (is_done && *differs)
     fwrite(page.text.data, 1, page.text.size, stderr);
   buf_free(&page.text);
+  buf_free(&wire);
+  input_close(&recorded);
+  input_close(&live);
   return is_done;
 }

@@ -5,16 +5,9 @@
 #include "view/marks.h"
 #include "view/transcript.h"
 
-typedef struct {
-  const Transcript *recording;
-  Buf records; /* of the live conversation */
-  Item like;   /* names the recording's connection */
-} LiveCopy;
+/* Appends bytes that were sent or received to `said`, as a record. Does nothing for NULL. */
+void compare_keep(Buf *said, Side side, Str bytes);
 
-LiveCopy live_copy_start(const Transcript *recording);
-
-/* Takes bytes that were sent or received. Does nothing to a zeroed copy. */
-void live_copy_add(LiveCopy *copy, Side side, Str bytes);
-
-/* Writes any differences to standard error. Free `records` whatever the outcome. */
-bool live_copy_compare(LiveCopy *copy, const LabelGlobs *ignored, bool *differs, Failure *failure);
+/* Writes any differences to standard error. */
+bool compare_replay(const Transcript *recording, Str said, const LabelGlobs *ignored, bool *differs,
+                    Failure *failure);

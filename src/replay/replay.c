@@ -31,7 +31,7 @@ typedef struct {
   Buf bytes;
   Arena scratch;
   Mismatch mismatch;
-  LiveCopy live; /* zeroed unless it is to be compared */
+  Buf *said; /* NULL unless it is to be compared */
   Failure *failure;
 } Replay;
 
@@ -51,7 +51,7 @@ static void take_due_steps(Replay *replay) {
     replay->bytes.size = 0;
     matching_take(&replay->matching, &replay->bytes);
     if (step->kind == STEP_SEND)
-      live_copy_add(&replay->live, replay->script.side, buf_str(&replay->bytes));
+      compare_keep(replay->said, replay->script.side, buf_str(&replay->bytes));
     if (step->kind == STEP_HANG_UP)
       outbox_close(&link->out);
     else if (step->kind == STEP_SIGNAL && link->child)
@@ -123,7 +123,7 @@ static void receive_message(Replay *replay, const Message *live) {
 }
 
 static void receive(Replay *replay, const Piece *piece) {
-  live_copy_add(&replay->live, replay->peer, piece->text);
+  compare_keep(replay->said, replay->peer, piece->text);
   if (piece->frame) {
     arena_reset(&replay->scratch);
     MessageList members = message_read_members(replay->matching.describer, piece->frame,
@@ -336,13 +336,15 @@ bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Fail
       saboteur_verify(&replay.saboteur, &replay.script, input->name, failure)) {
     matching_start(&replay.matching, &replay.script, replay.script.describer, &options->ignored);
     replay.handshake = find_handshake(&replay.script);
-    if (options->compares)
-      replay.live = live_copy_start(&transcript);
+    Buf said = {0};
+    replay.said = options->compares ? &said : NULL;
     replay_script(&replay, options->command, end);
     bool differs = false;
     if (options->compares && !has_stopped(&replay) &&
-        live_copy_compare(&replay.live, &options->ignored, &differs, failure) && differs)
+        compare_replay(&transcript, buf_str(&said), &options->ignored, &differs, failure) &&
+        differs)
       *end = (ReplayEnd){.code = 1};
+    buf_free(&said);
     mismatch_report(&replay.mismatch, input->name, replay.peer);
     link_free(&replay.link);
     matching_free(&replay.matching);
@@ -350,7 +352,6 @@ bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Fail
   saboteur_free(&replay.saboteur);
   script_free(&replay.script);
   transcript_close(&transcript);
-  buf_free(&replay.live.records);
   buf_free(&replay.bytes);
   arena_free(&replay.scratch);
   return !failure->message;

@@ -4,6 +4,7 @@
 """
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import magi_trace
+from faulty import legal_lines, with_a_repeat
 from measure import Cost, Failed, best_of, converted, generate_all, generated, shell
 from strains import STRAINS
 from traffic import TRAFFIC
@@ -38,6 +40,7 @@ class Plan(NamedTuple):
     strain_megabytes: float = 20
     burst_megabytes: int = 1000
     pings: int = 10_000
+    records: int = 50_000
     rounds: int = 4
     only: str = ""
 
@@ -45,7 +48,8 @@ class Plan(NamedTuple):
         return [name for name in names if self.only.lower() in name.lower()]
 
 
-QUICK = Plan(megabytes=8, strain_megabytes=3, burst_megabytes=100, pings=2000, rounds=2)
+QUICK = Plan(megabytes=8, strain_megabytes=3, burst_megabytes=100, pings=2000, records=5000,
+             rounds=2)
 
 # A part's results, by the name under which the documents hold them.
 Figures = dict[str, str]
@@ -168,8 +172,30 @@ def tap(plan: Plan) -> Figures:
     return {"tap": table(headings, rows)} if rows else {}
 
 
+def reduction(plan: Plan) -> Figures:
+    def frames(path: str) -> str:
+        report = subprocess.run(check(Path(path), "--format=json"), stdout=subprocess.PIPE,
+                                check=False)
+        return f"{json.loads(report.stdout)['files'][0]['frames']:,}"
+
+    rows = []
+    for name in plan.chosen(TRAFFIC):
+        lines = legal_lines(TRAFFIC[name], plan.records)
+        Path("legal").write_bytes(b"".join(lines))
+        Path("faulty").write_bytes(b"".join(with_a_repeat(lines)))
+        lint, diff = best_of(2, check(Path("faulty"), "-j1"),
+                             ["magitrace", "diff", "--no-config", "legal", "faulty"], status=1)
+        cut, = best_of(2, shell("magitrace reduce --no-config -o small faulty 2>remarks"))
+        rows.append([name, frames("faulty"), frames("small"), f"{cut.seconds:.1f} s",
+                     f"{cut.seconds / lint.seconds:.0f}×", memory(cut), f"{diff.seconds:.1f} s",
+                     f"{diff.seconds / lint.seconds:.0f}×"])
+    headings = ["One repeated frame in", "Frames", "Reduced to", "reduce", "Over one check",
+                "Memory", "diff", "Over one check"]
+    return {"reduction": table(headings, rows)} if rows else {}
+
+
 PARTS = {"throughput": throughput, "containers": containers, "growth": growth,
-         "start-up": start_up, "tap": tap}
+         "start-up": start_up, "reduction": reduction, "tap": tap}
 
 
 def update_documents(figures: Figures) -> None:
