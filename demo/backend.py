@@ -71,9 +71,9 @@ class Approval:
 
 
 class Backend:
-    def __init__(self, races: list[str], has_broken_tool: bool) -> None:
+    def __init__(self, races: list[str], is_disk_full: bool) -> None:
         self.races = races
-        self.has_broken_tool = has_broken_tool
+        self.is_disk_full = is_disk_full
         self.instance_id = new_id()
         self.seq = 0
         self.is_initialized = self.is_stopping = False
@@ -212,13 +212,11 @@ class Backend:
         run.session.append("user", message_id, prompt)
         self.emit(run, "input.persisted", message_id=message_id, revision=run.session.revision,
                   durable=True)
-        error_code = None
         if not run.is_cancelled:
             run.work = asyncio.create_task(self.respond(run))
             await asyncio.wait([run.work])
-            if not run.work.cancelled() and run.work.exception():
-                error_code = "tool_failed"
         await take_about(1)   # to save the answer
+        error_code = "disk_full" if self.is_disk_full else None
         run.is_finished = True
         outcome = "failed" if error_code else "cancelled" if run.is_cancelled else "completed"
         self.emit(run, "run.finished", outcome=outcome, persistence="durable",
@@ -257,8 +255,6 @@ class Backend:
         self.emit(run, "activity", **activity, state="started", summary="started")
         await take_about(5)
         self.emit(run, "activity", **activity, state="completed", summary="completed")
-        if self.has_broken_tool:
-            raise OSError("the tool failed")
 
     async def serve(self) -> None:
         loop = asyncio.get_running_loop()
@@ -275,10 +271,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--race", action="append", default=[], choices=RACES,
                         help="; ".join(f"{name}: {what}" for name, what in RACES.items()))
-    parser.add_argument("--broken-tool", action="store_true",
-                        help="the tool fails, and its run with it, which breaks no rule")
+    parser.add_argument("--disk-full", action="store_true",
+                        help="each run fails at its end, which breaks no rule")
     options = parser.parse_args()
-    asyncio.run(Backend(options.race, options.broken_tool).serve())
+    asyncio.run(Backend(options.race, options.disk_full).serve())
 
 
 if __name__ == "__main__":

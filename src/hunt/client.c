@@ -5,6 +5,8 @@
 /* Bounds on what the backend's pace is taken to be. Twice its pace counts as silence. */
 #define FASTEST_PACE MILLISECONDS(25)
 #define SLOWEST_PACE SECONDS(2)
+/* A guess at the time between its frames, until it has shown that. */
+#define FIRST_GAP MILLISECONDS(5)
 /* So much is silence enough when the backend has asked us something. */
 #define THINKING_TIME MILLISECONDS(15)
 #define LONGEST_PAUSE MILLISECONDS(50)
@@ -38,9 +40,11 @@ static void draw_moves(Client *client) {
 void client_start(Client *client) {
   const Plan *plan = client->plan;
   follower_start(&client->follower, plan);
+  client->recount = (Recount){plan->script.describer, SIDE_CLIENT};
   client->in_place = mem_zeroed(plan->sends.count, sizeof(const Movable *));
   client->is_moved = mem_zeroed(plan->sends.count, sizeof(bool));
   client->last_traffic = client->last_progress = clock_now();
+  client->usual_gap = FIRST_GAP;
   client->dice = dice_for(client->seed, CHOICE_RELEASE, 0);
   if (!client->experience->pace)
     client->experience->pace = MIN_OF(MAX_OF(plan->longest_gap, FASTEST_PACE), SLOWEST_PACE);
@@ -49,6 +53,7 @@ void client_start(Client *client) {
 
 void client_free(Client *client) {
   follower_free(&client->follower);
+  recount_free(&client->recount);
   VEC_FREE(&client->moves);
   free(client->in_place);
   free(client->is_moved);
@@ -77,11 +82,15 @@ static void drop_answered_questions(Client *client, const Message *sent) {
 
 /* Sends `client->text`, unless the rules object. `step` is its recorded self, or NULL. */
 static const Rule *offer(Client *client, const Step *step, bool is_strict) {
+  CountSteps counts = step ? client->plan->standings[step->order].counts : (CountSteps){0};
+  recount_apply(&client->recount, counts, &client->text);
   Item frame = rewriter_replace(&client->rewriter, step ? step->item : client->plan->sample,
                                 buf_str(&client->text));
   const Rule *objection = referee_offer(client->referee, frame, is_strict);
-  if (objection)
+  if (objection) {
+    recount_undo(&client->recount);
     return objection;
+  }
   item_add_wire(&client->outgoing, &frame);
   Message sent =
       message_read(client->plan->script.describer, frame.value, SIDE_CLIENT, &client->scratch);
@@ -204,6 +213,12 @@ static void plan_answer(Client *client, const Message *live, Arrival arrival) {
   move.refusal = arena_str(&follower->arena, conduct->refusal);
   move.asking = arena_str(&follower->arena, live->text);
   VEC_PUSH(&client->moves, move);
+  /* If the recorded run got past this question with no answer, a cancel is the nearest thing. */
+  if (move.kind == MOVE_FALLBACK && arrival.twin && conduct->cancel.size) {
+    move.refusal = arena_str(&follower->arena, conduct->cancel);
+    move.goes_first = true;
+    VEC_PUSH(&client->moves, move);
+  }
 }
 
 static void note_reply(Client *client, const Message *live, const Step *twin) {
@@ -237,8 +252,11 @@ static void receive_message(Client *client, const Message *live) {
 void client_receive(Client *client, const JsonNode *frame) {
   int64_t now = clock_now();
   int64_t *pace = &client->experience->pace;
-  if (client->last_received == client->last_traffic)
-    *pace = MAX_OF(*pace, MIN_OF(now - client->last_received, SLOWEST_PACE));
+  if (client->last_received == client->last_traffic) {
+    int64_t gap = MIN_OF(now - client->last_received, SLOWEST_PACE);
+    *pace = MAX_OF(*pace, gap);
+    client->usual_gap = (client->usual_gap + gap) / 2;
+  }
   client->last_received = client->last_traffic = now;
   client->frames_received++;
   client->frames_at_cursor++;
@@ -280,7 +298,7 @@ static bool make_timed_move(Client *client) {
     if (move->frames_left || !is_armed(client, move))
       continue;
     if (!move->due_time)
-      move->due_time = clock_now() + (int64_t)(move->delay * (double)client->experience->pace);
+      move->due_time = clock_now() + (int64_t)(2 * move->delay * (double)client->usual_gap);
     if (clock_now() >= move->due_time) {
       make_move(client, (size_t)(move - client->moves.items), false);
       return true;
@@ -299,11 +317,11 @@ static bool is_asked(const Client *client) {
 /* How well the move serves to unblock the backend; 0 for not at all. */
 static int urgency_of(const Client *client, const Move *move) {
   if (move->kind == MOVE_FALLBACK)
-    return is_silent(client, 0);
+    return is_silent(client, 0) ? 1 + move->goes_first : 0;
   if (move->kind == MOVE_REPEAT || move->was_forbidden ||
       (move->kind != MOVE_REPLY && !is_armed(client, move)))
     return 0;
-  return move->goes_first ? 3 : 2;
+  return 3 + move->goes_first;
 }
 
 /* The backend may be waiting for one of the frames that we hold back. */

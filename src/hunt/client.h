@@ -40,6 +40,7 @@ typedef struct {
   bool has_left; /* our last word is sent */
 
   Follower follower;
+  Recount recount;
   VEC(Move) moves;
   size_t cursor;
   size_t next_movable;      /* the first that has not been drawn */
@@ -52,6 +53,7 @@ typedef struct {
   uint64_t frames_received;
   uint64_t debts_seen_at; /* the frame count when the rules last said that something is owed */
   int64_t last_traffic, last_received, last_progress;
+  int64_t usual_gap; /* between the backend's latest frames */
   Dice dice;
   Rewriter rewriter;
   Buf text;

@@ -67,8 +67,8 @@ static bool ids_conflict(const Follower *follower, const Message *recorded, cons
     const IdSlot *other = slot->is_request_id ? NULL : message_slot_like(live, slot);
     if (!other)
       continue;
-    const Id *bound =
-        is_backends(follower, slot) ? map_get(&follower->live_ids, slot->id.key) : &slot->id;
+    const Id *bound = map_get(&follower->live_ids, slot->id.key);
+    bound = bound || is_backends(follower, slot) ? bound : &slot->id;
     const Str *meaning = map_get(&follower->seen, other->id.key);
     if (bound ? !str_equal(bound->key, other->id.key) : meaning && meaning->size)
       return true;
@@ -111,6 +111,10 @@ static const Step *find_twin(Follower *follower, const Message *live) {
              : NULL;
 }
 
+static Id keep_id(Follower *follower, Id id) {
+  return (Id){arena_str(&follower->arena, id.key), arena_str(&follower->arena, id.text)};
+}
+
 static void bind_ids(Follower *follower, const Message *recorded, const Message *live) {
   MESSAGE_SLOTS (slot, recorded) {
     const IdSlot *other = is_backends(follower, slot) ? message_slot_like(live, slot) : NULL;
@@ -120,9 +124,17 @@ static void bind_ids(Follower *follower, const Message *recorded, const Message 
     bool is_news = slot->is_first_use || slot->is_request_id || recorded->conduct.ends.size;
     if (!bound || (bound->key.size && !is_news) || str_equal(bound->key, other->id.key))
       continue;
-    *bound = (Id){arena_str(&follower->arena, other->id.key),
-                  arena_str(&follower->arena, other->id.text)};
+    *bound = keep_id(follower, other->id);
     *MAP_PUT(&follower->seen, other->id.key, Str) = slot->id.key;
+  }
+}
+
+/* A request's id may be a counter too, and then it depends on what was sent before it. */
+static void bind_request_ids(Follower *follower, const Message *recorded, const Message *live) {
+  MESSAGE_SLOTS (slot, recorded) {
+    const IdSlot *other = slot->is_request_id ? message_slot_like(live, slot) : NULL;
+    if (other)
+      *MAP_PUT(&follower->live_ids, slot->id.key, Id) = keep_id(follower, other->id);
   }
 }
 
@@ -229,8 +241,10 @@ void follower_note_sent(Follower *follower, const Message *live, const Step *ste
       work.id = slot->is_request_id ? arena_str(&follower->arena, slot->id.key) : work.id;
     *MAP_PUT(&follower->requests, live->keys[i].text, Work) = work;
   }
-  if (step)
+  if (step && follower->fates[step->order] != FATE_DONE) {
+    bind_request_ids(follower, &step->message, live);
     follower->fates[step->order] = FATE_DONE;
+  }
 }
 
 /* ---- What may still come ---- */

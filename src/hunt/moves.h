@@ -9,7 +9,7 @@ typedef enum {
   MOVE_CANCEL,   /* a cancel that the pack offers */
   MOVE_REPEAT,   /* either of those once more, or a poll */
   MOVE_REPLY,    /* the answer to a request of the backend's */
-  MOVE_FALLBACK, /* a refusal, for a question that nothing else turns out to answer */
+  MOVE_FALLBACK, /* a refusal or a cancel, for a question that nothing else turns out to answer */
 } MoveKind;
 
 /* No count of frames sets such a move off. It goes as late as it may, or when the backend is
@@ -27,12 +27,12 @@ typedef struct {
   bool was_forbidden;      /* by the rules, so it now waits for its latest moment */
 
   /* Once it may go and its ids are known, it lets this many of the backend's frames pass. Then it
-   * waits for a share of the backend's pace, since a race may lie between two frames. */
+   * waits for a share of twice their usual gap, since a race may lie between two of them. */
   size_t frames_left;
   bool counts_pieces;
   double delay;
   size_t encores;   /* how often it is to be made again, each time after one more frame */
-  bool goes_first;  /* among the moves that may unblock the backend */
+  bool goes_first;  /* among the moves of its rank that may unblock the backend */
   int64_t due_time; /* 0 until it has counted down */
 } Move;
 
@@ -62,5 +62,5 @@ bool moves_draw_repeat(const Plan *plan, uint64_t seed, const Movable *movable, 
 /* When to send this recorded reply. */
 Move moves_draw_reply(const Plan *plan, uint64_t seed, const Step *reply);
 
-/* For what share of the backend's pace to pause before a send that stays in its place. */
+/* For what share of the longest pause to pause before a send that stays in its place. */
 double moves_draw_pause(const Plan *plan, uint64_t seed, size_t send);

@@ -76,7 +76,8 @@ static void find_standings(Plan *plan) {
       bool has_gap = now.is_in_work && now.frames && last_time != NO_TIME && step->time != NO_TIME;
       plan->longest_gap = MAX_OF(plan->longest_gap, has_gap ? step->time - last_time : 0);
       now.frames++;
-      now.landmarks += !step->message.is_piece || !is_in_stream;
+      now.replies += step->message.is_reply;
+      now.landmarks += !step->message.is_piece || !is_in_stream || step->message.is_reply;
       is_in_stream = step->message.is_piece;
     }
     last_time = step->frame ? step->time : last_time;
@@ -97,11 +98,15 @@ static void find_standings(Plan *plan) {
 
 static void list_steps(Plan *plan) {
   Send next = {0};
+  Recount recount = {plan->script.describer, SIDE_CLIENT};
   plan->closing = NO_SEND;
   for (const Step *step = plan->script.first; step; step = step->next) {
     note_ids(plan, step);
-    if (step->kind == STEP_SEND && step->frame && !plan->sample)
-      plan->sample = step->item;
+    if (step->kind == STEP_SEND && step->frame) {
+      plan->sample = plan->sample ? plan->sample : step->item;
+      plan->standings[step->order].counts =
+          recount_measure(&recount, step->message.text, &plan->script.arena);
+    }
     if (is_send(step)) {
       if (step->message.conduct.is_last && plan->closing == NO_SEND)
         plan->closing = plan->sends.count;
@@ -119,6 +124,7 @@ static void list_steps(Plan *plan) {
       VEC_PUSH(&like->steps, step);
     }
   }
+  recount_free(&recount);
   plan->closing = MIN_OF(plan->closing, plan->sends.count);
   plan->standings[plan->step_count - 1] = plan->standings[plan->step_count - 2];
   VEC_PUSH(&plan->sends, (Send){NULL, plan->step_count - 1, next.cue, next.frames_before});
@@ -173,8 +179,9 @@ static void add_movable(Plan *plan, Movable movable) {
   if (movable.kind != MOVABLE_RECORDED && horizon > start)
     end = MIN_OF(end, horizon);
   const Standing *to = &plan->standings[MAX_OF(start, end)];
-  movable.frames = to->frames - from->frames;
-  movable.landmarks = to->landmarks - from->landmarks;
+  size_t uncounted = movable.kind == MOVABLE_CANCEL ? to->replies - from->replies : 0;
+  movable.frames = to->frames - from->frames - uncounted;
+  movable.landmarks = to->landmarks - from->landmarks - uncounted;
   VEC_PUSH(&plan->movables, movable);
 }
 
@@ -214,6 +221,7 @@ static bool is_eventful(const Plan *plan, const Step *step) {
 static void find_movables(Plan *plan) {
   const Message *polls[MOST_POLLS];
   size_t poll_count = find_polls(plan, polls);
+  Str last_cancel = {0}; /* several frames of one run may offer it */
   Script *script = &plan->script;
   for (const Step *step = script->first; step; step = step->next) {
     const Conduct *conduct = &step->message.conduct;
@@ -221,7 +229,9 @@ static void find_movables(Plan *plan) {
       add_movable(plan, (Movable){MOVABLE_RECORDED, step->message, step,
                                   plan->standings[step->order].next_send - 1});
     Message cancel;
-    if (conduct->cancel.size &&
+    bool is_new_cancel = conduct->cancel.size && !str_equal(conduct->cancel, last_cancel);
+    last_cancel = is_new_cancel && step->kind == STEP_EXPECT ? conduct->cancel : last_cancel;
+    if (is_new_cancel &&
         message_parse(&cancel, script->describer, conduct->cancel, SIDE_CLIENT, &script->arena))
       add_movable(plan, (Movable){MOVABLE_CANCEL, cancel, step, NO_SEND});
     for (size_t i = 0; i < poll_count && is_eventful(plan, step); i++)

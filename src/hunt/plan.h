@@ -1,6 +1,7 @@
 /* What all rounds need to know about the fixture. "Order" is always a step's, in the script. */
 #pragma once
 
+#include "replay/recount.h"
 #include "replay/script.h"
 
 #define NO_SEND SIZE_MAX
@@ -37,7 +38,9 @@ typedef struct {
   bool is_in_work;
   size_t horizon;           /* the order at which the latest work that is open after it ends */
   size_t frames, landmarks; /* as in Movable, from the start to here */
+  size_t replies;           /* among those frames */
   size_t next_send;         /* the index of the first send that comes after it */
+  CountSteps counts;        /* of a frame of ours */
 } Standing;
 
 typedef struct {

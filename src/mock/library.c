@@ -93,8 +93,7 @@ static void add_backend_message(Cutter *cutter, const Message *message) {
   Library *library = cutter->library;
   Response *response = ARENA_NEW(&library->arena, Response);
   response->message = *message;
-  response->counts =
-      recount_measure(&cutter->recount, library->describer, message->text, &library->arena);
+  response->counts = recount_measure(&cutter->recount, message->text, &library->arena);
   MockEntry *owner =
       message->is_reply ? take(&cutter->requests, message) : find_owner(cutter, message);
   note_names(cutter, &response->message, SIDE_BACKEND, message->is_reply ? owner : NULL);
@@ -191,7 +190,8 @@ static void drop_clients_ids(Library *library, const Fixture *fixture) {
 static void cut(Library *library, Fixture *fixture) {
   fixture->greeting = ARENA_NEW(&library->arena, MockEntry);
   fixture->greeting->fixture = fixture;
-  Cutter cutter = {library, fixture, .latest = fixture->greeting};
+  Cutter cutter = {
+      library, fixture, {library->describer, SIDE_BACKEND}, .latest = fixture->greeting};
   VEC_EACH (item, &fixture->transcript.items) {
     if (item->kind != ITEM_FRAME)
       continue;

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "base/vec.h"
-#include "mock/recount.h"
 #include "replay/message.h"
+#include "replay/recount.h"
 #include "view/transcript.h"
 
 /* A message of the backend's. */

@@ -20,6 +20,7 @@ typedef struct {
   const Response *next;
   size_t answers; /* that the client has given to its questions */
   size_t open_questions;
+  bool is_reply_only;
   ReplyBatch *batch; /* or NULL */
 } Play;
 
@@ -59,7 +60,7 @@ static void send_message(Mock *mock, Casting *casting, const Message *message, C
                          ReplyBatch *batch) {
   mock->text.size = 0;
   names_add_text(&mock->names, casting, message, &mock->text);
-  recount_apply(&mock->recount, mock->library.describer, counts, &mock->text);
+  recount_apply(&mock->recount, counts, &mock->text);
   if (batch && message->is_reply) {
     buf_add_char(&batch->replies, batch->replies.size ? ',' : '[');
     buf_add(&batch->replies, buf_str(&mock->text));
@@ -85,7 +86,8 @@ static void go_on(Mock *mock, Play *play) {
   for (const Response *response; (response = play->next); play->next = response->next) {
     if (response->answers_before > play->answers && play->open_questions)
       return;
-    if (!response->message.is_reply && names_lack(&play->casting, &response->message))
+    if (!response->message.is_reply &&
+        (play->is_reply_only || names_lack(&play->casting, &response->message)))
       continue;
     send_message(mock, &play->casting, &response->message, response->counts, play->batch);
     Message question;
@@ -103,9 +105,14 @@ static void go_on(Mock *mock, Play *play) {
   }
 }
 
-static void start_play(Mock *mock, const MockEntry *entry, const Message *live, ReplyBatch *batch) {
+/* A cancel or an answer that comes a second time does not set the rest of its run off again. */
+static void start_play(Mock *mock, const MockEntry *entry, const Message *live, bool is_repeat,
+                       ReplyBatch *batch) {
   Play *play = MEM_NEW(Play);
-  *play = (Play){{entry}, entry->first, .batch = batch};
+  *play = (Play){{entry},
+                 entry->first,
+                 .is_reply_only = is_repeat && live->conduct.is_movable,
+                 .batch = batch};
   if (batch)
     batch->holders++;
   names_cast(&mock->names, &play->casting, live);
@@ -160,7 +167,8 @@ static void warn(Mock *mock, const MockEntry *entry, const char *problem, const 
 }
 
 static void receive_call(Mock *mock, const Message *live, ReplyBatch *batch) {
-  MockEntry *entry = names_choose(&mock->names, live);
+  bool is_repeat;
+  MockEntry *entry = names_choose(&mock->names, live, &is_repeat);
   bool lacks_reply = live->is_request && !(entry && entry->has_reply);
   if (lacks_reply && send_text(mock, live->conduct.answer, batch))
     return;
@@ -169,7 +177,7 @@ static void receive_call(Mock *mock, const Message *live, ReplyBatch *batch) {
   if (!entry && live->is_request && (entry = find_handshake(mock, live)))
     warn(mock, entry, "has other content than", live);
   if (entry)
-    start_play(mock, entry, live, batch);
+    start_play(mock, entry, live, is_repeat, batch);
   else if (live->is_request || !mock->library.has_requests)
     refuse(mock, live, batch);
 }
@@ -208,7 +216,8 @@ static void receive(Mock *mock, const Piece *piece) {
 static bool serve(Mock *mock, Failure *failure) {
   Link *link = &mock->link;
   mock->framing = mock->library.framing;
-  start_play(mock, mock->library.fixtures.items[0]->greeting, &(Message){0}, NULL);
+  mock->recount = (Recount){mock->library.describer, SIDE_BACKEND};
+  start_play(mock, mock->library.fixtures.items[0]->greeting, &(Message){0}, false, NULL);
   while (!outbox_is_empty(&link->out) || (link->in >= 0 && !mock->is_over)) {
     bool has_sent;
     if (!link_pump(link, FOR_EVER, &has_sent, failure))

@@ -8,7 +8,7 @@
  *
  * What is sent has to be right for the live conversation, in which things come in another order and
  * more than once. So ids are translated, and one that would be issued twice gets a new name
- * (names.h), and numbers such as `seq` are counted afresh (recount.h). */
+ * (names.h), and numbers such as `seq` are counted afresh (replay/recount.h). */
 #pragma once
 
 #include "view/input.h"

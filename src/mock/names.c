@@ -55,7 +55,8 @@ static MockEntry *choose_among(const Names *names, Shelf *shelf, const Message *
   return NULL;
 }
 
-MockEntry *names_choose(Names *names, const Message *live) {
+MockEntry *names_choose(Names *names, const Message *live, bool *is_repeat) {
+  *is_repeat = false;
   Shelf *shelf = library_shelf(names->library, live);
   if (!shelf)
     return NULL;
@@ -67,6 +68,7 @@ MockEntry *names_choose(Names *names, const Message *live) {
     for (Fit fit = FIT_EXACT; fit > FIT_NONE && !entry; fit--)
       entry = choose_among(names, shelf, live, fit, needs_reply);
   if (entry) {
+    *is_repeat = ids && entry->was_played && entry->played_for == ids;
     entry->was_played = true;
     entry->played_for = ids;
   }

@@ -22,8 +22,9 @@ typedef struct {
 } Casting;
 
 /* Of equal entries, each is played once in the recorded order, and then the last one again and
- * again. NULL when there is none. */
-MockEntry *names_choose(Names *names, const Message *live);
+ * again. NULL when there is none. `is_repeat` tells whether it has been played for the very ids of
+ * ours that the message names. */
+MockEntry *names_choose(Names *names, const Message *live, bool *is_repeat);
 
 void names_cast(Names *names, Casting *casting, const Message *live);
 

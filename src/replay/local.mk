@@ -8,6 +8,7 @@ libmagi_a_SOURCES += \
   src/replay/match.c src/replay/match.h \
   src/replay/message.c src/replay/message.h \
   src/replay/mismatch.c src/replay/mismatch.h \
+  src/replay/recount.c src/replay/recount.h \
   src/replay/replay.c src/replay/replay.h \
   src/replay/saboteur.c src/replay/saboteur.h \
   src/replay/script.c src/replay/script.h

@@ -218,3 +218,11 @@ def test_a_terminal_shows_progress(shop):
 def test_bad_input_is_refused(shop, words, message):
     done = shop.run("replay", *words.split())
     assert (done.returncode, done.out) == (2, "") and message in done.err
+
+
+@pytest.mark.parametrize("name", ["dap/legal-restart", "dsh/legal-sdk-conversation"])
+def test_a_hunt_and_a_mock_keep_each_others_counters_right(name):
+    fixture = TRACES / f"{name}.jsonl"
+    done = run(MAGITRACE, "replay", "--check", "--repeat", 4, fixture, "--",
+               MAGITRACE, "mock", fixture)
+    assert (done.returncode, done.stderr) == (0, b""), done.stdout.decode()

@@ -44,8 +44,9 @@ def test_the_readme_leads_to_every_page():
     assert not [page.name for page in DOC.glob("*.md") if f"(doc/{page.name}" not in readme]
 
 
-def test_the_readme_shows_real_output():
-    check_page(SOURCE / "README.md", SOURCE)
+def test_the_readme_shows_real_output(tmp_path):
+    (tmp_path / "demo").symlink_to(SOURCE / "demo")
+    check_page(SOURCE / "README.md", tmp_path)
 
 
 def test_adding_a_protocol(tmp_path):

@@ -23,6 +23,7 @@ def shop_fixture(tmp_path):
 @pytest.mark.parametrize("page", ["magitrace.md", "walkthrough.md"])
 def test_the_manual_is_true(tmp_path, page):
     (tmp_path / "traces").symlink_to(TRACES)
+    (tmp_path / "demo").symlink_to(SOURCE / "demo")
     identity = {f"GIT_{role}_{part}": "test" for role in ("AUTHOR", "COMMITTER")
                 for part in ("NAME", "EMAIL")}
     commands = check_page(SOURCE / "doc" / page, tmp_path, GIT_CONFIG_GLOBAL=os.devnull, **identity)

@@ -121,6 +121,14 @@ const SCENARIOS = {
     await usePrompts(client);
   },
 
+  // For a mock of the scenario above: its steps backwards and twice at once, and what it lacks.
+  async "tools-shuffled"(client) {
+    await client.ping();
+    await usePrompts(client);
+    await Promise.all([useTools(client), useTools(client)]);
+    await assert.rejects(call(client, "echo", { message: "other" }), { code: -32602 });
+  },
+
   async tour(client) {
     await client.ping();
     await client.setLoggingLevel("info");

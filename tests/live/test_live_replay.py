@@ -4,7 +4,7 @@ import json
 import pytest
 
 from harness import MAGITRACE, lint, rules_of, write_jsonl
-from live import EVERYTHING, script, succeed, tapped
+from live import EVERYTHING, records_of, script, succeed, tapped
 
 
 def record(trace, scenario, server):
@@ -54,3 +54,22 @@ def test_two_recordings_of_one_scenario_are_normalized_alike(tmp_path):
     first, second = (succeed(MAGITRACE, "export", "--normalize",
                              record(tmp_path / name, "tools", EVERYTHING)) for name in "ab")
     assert first == second
+
+
+def test_the_client_works_against_the_mock_alone(recording, tmp_path):
+    fixture = with_other_ids(recording, tmp_path / "fixture.jsonl")
+    assert_like(record(tmp_path / "trace.zst", recording.stem, [MAGITRACE, "mock", fixture]),
+                recording)
+
+
+def test_the_mock_serves_the_client_in_another_order_and_refuses_the_rest(tmp_path):
+    fixture = record(tmp_path / "tools.zst", "tools", EVERYTHING)
+    trace = record(tmp_path / "trace.zst", "tools-shuffled", [MAGITRACE, "mock", fixture])
+    assert rules_of(lint(trace)) == []
+    assert records_of(trace)[-1]["code"] == 1
+
+
+def test_a_hunt_finds_nothing_in_the_real_server(tmp_path):
+    fixture = record(tmp_path / "tools.zst", "tools", EVERYTHING)
+    assert "Passed 3 of 3" in succeed(MAGITRACE, "replay", "--check", "--repeat", "3", "--timeout",
+                                      "60", fixture, "--", *EVERYTHING)

@@ -39,9 +39,9 @@ def test_from_a_clone_after_the_demo(origin, tmp_path):
     clone = tmp_path / "a clone"
     git(tmp_path, "clone", origin.as_uri(), clone)
     demo = must(clone / "bootstrap", "--no-install", "demo", cwd=tmp_path)
-    clean, faulty = demo.split("$ magilint ")[1:]
-    assert "error:" not in clean and "warning:" not in clean
-    assert "[magi/stale-approval-accepted]" in faulty
+    calm, hunt, mended = demo.split("$ magitrace replay --check ")
+    assert "no findings" in calm and "[magi/stale-approval-accepted]" in hunt
+    assert "Passed 5 of 5" in mended
     assert git(clone, "status", "--porcelain") == ""
 
     must("make", "-C", "build", "install", f"prefix={tmp_path / 'usr'}", cwd=clone)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/vec.h"
 #include "engine/describe.h"
 #include "json/scan.h"
 
@@ -17,18 +18,29 @@ typedef struct {
   size_t count;
 } CountSteps;
 
-/* The counts of one conversation, recorded or live. A zeroed one is empty. */
 typedef struct {
-  Map counts;     /* by key */
-  Map renumbered; /* of int64_t: the latest live number, by key and recorded number */
+  int64_t *next;
+  int64_t before;
+} CountChange;
+
+/* The counts of one side, recorded or live. Start with the first two members set. */
+typedef struct {
+  Describer *describer;
+  Side side;
+  Map counts;               /* by key */
+  Map renumbered;           /* of int64_t: the latest live number, by key and recorded number */
+  VEC(CountChange) changes; /* by the latest frame */
   JsonDoc doc;
   Buf scratch;
 } Recount;
 
-/* Takes each frame of the recorded backend in turn. */
-CountSteps recount_measure(Recount *recount, Describer *describer, Str frame, Arena *arena);
+/* Takes each recorded frame in turn. */
+CountSteps recount_measure(Recount *recount, Str frame, Arena *arena);
 
 /* Rewrites a frame that is about to be sent. A counter that has no step takes the next number. */
-void recount_apply(Recount *recount, Describer *describer, CountSteps steps, Buf *frame);
+void recount_apply(Recount *recount, CountSteps steps, Buf *frame);
+
+/* Gives back the numbers of the latest frame, which is not sent after all. */
+void recount_undo(Recount *recount);
 
 void recount_free(Recount *recount);
