@@ -1,6 +1,7 @@
 #include "hunt/client.h"
 
 #include "base/clock.h"
+#include "hunt/send.h"
 
 /* Bounds on what the backend's pace is taken to be. Twice its pace counts as silence. */
 #define FASTEST_PACE MILLISECONDS(25)
@@ -15,6 +16,8 @@
 
 /* A backend that talks on without getting anywhere hangs too, after this many timeouts. */
 enum { TIMEOUTS_OF_CHATTER = 6 };
+
+enum { OVERRUN_FACTOR = 4, OVERRUN_FRAMES = 50 };
 
 static const Send *current(const Client *client) {
   return &client->plan->sends.items[client->cursor];
@@ -59,123 +62,9 @@ void client_free(Client *client) {
   free(client->is_moved);
   rewriter_free(&client->rewriter);
   buf_free(&client->outgoing);
-  buf_free(&client->let_down);
+  buf_free(&client->let_down.text);
   buf_free(&client->text);
   arena_free(&client->scratch);
-}
-
-/* ---- Sending ---- */
-
-static Move take_move(Client *client, size_t index) {
-  Move *moves = client->moves.items;
-  Move move = moves[index];
-  memmove(moves + index, moves + index + 1, (--client->moves.count - index) * sizeof *moves);
-  return move;
-}
-
-static void drop_answered_questions(Client *client, const Message *sent) {
-  MESSAGE_SLOTS (slot, sent)
-    for (size_t i = client->moves.count; i-- > 0;)
-      if (!slot->is_request_id && str_equal(client->moves.items[i].question, slot->id.key))
-        take_move(client, i);
-}
-
-/* Sends `client->text`, unless the rules object. `step` is its recorded self, or NULL. */
-static const Rule *offer(Client *client, const Step *step, bool is_strict) {
-  CountSteps counts = step ? client->plan->standings[step->order].counts : (CountSteps){0};
-  recount_apply(&client->recount, counts, &client->text);
-  Item frame = rewriter_replace(&client->rewriter, step ? step->item : client->plan->sample,
-                                buf_str(&client->text));
-  const Rule *objection = referee_offer(client->referee, frame, is_strict);
-  if (objection) {
-    recount_undo(&client->recount);
-    return objection;
-  }
-  item_add_wire(&client->outgoing, &frame);
-  Message sent =
-      message_read(client->plan->script.describer, frame.value, SIDE_CLIENT, &client->scratch);
-  follower_note_sent(&client->follower, &sent, step, referee_frames(client->referee));
-  drop_answered_questions(client, &sent);
-  client->has_left |= sent.conduct.is_last;
-  client->last_traffic = client->last_progress = clock_now();
-  return NULL;
-}
-
-static bool send_recorded(Client *client, size_t index, bool is_strict) {
-  const Step *step = client->plan->sends.items[index].step;
-  SendRecord *record = &client->experience->sends[index];
-  client->text.size = 0;
-  follower_add_text(&client->follower, &client->text, &step->message, false);
-  const Rule *objection = offer(client, step, is_strict);
-  record->objection = objection ? objection : record->objection;
-  record->was_sent |= !objection;
-  return !objection;
-}
-
-static bool send_extra(Client *client, const Movable *movable) {
-  client->text.size = 0;
-  follower_add_text(&client->follower, &client->text, &movable->message, true);
-  return !offer(client, movable->send == NO_SEND ? NULL : movable->step, true);
-}
-
-/* Sends a text that has the live ids already. Only a request's own id is replaced. */
-static Str own_id_or_live(void *context, const IdSlot *slot) {
-  return slot->is_request_id ? follower_fresh_id(context, slot) : slot->id.text;
-}
-
-static bool send_text(Client *client, Str text, bool is_strict) {
-  Message message;
-  if (!message_parse(&message, client->plan->script.describer, text, SIDE_CLIENT, &client->scratch))
-    return false;
-  client->text.size = 0;
-  message_add_text(&client->text, &message, own_id_or_live, &client->follower);
-  return !offer(client, NULL, is_strict);
-}
-
-static void send_answer(Client *client, const Move *move) {
-  /* A refusal is better than an answer that draws a note, and that is better than none. */
-  bool is_sent = (move->refusal.size && send_text(client, move->text, true)) ||
-                 send_text(client, move->refusal, true) || send_text(client, move->text, false) ||
-                 send_text(client, move->refusal, false);
-  if (!is_sent && client->let_down.size == 0)
-    buf_add(&client->let_down, move->asking);
-}
-
-static void plan_repeat(Client *client, const Movable *movable) {
-  Move repeat;
-  if (movable && moves_draw_repeat(client->plan, client->seed, movable, &repeat))
-    VEC_PUSH(&client->moves, repeat);
-}
-
-static void skip(Client *client, size_t send) {
-  client->follower.fates[client->plan->sends.items[send].order] = FATE_SKIPPED;
-}
-
-static void give_up_move(Client *client, Move move) {
-  if (move.kind == MOVE_SHIFT)
-    skip(client, move.movable->send);
-}
-
-/* A recorded frame that the rules forbid so early gets another chance, at its latest moment. */
-static void make_move(Client *client, size_t index, bool is_last_chance) {
-  Move move = take_move(client, index);
-  if (!move.movable) {
-    send_answer(client, &move);
-  } else if (move.kind == MOVE_SHIFT ? send_recorded(client, move.movable->send, !is_last_chance)
-                                     : send_extra(client, move.movable)) {
-    plan_repeat(client, move.kind == MOVE_REPEAT ? NULL : move.movable);
-    if (move.encores-- && !is_last_chance) {
-      move.frames_left = 1;
-      move.due_time = 0;
-      VEC_PUSH(&client->moves, move);
-    }
-  } else if (move.kind == MOVE_SHIFT && !is_last_chance && !move.was_forbidden) {
-    move.frames_left = HELD;
-    move.was_forbidden = true;
-    VEC_PUSH(&client->moves, move);
-  } else {
-    give_up_move(client, move);
-  }
 }
 
 static Prospect prospect_of_move(const Client *client, const Move *move) {
@@ -188,38 +77,6 @@ static bool is_armed(const Client *client, const Move *move) {
 }
 
 /* ---- Receiving ---- */
-
-static void plan_answer(Client *client, const Message *live, Arrival arrival) {
-  Follower *follower = &client->follower;
-  const Conduct *conduct = &live->conduct;
-  const Step *reply = arrival.twin ? step_reply(arrival.twin) : NULL;
-  Move move = {MOVE_FALLBACK, .question = arrival.new_id, .latest = client->plan->closing,
-               .frames_left = HELD};
-  client->text.size = 0;
-  if (reply && reply->message.key_count == 1 &&
-      follower_prospect_of_ids(follower, &reply->message) == PROSPECT_HERE) {
-    move = moves_draw_reply(client->plan, client->seed, reply);
-    follower_add_text(follower, &client->text, &reply->message, false);
-  } else if (live->is_request) {
-    /* One that the recorded client left open may stay so, until the backend seems to wait. */
-    move.frames_left = arrival.twin && !reply ? HELD : 0;
-    move.kind = MOVE_REPLY;
-    move.question = (Str){0};
-    buf_add(&client->text, conduct->answer);
-  } else if (!conduct->refusal.size || !arrival.new_id.size) {
-    return;
-  }
-  move.text = arena_str(&follower->arena, buf_str(&client->text));
-  move.refusal = arena_str(&follower->arena, conduct->refusal);
-  move.asking = arena_str(&follower->arena, live->text);
-  VEC_PUSH(&client->moves, move);
-  /* If the recorded run got past this question with no answer, a cancel is the nearest thing. */
-  if (move.kind == MOVE_FALLBACK && arrival.twin && conduct->cancel.size) {
-    move.refusal = arena_str(&follower->arena, conduct->cancel);
-    move.goes_first = true;
-    VEC_PUSH(&client->moves, move);
-  }
-}
 
 static void note_reply(Client *client, const Message *live, const Step *twin) {
   size_t send = client->plan->standings[twin->requests->step->order].next_send - 1;
@@ -246,7 +103,7 @@ static void receive_message(Client *client, const Message *live) {
   if (arrival.twin && arrival.twin->requests)
     note_reply(client, live, arrival.twin);
   if (!client->has_left)
-    plan_answer(client, live, arrival);
+    send_plan_answer(client, live, arrival);
 }
 
 void client_receive(Client *client, const JsonNode *frame) {
@@ -284,7 +141,8 @@ static bool has_timed_out(const Client *client) {
 
 /* Whether the backend has said far more than it did before the send at the cursor. */
 static bool has_overrun(const Client *client) {
-  return client->frames_at_cursor > 4 * current(client)->frames_before + 50;
+  return client->frames_at_cursor >
+         OVERRUN_FACTOR * current(client)->frames_before + OVERRUN_FRAMES;
 }
 
 static bool is_worth_waiting(const Client *client, Prospect prospect) {
@@ -300,7 +158,7 @@ static bool make_timed_move(Client *client) {
     if (!move->due_time)
       move->due_time = clock_now() + (int64_t)(2 * move->delay * (double)client->usual_gap);
     if (clock_now() >= move->due_time) {
-      make_move(client, (size_t)(move - client->moves.items), false);
+      send_move(client, (size_t)(move - client->moves.items), false);
       return true;
     }
   }
@@ -317,7 +175,7 @@ static bool is_asked(const Client *client) {
 /* How well the move serves to unblock the backend; 0 for not at all. */
 static int urgency_of(const Client *client, const Move *move) {
   if (move->kind == MOVE_FALLBACK)
-    return is_silent(client, 0) ? 1 + move->goes_first : 0;
+    return is_silent(client, 0) || has_timed_out(client) ? 1 + move->goes_first : 0;
   if (move->kind == MOVE_REPEAT || move->was_forbidden ||
       (move->kind != MOVE_REPLY && !is_armed(client, move)))
     return 0;
@@ -327,7 +185,7 @@ static int urgency_of(const Client *client, const Move *move) {
 /* The backend may be waiting for one of the frames that we hold back. */
 static bool unblock(Client *client) {
   bool is_stalled = is_asked(client) ? silence(client) >= THINKING_TIME : is_silent(client, 0);
-  if (!is_stalled && !has_overrun(client))
+  if (!is_stalled && !has_overrun(client) && !has_timed_out(client))
     return false;
   const Move *chosen = NULL;
   size_t rivals = 0;
@@ -341,12 +199,15 @@ static bool unblock(Client *client) {
   }
   if (!chosen)
     return false;
-  make_move(client, (size_t)(chosen - client->moves.items), false);
+  send_move(client, (size_t)(chosen - client->moves.items), false);
   client->frames_at_cursor = 0;
   return true;
 }
 
+/* It is no hang as long as we hold back anything that might help. */
 static void get_stuck(Client *client, const Work *work) {
+  if (unblock(client))
+    return;
   client->state = CLIENT_STUCK;
   client->awaited = work ? *work : (Work){0};
 }
@@ -402,9 +263,9 @@ static bool settle_overdue(Client *client, Move *move) {
   size_t index = (size_t)(move - client->moves.items);
   Prospect prospect = prospect_of_move(client, move);
   if (prospect == PROSPECT_HERE && move->kind != MOVE_FALLBACK)
-    make_move(client, index, true);
+    send_move(client, index, true);
   else if (!is_worth_waiting(client, prospect))
-    give_up_move(client, take_move(client, index));
+    send_give_up(client, index);
   else
     return false;
   return true;
@@ -455,9 +316,9 @@ static bool move_cursor(Client *client) {
     return false;
   }
   if (prospect == PROSPECT_HERE && send_recorded(client, client->cursor, false))
-    plan_repeat(client, client->in_place[client->cursor]);
+    send_plan_repeat(client, client->in_place[client->cursor]);
   else
-    skip(client, client->cursor);
+    send_skip(client, client->cursor);
   if (!step->message.conduct.is_movable)
     client->follower.last_sent = step->order;
   advance(client);

@@ -6,6 +6,7 @@
  * meanwhile. When the backend falls silent it may be waiting for us, so then one of those goes. */
 #pragma once
 
+#include "base/style.h"
 #include "hunt/follow.h"
 #include "hunt/moves.h"
 #include "hunt/referee.h"
@@ -36,7 +37,7 @@ typedef struct {
   ClientState state;
   Work awaited;  /* when stuck: for what. Its `frame` is 0 if that is the backend's first frame */
   Buf outgoing;  /* for the caller to send and empty */
-  Buf let_down;  /* a request of the backend's that we could not answer, or empty */
+  Page let_down; /* why a hang would be our own fault, or empty */
   bool has_left; /* our last word is sent */
 
   Follower follower;

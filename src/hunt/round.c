@@ -64,11 +64,9 @@ static void add_work(Page *page, const Round *round, const Work *work) {
 
 static void explain_hang(Round *round) {
   const Client *client = &round->client;
-  Page *page = begin_trouble(round, client->let_down.size ? ROUND_VOID : ROUND_TROUBLE);
-  if (client->let_down.size) {
-    page_add(page, STYLE_PLAIN, STR("neither the fixture nor the pack has a legal answer to "));
-    mismatch_add_frame(page, client->plan->script.describer, SIDE_BACKEND,
-                       buf_str(&client->let_down));
+  Page *page = begin_trouble(round, client->let_down.text.size ? ROUND_VOID : ROUND_TROUBLE);
+  if (client->let_down.text.size) {
+    buf_add(&page->text, buf_str(&client->let_down.text));
     return;
   }
   page_printf(page, STYLE_PLAIN, "the backend hangs: waited %g s for ",

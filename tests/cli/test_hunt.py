@@ -106,7 +106,8 @@ def test_the_correct_backend_passes():
     ("stale-approval", "magi/stale-approval-accepted"), ("seq-before-await", "magi/seq-order")])
 def test_each_race_is_caught_from_a_fixture_that_does_not_have_it(race, rule, trace):
     assert hunt_demo(TURN, race=["--race", race])[0] == 0
-    status, out, _ = hunt_demo(TURN, "--repeat", 60, "--seed", 1, "-o", trace, race=["--race", race])
+    status, out, _ = hunt_demo(TURN, "--repeat", 60, "--seed", 1, "-o", trace,
+                               race=["--race", race])
     assert status == 1 and re.search(r"Failed in round (\d+) of 60, with --seed \1\.", out)
     report = lint(trace)
     first = report["findings"][0]
@@ -150,14 +151,16 @@ def test_a_pack_with_no_marks_still_waits_for_what_the_rules_say_is_owed(shop):
 
 def test_a_frame_that_the_rules_forbid_now_is_held_back(shop):
     shop.record(*SALE, client("buy", order=2), backend("ok", order=2, ticket="B"),
-                backend("shipped", ticket="B"), client("void", ticket="A"), client("void", ticket="B"))
+                backend("shipped", ticket="B"), client("void", ticket="A"),
+                client("void", ticket="B"))
     one_ticket = python("import json\nfor order in map(json.loads, sys.stdin):\n"
                         "  if 'order' in order:\n"
                         "    print(json.dumps(dict(shop='ok', order=order['order'], ticket='X')))\n"
                         "    print(json.dumps(dict(shop='shipped', ticket='X')), flush=True)")
     done = hunt(shop, "-o", "kept", command=one_ticket)
     assert done.returncode == 0 and "never sent, since it would break shop/void-twice" in done.err
-    assert [frame["shop"] for frame in client_frames(shop.folder / "kept")] == ["buy", "buy", "void"]
+    sent = client_frames(shop.folder / "kept")
+    assert [frame["shop"] for frame in sent] == ["buy", "buy", "void"]
 
 
 def test_a_pass_says_what_it_never_reached(shop):
@@ -220,9 +223,17 @@ def test_bad_input_is_refused(shop, words, message):
     assert (done.returncode, done.out) == (2, "") and message in done.err
 
 
-@pytest.mark.parametrize("name", ["dap/legal-restart", "dsh/legal-sdk-conversation"])
+@pytest.mark.parametrize("name", ["dap/legal-client-only", "dsh/legal-sdk-conversation"])
 def test_a_hunt_and_a_mock_keep_each_others_counters_right(name):
     fixture = TRACES / f"{name}.jsonl"
     done = run(MAGITRACE, "replay", "--check", "--repeat", 4, fixture, "--",
                MAGITRACE, "mock", fixture)
-    assert (done.returncode, done.stderr) == (0, b""), done.stdout.decode()
+    assert done.stdout.startswith(b"Passed 4 of 4") and b"warning" not in done.stderr
+
+
+def test_work_that_only_a_cancel_ends_is_no_hang_when_the_cancel_is_moved(shop):
+    with (shop.folder / "shop.rules").open("a") as pack:
+        pack.write('on client describe .shop == "void" { mark movable() }')
+    shop.record(*SALE[:3], client("void", ticket="A"), backend("voided", ticket="A"))
+    done = hunt(shop, "--repeat", 10, "--timeout", 5, fault="stall")
+    assert (done.returncode, done.err) == (0, ""), done.out

@@ -115,7 +115,8 @@ def test_with_no_refusal_in_the_pack_it_leaves(tmp_path):
     shop = Shop(tmp_path)
     shop.record(client("buy", order=1, item="tea"), backend("ok", order=1, ticket="A"),
                 backend("parcel", ticket="A", weight=1))
-    sent = [client("buy", order=n, item=item) for n, item in enumerate(["tea", "tea", "gin", "tea"])]
+    sent = [client("buy", order=n, item=item)
+            for n, item in enumerate("tea tea gin tea".split())]
     done = shop.run("mock", "t", stdin=wire(sent))
     assert done.stdout == wire([
         backend("ok", order=0, ticket="A"), backend("parcel", ticket="A", weight=1),
