@@ -223,7 +223,7 @@ def test_bad_input_is_refused(shop, words, message):
     assert (done.returncode, done.out) == (2, "") and message in done.err
 
 
-@pytest.mark.parametrize("name", ["dap/legal-client-only", "dsh/legal-sdk-conversation"])
+@pytest.mark.parametrize("name", ["dap/legal-session", "dsh/legal-sdk-conversation"])
 def test_a_hunt_and_a_mock_keep_each_others_counters_right(name):
     fixture = TRACES / f"{name}.jsonl"
     done = run(MAGITRACE, "replay", "--check", "--repeat", 4, fixture, "--",
