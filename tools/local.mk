@@ -4,6 +4,10 @@
 EXTRA_DIST += tools/shapes
 SCHEMAS = $(srcdir)/../shared/data/schemas
 
-.PHONY: shapes
+.PHONY: shapes measure-shapes
 shapes:
 	$(AM_V_GEN)PYTHONPATH='$(srcdir)/tools' python3 -B -m shapes '$(SCHEMAS)' '$(srcdir)/rules'
+
+# Prints the table of doc/shapes.md.
+measure-shapes: magilint$(EXEEXT)
+	$(AM_V_at)python3 -B $(srcdir)/tests/shapes/measure_shapes.py ./magilint '$(SCHEMAS)'

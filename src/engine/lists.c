@@ -45,28 +45,34 @@ Value list_sorted(Machine *machine, Value items) {
   return list;
 }
 
+static bool has_one_of(Machine *machine, const JsonNode *member, Value names) {
+  Str key = json_decoded_key(member, &machine->scratch);
+  for (size_t i = 0; i < names.size; i++)
+    if (names.items[i].kind == VALUE_STRING && str_equal(value_text(names.items[i]), key))
+      return true;
+  return false;
+}
+
 /* Writes the objects at `out` unless that is NULL, and returns how many they are. The scanner's
  * limit on nesting bounds the recursion. */
-static size_t gather(Machine *machine, const JsonNode *node, const JsonKey *key, Value *out) {
-  if (!node || !json_is_container(node))
-    return 0;
-  if (node->type == NODE_OBJECT) {
-    if (out)
-      *out++ = machine_value_of(machine, node);
-    return 1 + gather(machine, json_find(node, key), key, out);
-  }
-  size_t count = 0;
-  for (const JsonNode *item = node + 1; item < node + node->span; item += item->span)
-    count += gather(machine, item, key, out ? out + count : NULL);
+static size_t gather(Machine *machine, const JsonNode *node, Value names, Value *out) {
+  bool is_object = node->type == NODE_OBJECT;
+  if (is_object && out)
+    *out = machine_value_of(machine, node);
+  size_t count = is_object;
+  JSON_EACH (item, node)
+    if (json_is_container(item) && (!is_object || has_one_of(machine, item, names)))
+      count += gather(machine, item, names, out ? out + count : NULL);
   return count;
 }
 
 Value list_nested(Machine *machine, Value value, Value name) {
-  if (value.kind != VALUE_JSON || name.kind != VALUE_STRING)
+  Value names =
+      name.kind == VALUE_STRING ? (Value){.kind = VALUE_LIST, .size = 1, .items = &name} : name;
+  if (value.kind != VALUE_JSON || names.kind != VALUE_LIST)
     return ABSENT;
-  JsonKey key = json_key(value_text(name));
-  Value list = machine_new_list(machine, gather(machine, value.node, &key, NULL));
+  Value list = machine_new_list(machine, gather(machine, value.node, names, NULL));
   if (list.size)
-    gather(machine, value.node, &key, list.items);
+    gather(machine, value.node, names, list.items);
   return list;
 }

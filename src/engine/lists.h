@@ -8,5 +8,5 @@
 Value list_sorted(Machine *machine, Value items);
 
 /* `nested(value, name)`: the object, or each object of the array, and after each of them those that
- * its member `name` holds, to any depth. */
+ * its member `name` holds, to any depth. `name` may be a list of names. */
 Value list_nested(Machine *machine, Value value, Value name);

@@ -51,7 +51,7 @@ const Builtin builtin_functions[] = {
     [FUNCTION_WELL_FORMED] =
         {"well_formed", 1, 1, KIND_BOOLEAN, {KIND_OBJECT | KIND_BOOLEAN}, true},
     [FUNCTION_SORTED] = {"sorted", 1, 1, KIND_LIST, {KIND_CONTAINER}},
-    [FUNCTION_NESTED] = {"nested", 2, 2, KIND_LIST, {KIND_CONTAINER, KIND_STRING}},
+    [FUNCTION_NESTED] = {"nested", 2, 2, KIND_LIST, {KIND_CONTAINER, KIND_STRING | KIND_LIST}},
     [FUNCTION_TEXT_LINES] = {"text_lines", 1, 1, KIND_NUMBER, {KIND_OBJECT}},
     [FUNCTION_TEXT_WIDTH] = {"text_width", 3, 3, KIND_NUMBER, {KIND_OBJECT, KIND_NUMBER}},
     [FUNCTION_TEXT_OFFSET] = {"text_offset", 4, 4, KIND_NUMBER, {KIND_OBJECT, KIND_NUMBER}},

@@ -26,7 +26,7 @@ def test_the_committed_shapes_are_what_the_tool_writes(tmp_path):
 def test_valid_messages_pass_and_broken_ones_are_reported():
     pytest.importorskip("jsonschema")
     done = run(sys.executable, "-B", SOURCE / "tests/shapes/measure_shapes.py", MAGILINT, SCHEMAS,
-               "--rounds=2", "--verbose", "--only=MCP")
+               "--rounds=2", "--verbose")
     assert done.returncode == 0, done.stderr.decode()
     rows = [line.split(" | ") for line in done.stdout.decode().splitlines()[2:]]
     assert rows and all(float(row[2].rstrip(" %")) >= 97 for row in rows), done.stderr.decode()
@@ -61,3 +61,39 @@ def test_what_peers_tolerate_is_one_warning_and_hides_no_error(tmp_path):
     assert found(tmp_path, mcp_results("2025-11-25", "resources/list", *lists)) == [
         ("warning", "resources[0].size must be an integer, not 1.5"),
         ("error", 'resources[1].size must be an integer, not "1"')]
+
+
+def lsp_results(method, *results):
+    at = {"textDocument": {"uri": "file:///a"}, "position": {"line": 0, "character": 0}}
+    features = {"definitionProvider": True, "documentSymbolProvider": True}
+    records = [client(id=0, method="initialize", params={"processId": 1, "capabilities": {
+                   "textDocument": {"definition": {"linkSupport": True}, "documentSymbol": {
+                       "hierarchicalDocumentSymbolSupport": True}}}}),
+               backend(id=0, result={"capabilities": features}),
+               client(method="initialized", params={})]
+    for number, result in enumerate(results, 1):
+        records += [client(id=number, method=method, params=at), backend(id=number, result=result)]
+    return records
+
+
+RANGE = {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 1}}
+SYMBOL = {"name": "a", "kind": 1, "range": RANGE, "selectionRange": RANGE}
+
+
+def test_null_for_an_optional_lsp_member_is_one_warning(tmp_path):
+    symbols = [{**SYMBOL, "children": [{**SYMBOL, "detail": None}]}]
+    [(severity, _)] = found(tmp_path, lsp_results("textDocument/documentSymbol", symbols, symbols))
+    assert severity == "warning"
+
+
+def test_a_custom_acp_member_is_found_at_any_depth_but_not_in_free_data(tmp_path):
+    content = [{"type": "content", "content": {"type": "text", "text": "a", "colour": 1}}]
+    update = {"sessionUpdate": "tool_call", "toolCallId": "t", "title": "t", "content": content,
+              "rawInput": {"free": 1}, "_meta": {"free": 1}}
+    assert found(tmp_path, [
+        client(id=0, method="initialize", params={"protocolVersion": 1}),
+        backend(id=0, result={"protocolVersion": 1}),
+        client(id=1, method="session/new", params={"cwd": "/a", "mcpServers": []}),
+        backend(id=1, result={"sessionId": "s"}),
+        backend(method="session/update", params={"sessionId": "s", "update": update}),
+    ]) == [("warning", "the custom member colour is outside _meta")]

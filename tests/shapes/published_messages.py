@@ -128,6 +128,9 @@ def acp(schemas: Path, version: int) -> Subject:
     definitions = load(schemas / f"acp-v{version}.schema.json")
     results = {schema["x-method"]: ref(name) for name, schema in definitions.items()
                if "x-method" in schema and name.endswith("Response")}
+    if version == 1:   # as in the manual's own examples
+        for method in "session/load", "fs/write_text_file":
+            results[method] = {"anyOf": [results[method], {"type": "null"}]}
     calls = [Call(schema["x-method"], "backend" if schema["x-side"] == "client" else "client",
                   ref(name), results.get(schema["x-method"]))
              for name, schema in definitions.items()
@@ -231,8 +234,8 @@ def lsp(schemas: Path) -> Subject:
                 record("client", method="textDocument/didOpen", params={"textDocument": {
                     "uri": URI, "languageId": "plaintext", "version": 0, "text": "text\n" * 3}})]
     sizes = {"initialize": 0, "initialized": 2, "textDocument/didOpen": 3}
-    return Subject("lsp", definitions, calls, lambda method: session[:sizes.get(method, 4)],
-                   {"positionEncoding": "utf-16"})
+    return Subject("lsp", definitions, calls, lambda method: session[:sizes.get(method, 4)], {
+        "positionEncoding": "utf-16", **dict.fromkeys(["uri", "oldUri", "newUri"], URI)})
 
 
 def subjects(schemas: Path) -> dict[str, Callable[[], Subject]]:

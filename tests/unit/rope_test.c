@@ -147,6 +147,8 @@ TEST(lists_are_sorted_and_trees_are_flattened) {
                   "{\"a\":[null,\"a\",2,1.5],\"b\":{},"
                   "\"t\":[{\"n\":1,\"c\":[{\"n\":2,\"c\":{\"n\":3}},7]},{\"n\":4}]}",
                   "[1.5,2,\"a\",null] [[1],[1,9],[2,{}],[2,[null,\"a\",2,1.5]]]; [1,2,3,4] absent");
+  assert_messages("on frame { report r \"{[x.n for x in nested(., ['b', 'a'])]}\" }",
+                  "{\"n\":1,\"a\":{\"n\":2,\"b\":[{\"n\":3}]},\"c\":{\"n\":4}}", "[1,2,3]");
 }
 
 int main(void) {

@@ -1,9 +1,10 @@
 """Prints types and methods in the rule language, within the width of a line."""
+import itertools
 import json
 import re
 import textwrap
 
-from .model import (ANY, Array, Literal, Member, Method, Name, Object, Text, Type, Union, Where)
+from .model import ANY, Array, Literal, Member, Method, Name, Object, Text, Type, Union, Where
 
 WIDTH = 100
 GLUE = "\0"   # a space at which a line does not break
@@ -46,13 +47,45 @@ def filled(text: str, indent: str, hanging: str) -> str:
                          break_long_words=False, break_on_hyphens=False).replace(GLUE, " ")
 
 
+def body_lines(type_: Object, indent: str) -> list[str]:
+    """Members fill the lines, but one that is too long for a line opens a block for its object."""
+    lines: list[str] = []
+    for is_long, members in itertools.groupby(type_.members, lambda member: (
+            len(indent + member_text(member)) >= WIDTH and bool(object_in(member.type)))):
+        if not is_long:
+            words = " ".join(glued(member_text(member)) + "," for member in members)
+            lines.append(filled(words, indent, indent))
+            continue
+        for member in members:
+            inner = object_in(member.type)
+            assert inner
+            before, after = member_text(member).replace(GLUE, " ").split(
+                type_text(inner).replace(GLUE, " "), 1)
+            lines += [f"{indent}{before}{{", *body_lines(inner, indent + "  "),
+                      filled(f"}}{after},", indent, indent)]
+    if type_.others:
+        return [*lines, filled(f"*: {type_text(type_.others)}", indent, indent)]
+    return [*lines[:-1], lines[-1].removesuffix(",")]
+
+
+def object_in(type_: Type) -> Object | None:
+    match type_:
+        case Object():
+            return type_
+        case Array(element):
+            return object_in(element)
+        case Union(alternatives):
+            return next(filter(None, map(object_in, alternatives)), None)
+    return None
+
+
 def shape_text(name: str, type_: Type) -> str:
     text = type_text(type_)
     line = f"shape {name} {'' if isinstance(type_, Object) else '= '}{text}".replace(GLUE, " ")
     if len(line) <= WIDTH:
         return line
     if isinstance(type_, Object):
-        return f"shape {name} {{\n{filled(text[2:-2], '  ', '  ')}\n}}"
+        return "\n".join([f"shape {name} {{", *body_lines(type_, "  "), "}"])
     if isinstance(type_, Union) and any(isinstance(one, Object) for one in type_.alternatives):
         lines = [filled(alternative_text(one), "  | " if index else "  ", "      ")
                  for index, one in enumerate(type_.alternatives)]

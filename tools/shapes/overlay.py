@@ -82,6 +82,11 @@ class Departure:
 
 
 def apply_overlay(overlay: Json, revisions: list[Revision]) -> None:
+    for revision in revisions:
+        revision.methods += [Method(entry["name"], entry["side"], Name(entry["params"]),
+                                    Name(entry["result"])) for entry in overlay.get("method", [])]
+        revision.definitions |= {f"{method.name} result": method.result
+                                 for method in revision.methods if method.result}
     for entry in overlay["departure"]:
         departures = [Departure(entry, revision) for revision in revisions
                       if revision.name in entry.get("in", [revision.name])]
@@ -91,7 +96,7 @@ def apply_overlay(overlay: Json, revisions: list[Revision]) -> None:
                 departure.apply(place)
             if not any(departure.matches for departure in departures):
                 raise ValueError(f"overlay.toml: no schema has {place}")
-    for entry in overlay.get("method", []):
-        for revision in revisions:
-            revision.methods.append(Method(entry["name"], entry["side"], Name(entry["params"]),
-                                           Name(entry["result"])))
+    for revision in revisions:
+        revision.methods = [
+            replace(method, result=revision.definitions.get(f"{method.name} result"))
+            for method in revision.methods]

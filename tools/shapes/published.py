@@ -11,8 +11,9 @@ CONDITIONS = {"minimum": ("number", ". >= {}"), "maximum": ("number", ". <= {}")
               "minItems": ("array", "len(.) >= {}"), "maxItems": ("array", "len(.) <= {}"),
               "pattern": ("string", ". ~ '{}'")}
 
-# ACP 2 leaves its unions open: to names that begin with _, and to those of later releases.
-CUSTOM = 'not strict or starts_with(., "_")'
+# ACP 2 leaves its unions open: to names that begin with _, and to those of later releases. The
+# pack has the function that tells.
+CUSTOM = "may_be_custom(.)"
 CUSTOM_WORDS = "a name that begins with _"
 
 
@@ -22,7 +23,7 @@ def read_object(schema: Json) -> Object:
     if "not" in schema:   # it lists the tags of the union's other objects
         known = [next(iter(other["properties"].items())) for other in schema["not"]["anyOf"]]
         condition = none_of(tag["const"] for _, tag in known)
-        types[known[0][0]] = Where(STRING, f"{condition} and ({CUSTOM})", CUSTOM_WORDS)
+        types[known[0][0]] = Where(STRING, f"{condition} and {CUSTOM}", CUSTOM_WORDS)
     others = read_type(schema.get("additionalProperties", True))
     return Object(tuple(Member(name, type_, name in schema.get("required", []))
                         for name, type_ in types.items()), None if others == ANY else others)

@@ -87,7 +87,9 @@ class Shapes:
         params, result = (part and self.simplified(part, revision)
                           for part in (method.params, method.result))
         shape = self.types[params.name] if isinstance(params, Name) else params
-        asks_nothing = shape in (ANY, Text("object")) or (
-            isinstance(shape, Object) and not any(member.required for member in shape.members))
+        asks_nothing = shape is not None and any(
+            one in (ANY, Text("object"))
+            or isinstance(one, Object) and not any(member.required for member in one.members)
+            for one in alternatives_of(shape))
         return replace(method, params=params, result=result,
                        needs_params=method.needs_params and not asks_nothing)
