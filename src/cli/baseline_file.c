@@ -187,7 +187,7 @@ static SortedEntries sorted(const Map *map) {
   for (MapEntry *entry = map->oldest; entry; entry = entry->newer)
     VEC_PUSH(&list, entry);
   if (list.count)
-    qsort((void *)list.items, list.count, sizeof *list.items, compare_keys);
+    qsort((void *)list.items, list.count, sizeof(MapEntry *), compare_keys);
   return list;
 }
 

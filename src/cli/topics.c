@@ -10,7 +10,7 @@ bool is_plain_name(Str text) {
   for (size_t i = 0; i < text.size; i++) {
     char c = text.data[i];
     bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-    if (!is_letter && c != '_' && c != '-' && c != '.' && c != '$')
+    if (!is_letter && c != '_' && c != '-' && c != '$')
       return false;
   }
   return text.size <= LONGEST_NAME;

@@ -28,6 +28,6 @@ const Topic *topics_at(const Topics *topics, uint64_t frame);
 
 void topics_free(Topics *topics);
 
-/* Whether the text is a name that a programmer chose, as far as its looks can tell. Ids, paths and
+/* Whether the text is a name that a programmer chose, as far as its looks can tell. Ids, files and
  * addresses have digits or other punctuation, and may differ in the next recording. */
 bool is_plain_name(Str text);

@@ -46,9 +46,9 @@ typedef struct {
 bool draw_begin(Show *show, const ShowOptions *options, Failure *failure);
 void draw_free(Show *show);
 
-/* An observer's on_item, for the items in the order in which they were surveyed. Set `columns` and
- * `reading` first. */
-void draw_item(void *show, const Item *item);
+/* An observer's on_item, with the Show as its context, for the items in the order in which they
+ * were surveyed. Set `columns` and `reading` first. */
+void draw_item(void *context, const Item *item);
 
 /* Writes out all lines so far. */
 void draw_flush(Show *show);

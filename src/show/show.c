@@ -100,7 +100,7 @@ static void catch_up(void *context) {
 static void follow(Follower *follower, Reader *reader, const char *path, CheckOptions options) {
   Show *show = &follower->show;
   CheckResult *check = &show->survey.check;
-  options.is_live = options.accepts_unknown = true;
+  options.accepts_unknown = true;
   options.keeps_stream_masks = !show->options->keeps_secrets;
   options.observer =
       (Observer){follower, follow_item, follow_finding, .has_seen_enough = &show->has_seen_enough};
@@ -120,7 +120,8 @@ static void follow(Follower *follower, Reader *reader, const char *path, CheckOp
 
 bool show_follow(const char *path, CheckOptions check, const ShowOptions *options,
                  volatile sig_atomic_t *stop, Failure *failure) {
-  Follower follower = {.stop = stop};
+  Follower follower = {0};
+  follower.stop = stop;
   check.reader.follow = true;
   check.reader.stop = stop;
   check.reader.on_pause = catch_up;

@@ -40,8 +40,8 @@ typedef struct {
 /* Begin, make a check into `check` with the next two as its observer, and end. A live survey takes
  * findings as they come, and any other at the end. */
 void survey_begin(Survey *survey, const ShowOptions *options, bool is_live);
-void survey_item(void *survey, const Item *item);
-void survey_finding(void *survey, const Finding *finding);
+void survey_item(void *context, const Item *item);
+void survey_finding(void *context, const Finding *finding);
 void survey_end(Survey *survey);
 void survey_free(Survey *survey);
 
