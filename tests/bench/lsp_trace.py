@@ -7,19 +7,26 @@ from rpc_trace import WHO, Json, RpcTrace
 
 FEATURES = ["hover", "definition", "documentHighlight", "documentSymbol", "documentFormatting",
             "inlayHint"]
+LEGEND: Json = {"tokenTypes": ["type", "function"], "tokenModifiers": []}
 SERVER_OFFERS: Json = {
     **{f"{feature}Provider": True for feature in FEATURES},
     "textDocumentSync": {"openClose": True, "change": 2, "save": {}},
     "completionProvider": {"triggerCharacters": ["."]},
-    "semanticTokensProvider": {
-        "full": True, "legend": {"tokenTypes": ["type", "function"], "tokenModifiers": []}},
+    "semanticTokensProvider": {"full": True, "legend": LEGEND},
 }
 CLIENT_OFFERS: Json = {
     "window": {"workDoneProgress": True}, "workspace": {"configuration": True},
-    "textDocument": {"completion": {"contextSupport": True, "completionItemKind": {}},
-                     "documentSymbol": {"hierarchicalDocumentSymbolSupport": True}},
+    "textDocument": {
+        "completion": {"contextSupport": True,
+                       "completionItemKind": {"valueSet": list(range(1, 26))}},
+        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "publishDiagnostics": {"versionSupport": True},
+        "semanticTokens": {**LEGEND, "requests": {"full": True}, "formats": ["relative"]},
+    },
 }
 LINES = 200
+WORD = 4
 REQUEST_CANCELLED = -32800
 
 
@@ -31,6 +38,7 @@ class LspTrace(RpcTrace):
     framing = '"framing":"content-length",'
     uri = ""
     version = 0
+    widths: list[int]  # of the open document's lines, so that every position lies in the text
 
     def arrange(self, side: str, members: Json) -> Json:
         """Neovim's members come in the order of a hash table, which varies."""
@@ -53,12 +61,21 @@ class LspTrace(RpcTrace):
         return {"textDocument": {"uri": self.uri}}
 
     def cursor(self) -> Json:
-        return {**self.document(), "position": {"character": self.rng.randrange(9),
-                                                "line": self.rng.randrange(LINES)}}
+        return {**self.document(), "position": self.some_range()["end"]}
+
+    def some_place(self, longest: int) -> tuple[int, int, int]:
+        """A line, and the first and last column of a part of it."""
+        line = self.rng.randrange(len(self.widths))
+        start = self.rng.randint(0, self.widths[line])
+        return line, start, min(start + self.rng.randint(0, longest), self.widths[line])
 
     def some_range(self) -> Json:
-        start = self.rng.randrange(8)
-        return span(self.rng.randrange(LINES), start, start + self.rng.randrange(4))
+        return span(*self.some_place(8))
+
+    def some_lines(self, most: int) -> list[int]:
+        """Lines in order, each long enough for a word."""
+        lines = self.rng.sample(range(len(self.widths)), self.rng.randint(0, most))
+        return sorted(line for line in lines if self.widths[line] >= WORD)
 
     def several(self, most: int) -> range:
         return range(self.rng.randint(0, most))
@@ -70,18 +87,23 @@ class LspTrace(RpcTrace):
         # Without surrogate pairs, every column is a legal place for the cursor.
         source = source or re.sub("[\U00010000-\U0010FFFF]", "?",
                                   "\n".join(self.rng.choices(self.text.phrases, k=LINES)))
+        self.widths = [len(line) for line in source.split("\n")]
         self.notify("client", "textDocument/didOpen", {"textDocument": {
             "uri": self.uri, "languageId": "go", "version": 0, "text": source}})
         self.call("backend", "workspace/configuration", {"items": [{"section": "go"}]}, [None])
 
-    def change(self, place: Json, text: str) -> None:
+    def change(self, line: int, start: int, end: int, text: str) -> None:
+        widths = [len(part) for part in text.split("\n")]
+        widths[0] += start
+        widths[-1] += self.widths[line] - end
+        self.widths[line:line + 1] = widths
         self.version += 1
-        change = {"range": place, "text": text}
+        change = {"range": span(line, start, end), "text": text}
         self.notify("client", "textDocument/didChange", {
             "textDocument": {"uri": self.uri, "version": self.version}, "contentChanges": [change]})
 
     def type_key(self) -> None:
-        self.change(self.some_range(), self.rng.choice("etaoin .(\né茶"))
+        self.change(*self.some_place(1), self.rng.choice("etaoin .(\né茶"))
         if self.chance(0.35):
             self.notify("backend", "textDocument/publishDiagnostics", {
                 "uri": self.uri, "version": self.version,
@@ -121,24 +143,26 @@ class LspTrace(RpcTrace):
                       [{"uri": f"file://{self.text.path()}", "range": self.some_range()}])
 
     def redraw(self) -> None:
-        tokens = [number for _ in self.several(30)
-                  for number in (1, 0, self.rng.randint(1, 4), 1, 0)]
+        lines = self.some_lines(30)
+        tokens = [number for above, line in zip([0, *lines], lines)
+                  for number in (line - above, 0, self.rng.randint(1, WORD), 1, 0)]
+        whole = {"start": {"line": 0, "character": 0},
+                 "end": {"line": len(self.widths) - 1, "character": self.widths[-1]}}
         first = self.ask("client", "textDocument/semanticTokens/full", self.document())
-        second = self.ask("client", "textDocument/inlayHint",
-                          {**self.document(), "range": self.some_range()})
+        second = self.ask("client", "textDocument/inlayHint", {**self.document(), "range": whole})
         self.send("backend", id=second, result=[
-            {"position": {"line": line, "character": 4}, "label": self.text.name()}
-            for line in self.several(3)])
+            {"position": {"line": line, "character": WORD}, "label": self.text.name()}
+            for line in self.some_lines(3)])
         self.send("backend", id=first, result={"data": tokens})
 
     def save(self) -> None:
         self.call("client", "textDocument/formatting",
                   {**self.document(), "options": {"tabSize": 4, "insertSpaces": False}},
-                  [{"range": span(line, 0, 2), "newText": "\t"} for line in self.several(5)])
+                  [{"range": span(line, 0, 2), "newText": "\t"} for line in self.some_lines(5)])
         self.notify("client", "textDocument/didSave", self.document())
         self.call("client", "textDocument/documentSymbol", self.document(), [
-            {"name": self.text.name(), "kind": 12, "range": span(line, 0, 9),
-             "selectionRange": span(line, 5, 9)} for line in self.several(8)])
+            {"name": self.text.name(), "kind": 12, "range": span(line, 0, self.widths[line]),
+             "selectionRange": span(line, 0, WORD)} for line in self.some_lines(8)])
 
     def index(self) -> None:
         token = {"token": str(self.rng.getrandbits(62))}

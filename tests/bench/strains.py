@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import dsh_log
-from lsp_trace import LspTrace, span
+from lsp_trace import LspTrace
 from magi_trace import Conversation, write_turns
 from mcp_calls import McpCalls, content
 from measure import Writer
@@ -79,7 +79,7 @@ def one_line_edits(out: BinaryIO, size: int, seed: int) -> None:
     talk.open_file(source)
     while talk.size < size:
         column = talk.rng.randrange(len(source))
-        talk.change(span(0, column, column + 1), "x")
+        talk.change(0, column, column + 1, "x")
     talk.end()
 
 
