@@ -1,6 +1,7 @@
 # Each folder lists its own files in a local.mk.
 
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DPCRE2_CODE_UNIT_WIDTH=8 $(DEPS_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DPCRE2_CODE_UNIT_WIDTH=8 $(DEPS_CFLAGS) \
+  $(HTTP_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(CHECK_CFLAGS)
 LDADD = libmagi.a $(DEPS_LIBS)
 
@@ -27,6 +28,7 @@ include src/write/local.mk
 include src/log/local.mk
 include src/read/local.mk
 include src/tap/local.mk
+include src/http/local.mk
 include src/lang/local.mk
 include src/compile/local.mk
 include src/engine/local.mk

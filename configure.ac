@@ -16,6 +16,17 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([DEPS], [libzstd >= 1.4.0 libpcre2-8 >= 10.34 jansson >= 2.11])
+
+AC_ARG_ENABLE([http],
+  [AS_HELP_STRING([--enable-http], [build the HTTP proxy (default: if its libraries are found)])])
+have_http=no
+AS_IF([test "$enable_http" != no],
+  [PKG_CHECK_MODULES([HTTP], [libcurl >= 7.84 libmicrohttpd >= 0.9.75 zlib libbrotlidec],
+    [have_http=yes],
+    [AS_IF([test "$enable_http" = yes], [AC_MSG_ERROR([$HTTP_PKG_ERRORS])],
+      [AC_MSG_WARN([magitap will not record HTTP: $HTTP_PKG_ERRORS])])])])
+AM_CONDITIONAL([HAVE_HTTP], [test $have_http = yes])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_NOTICE([make check needs cmocka])])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 AC_SEARCH_LIBS([pthread_create], [pthread])

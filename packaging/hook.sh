@@ -30,7 +30,7 @@ take_lock() {
 build_once() (
   take_lock
   if is_built; then exit; fi
-  "$root/bootstrap" --no-install build || exit 2
+  "$root/bootstrap" --no-install --no-http build || exit 2
   touch "$stamp"
 )
 

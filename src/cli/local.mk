@@ -1,8 +1,19 @@
-bin_PROGRAMS += magitap
-magitap_SOURCES = \
+tap_sources = \
   src/cli/magitap.c \
+  src/cli/magitap_http.h \
   src/cli/magitap_masker.c src/cli/magitap_masker.h \
   src/cli/magitap_options.c src/cli/magitap_options.h
+
+bin_PROGRAMS += magitap
+magitap_SOURCES = $(tap_sources) src/cli/magitap_exec.c
+
+# magitap finds it from its own place, so that an installation can be moved.
+helperdir = $(bindir)/../libexec/$(PACKAGE)
+if HAVE_HTTP
+helper_PROGRAMS = magitap-http
+endif
+magitap_http_SOURCES = $(tap_sources) src/cli/magitap_http.c $(http_sources)
+magitap_http_LDADD = $(LDADD) $(HTTP_LIBS)
 
 bin_PROGRAMS += magitrace
 magitrace_SOURCES = \

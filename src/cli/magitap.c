@@ -4,6 +4,7 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "cli/magitap_http.h"
 #include "cli/magitap_masker.h"
 #include "cli/magitap_options.h"
 #include "tap/fd.h"
@@ -38,6 +39,8 @@ int main(int argc, char **argv) {
   writer->path_masker = &magitap_masker;
   writer->program = arguments.command ? path_name(arguments.command[0])
                                       : endpoint_program(&arguments.route.connect);
-  return arguments.command ? tap_command(&arguments.tap, arguments.command)
-                           : tap_sockets(&arguments.tap, &arguments.route);
+  if (arguments.command)
+    return tap_command(&arguments.tap, arguments.command);
+  return endpoint_is_http(&arguments.route.listen) ? magitap_run_http(&arguments, argv)
+                                                   : tap_sockets(&arguments.tap, &arguments.route);
 }

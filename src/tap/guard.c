@@ -32,3 +32,17 @@ bool guard_run(void (*work)(void *context), void *context) {
   guarded_call = outer;
   return true;
 }
+
+typedef struct {
+  Buf *buf;
+  Str bytes;
+} Addition;
+
+static void add(void *context) {
+  const Addition *addition = context;
+  buf_add(addition->buf, addition->bytes);
+}
+
+bool guard_add(Buf *buf, Str bytes) {
+  return guard_run(add, &(Addition){buf, bytes});
+}

@@ -97,11 +97,14 @@ static bool make_room(Journal *journal, unsigned page_count) {
 static bool append(Journal *journal, JournalEntry entry, Str *bytes) {
   JournalMemory *memory = journal->memory;
   pthread_mutex_lock(&journal->lock);
-  bool has_room = make_room(journal, entry.kind == ENTRY_BYTES ? TRAFFIC_PAGES : PAGES);
+  bool is_traffic = entry.kind == ENTRY_BYTES || entry.kind == ENTRY_HTTP;
+  bool has_room = make_room(journal, is_traffic ? TRAFFIC_PAGES : PAGES);
   if (has_room) {
     /* The clock is read under the lock, so that time never runs backwards in a trace. */
     entry.time = clock_now();
     entry.size = MIN_OF(bytes->size, PAGE_BYTES - journal->offset - sizeof entry);
+    if (entry.kind == ENTRY_HTTP)
+      entry.part.has_more = entry.size < bytes->size;
     char *place = memory->pages[journal->page] + journal->offset;
     memcpy(place, &entry, sizeof entry);
     memcpy(place + sizeof entry, bytes->data, entry.size);
@@ -119,11 +122,22 @@ static bool is_recorded(TraceLog log) {
   return log.trace >= 0 && journal_state(log.journal) == JOURNAL_OPEN;
 }
 
-void journal_add_bytes(TraceLog log, Side side, Str bytes) {
-  JournalEntry entry = {ENTRY_BYTES, log.trace, .event.side = side};
-  while (bytes.size && is_recorded(log))
-    if (!append(log.journal, entry, &bytes))
+static void add_traffic(TraceLog log, JournalEntry entry, Str bytes) {
+  for (bool is_added = false; !is_added && is_recorded(log);) {
+    if (append(log.journal, entry, &bytes))
+      is_added = !bytes.size;
+    else
       poll(NULL, 0, ROOM_POLL_MS);
+  }
+}
+
+void journal_add_bytes(TraceLog log, Side side, Str bytes) {
+  add_traffic(log, (JournalEntry){ENTRY_BYTES, log.trace, .event.side = side}, bytes);
+}
+
+void journal_add_http(TraceLog log, HttpPart part, Str bytes) {
+  add_traffic(log, (JournalEntry){ENTRY_HTTP, log.trace, .part = part},
+              bytes.size ? bytes : STR(""));
 }
 
 static void add_without_waiting(TraceLog log, JournalEntryKind kind, TapEvent event) {

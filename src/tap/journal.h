@@ -10,14 +10,17 @@
 
 #include "write/writer.h"
 
-typedef enum { ENTRY_BEGIN, ENTRY_BYTES, ENTRY_EVENT } JournalEntryKind;
+typedef enum { ENTRY_BEGIN, ENTRY_BYTES, ENTRY_HTTP, ENTRY_EVENT } JournalEntryKind;
 
 typedef struct {
   JournalEntryKind kind;
-  int trace;      /* a small number, free for another trace once this one has its ending */
-  int64_t time;   /* from clock_now */
-  TapEvent event; /* for bytes, only its `side` counts */
-  size_t size;    /* of the bytes that follow */
+  int trace;    /* a small number, free for another trace once this one has its ending */
+  int64_t time; /* from clock_now */
+  union {
+    TapEvent event; /* for bytes, only its `side` counts */
+    HttpPart part;
+  };
+  size_t size; /* of the bytes that follow */
 } JournalEntry;
 
 typedef enum {
@@ -54,10 +57,11 @@ typedef struct {
   int trace; /* -1 when the conversation is not recorded */
 } TraceLog;
 
-/* These do nothing unless the journal is open. Bytes wait while 32 MiB are unwritten; the others
- * never wait. */
+/* These do nothing unless the journal is open. Bytes and HTTP's parts wait while 32 MiB are
+ * unwritten; the others never wait. */
 void journal_add_begin(TraceLog log);
 void journal_add_bytes(TraceLog log, Side side, Str bytes);
+void journal_add_http(TraceLog log, HttpPart part, Str bytes);
 void journal_add_event(TraceLog log, TapEvent event);
 
 /* Asks the recorder to write what is left and exit. Safe in a signal handler. */

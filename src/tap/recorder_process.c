@@ -83,6 +83,9 @@ static void run_task(void *context) {
   else if (entry->kind == ENTRY_BYTES)
     writer_add_bytes(trace->writer, entry->time - trace->start, entry->event.side,
                      journal_entry_bytes(entry));
+  else if (entry->kind == ENTRY_HTTP)
+    writer_add_http(trace->writer, entry->time - trace->start, entry->part,
+                    journal_entry_bytes(entry));
   else
     writer_add_event(trace->writer, entry->time - trace->start, entry->event);
 }
@@ -91,7 +94,8 @@ static void run_task(void *context) {
 static void perform(Task task) {
   const char *problem =
       guard_run(run_task, &task) ? writer_problem(task.trace->writer) : "out of memory";
-  if (problem || (task.entry && tap_event_is_ending(task.entry->event)))
+  if (problem ||
+      (task.entry && task.entry->kind == ENTRY_EVENT && tap_event_is_ending(task.entry->event)))
     close_trace(task.trace, problem);
 }
 

@@ -31,7 +31,8 @@ int tap_command(const TapOptions *options, char *const *command);
 
 typedef struct {
   Endpoint listen, connect;
-  Side connector; /* the side that connects to `listen` */
+  Side connector;      /* the side that connects to `listen` */
+  const char *ca_file; /* for https: the authorities to trust, or NULL for the system's */
 } Route;
 
 /* Joins each connection to a new one of ours, with a trace of its own, until a signal comes. */

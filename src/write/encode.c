@@ -16,11 +16,22 @@ RecordPrefix encode_prefix(int64_t time, Side side) {
   return prefix;
 }
 
+void encode_exchange_start(Buf *out, int64_t time, uint64_t exchange) {
+  buf_printf(out, "{\"t\":%" PRId64 ",\"exchange\":%" PRIu64 ",", time, exchange);
+}
+
+size_t encode_cut_before(Str bytes, size_t size) {
+  for (size_t back = 0; back < UTF8_MAX_BYTES; back++)
+    if (!utf8_is_continuation(bytes.data[size - back]))
+      return size - back;
+  return size;
+}
+
 void encode_header(Buf *out, const WriterOptions *options, struct timespec started) {
   char date[32] = "";
   strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime_r(&started.tv_sec, &(struct tm){0}));
-  buf_printf(out, "{\"magitap\":1,\"started\":\"%s.%06ldZ\",\"program\":", date,
-             started.tv_nsec / 1000);
+  buf_printf(out, "{\"magitap\":%d,\"started\":\"%s.%06ldZ\",\"program\":",
+             options->http_decoder ? 2 : 1, date, started.tv_nsec / 1000);
   json_add_string(out, str_from(options->program));
   if (options->redact)
     buf_add(out, STR(",\"redacted\":true"));

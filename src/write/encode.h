@@ -1,4 +1,4 @@
-/* The lines of trace format 1. Each function appends one whole line. */
+/* The lines of a trace. Unless it says otherwise, each function appends one whole line. */
 #pragma once
 
 #include "base/limits.h"
@@ -15,6 +15,13 @@ typedef struct {
 } RecordPrefix;
 
 RecordPrefix encode_prefix(int64_t time, Side side);
+
+/* Appends how each record of an HTTP exchange begins. An empty RecordPrefix can go on from there.
+ */
+void encode_exchange_start(Buf *out, int64_t time, uint64_t exchange);
+
+/* Where to cut `bytes` at or just before `size`, so as not to split a character. */
+size_t encode_cut_before(Str bytes, size_t size);
 
 void encode_header(Buf *out, const WriterOptions *options, struct timespec started);
 void encode_event(Buf *out, int64_t time, TapEvent event);

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/mem.h"
-#include "base/utf8.h"
 #include "secrets/secrets.h"
 #include "write/compressor.h"
 #include "write/encode.h"
+#include "write/exchanges.h"
 
 /* A message that outgrows this cannot become a frame, so there is no point in holding it. */
 #define PARTIAL_BYTES (ENCODE_PAYLOAD_BYTES + 64)
@@ -30,7 +30,8 @@ struct Writer {
   JsonDoc doc;
   bool redact;
   Redactor redactor;
-  int64_t time; /* of the latest record */
+  Exchanges *exchanges; /* NULL unless the trace is of HTTP */
+  int64_t time;         /* of the latest record */
   RecordPrefix prefix;
 };
 
@@ -48,6 +49,9 @@ Writer *writer_new(int fd, const WriterOptions *options, struct timespec started
   writer->redact = options->redact;
   if (writer->redact)
     redactor_init(&writer->redactor, options->path_masker);
+  if (options->http_decoder)
+    writer->exchanges = exchanges_new(&writer->compressor, options->http_decoder,
+                                      writer->redact ? &writer->redactor : NULL);
   return writer;
 }
 
@@ -58,6 +62,7 @@ void writer_free(Writer *writer) {
     buf_free(&writer->sides[i].raw);
     buf_free(&writer->sides[i].partial);
   }
+  exchanges_free(writer->exchanges);
   redactor_free(&writer->redactor);
   json_doc_free(&writer->doc);
   compressor_free(&writer->compressor);
@@ -74,18 +79,10 @@ static void set_prefix(Writer *writer, const SideState *state) {
   writer->prefix = encode_prefix(writer->time, state->side);
 }
 
-/* Where to cut `bytes` at or just before `size`, so as not to split a character. */
-static size_t cut_before(Str bytes, size_t size) {
-  for (size_t back = 0; back < UTF8_MAX_BYTES; back++)
-    if (!utf8_is_continuation(bytes.data[size - back]))
-      return size - back;
-  return size;
-}
-
 static void write_bytes(Writer *writer, Str bytes) {
   while (bytes.size) {
-    size_t size =
-        bytes.size > ENCODE_PAYLOAD_BYTES ? cut_before(bytes, ENCODE_PAYLOAD_BYTES) : bytes.size;
+    size_t size = bytes.size > ENCODE_PAYLOAD_BYTES ? encode_cut_before(bytes, ENCODE_PAYLOAD_BYTES)
+                                                    : bytes.size;
     encode_bytes(&writer->compressor.text, &writer->prefix, (Str){bytes.data, size});
     compressor_commit(&writer->compressor);
     bytes = str_after(bytes, size);
@@ -164,7 +161,7 @@ static void add_partial(Writer *writer, SideState *state, Str bytes) {
       writer->compressor.problem = "a message of over 256 MiB cannot be redacted";
     }
   } else if (state->partial.size > PARTIAL_BYTES) {
-    size_t size = cut_before(buf_str(&state->partial), state->partial.size - 1);
+    size_t size = encode_cut_before(buf_str(&state->partial), state->partial.size - 1);
     write_bytes(writer, (Str){state->partial.data, size});
     buf_drop(&state->partial, size);
     state->partial_since = state->last_read;
@@ -180,6 +177,10 @@ void writer_add_bytes(Writer *writer, int64_t time, Side side, Str bytes) {
   if (!state->is_in_key)
     write_raw(writer, state);
   add_partial(writer, state, bytes);
+}
+
+void writer_add_http(Writer *writer, int64_t time, HttpPart part, Str bytes) {
+  exchanges_add(writer->exchanges, time, part, bytes);
 }
 
 static void write_unfinished(Writer *writer, SideState *state) {
@@ -198,6 +199,8 @@ void writer_add_event(Writer *writer, int64_t time, TapEvent event) {
     if (is_ending || (ends_side && side == event.side))
       write_unfinished(writer, state_of(writer, side));
   writer->time = time;
+  if (is_ending && writer->exchanges)
+    exchanges_cut_all(writer->exchanges, time);
   if (is_ending)
     compressor_flush(&writer->compressor);
   encode_event(&writer->compressor.text, time, event);

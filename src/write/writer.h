@@ -1,4 +1,4 @@
-/* Writes trace format 1 (doc/trace-format.md).
+/* Writes a trace (doc/trace-format.md).
  *
  * The writer is given each side's bytes in whatever pieces they were read. It cuts them into
  * messages, and writes each as a *record*: one line of JSON. A message of plain JSON becomes a
@@ -11,12 +11,15 @@
  * flush writes it as text, so that a reader never lags far behind. When redacting, it always waits,
  * since any cut could fall inside a secret.
  *
+ * A trace of HTTP is given the parts of exchanges instead of bytes (exchanges.h).
+ *
  * Times are microseconds since the start of the trace. */
 #pragma once
 
 #include <time.h>
 
 #include "wire/item.h"
+#include "write/http_part.h"
 #include "write/redact.h"
 
 typedef struct Writer Writer;
@@ -25,7 +28,8 @@ typedef struct {
   const char *program;
   Framing framing;
   bool redact;
-  const PathMasker *path_masker; /* used when redacting; may be NULL */
+  const PathMasker *path_masker;      /* used when redacting; may be NULL */
+  const ContentDecoder *http_decoder; /* set for a trace of HTTP, and only then */
 } WriterOptions;
 
 typedef enum {
@@ -55,6 +59,7 @@ Writer *writer_new(int fd, const WriterOptions *options, struct timespec started
 void writer_free(Writer *writer);
 
 void writer_add_bytes(Writer *writer, int64_t time, Side side, Str bytes);
+void writer_add_http(Writer *writer, int64_t time, HttpPart part, Str bytes);
 
 /* An ending also completes the file, and nothing may follow it. */
 void writer_add_event(Writer *writer, int64_t time, TapEvent event);

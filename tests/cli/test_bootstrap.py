@@ -35,7 +35,12 @@ def test_missing_packages_are_named_for_each_system(bootstrap):
     assert f"apt-get install {LIBRARIES}" in message
     assert "dnf install libzstd-devel pcre2-devel jansson-devel" in message
     assert "brew install zstd pcre2 jansson" in message
-    assert "cmocka" not in message
+    assert "libmicrohttpd-dev" in message and "cmocka" not in message
+
+
+def test_the_libraries_for_http_can_be_done_without(bootstrap):
+    _, message, _ = bootstrap("--no-install", "--no-http")
+    assert f"apt-get install {LIBRARIES}\n" in message
 
 
 @pytest.mark.parametrize("user, prefix", [(0, "apt-get"), (1000, "sudo apt-get")])

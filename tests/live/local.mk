@@ -7,7 +7,7 @@ live_manifests = $(srcdir)/tests/live/package.json $(srcdir)/tests/live/package-
 
 # Node resolves imports from where a script lies, so the scripts are copied beside the packages.
 .PHONY: check-live clean-live
-check-live: $(bin_PROGRAMS) live-packages/installed
+check-live: $(bin_PROGRAMS) $(helper_PROGRAMS) live-packages/installed
 	$(AM_V_at)cp -f $(srcdir)/tests/live/*.mjs live-packages
 	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/live
 

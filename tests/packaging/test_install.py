@@ -21,6 +21,11 @@ def assert_works(prefix, folder):
         assert (prefix / "share/bash-completion/completions" / program).is_file()
     assert list(prefix.glob("share/zsh/*/_magitap"))
 
+    # Only magitap-http, if magitap finds it, looks for this file.
+    refused = attempt(*"magitap --listen http://:0 --connect https://:1 --cacert no".split(),
+                      **place)
+    assert "cannot read the certificates in no" in refused.output
+
     shutil.copy(LEGAL, folder / "legal")
     shutil.copy(FAULTY, folder / "faulty")
     must(*"magitrace replay legal -- magitap -- magitrace replay legal".split(), **place)
@@ -58,7 +63,8 @@ def package(configured):
 
 def test_from_the_debian_package(package, tmp_path):
     depends = must("dpkg-deb", "--field", package, "Depends", cwd=tmp_path)
-    assert all(library in depends for library in ["libzstd", "libpcre2", "libjansson"])
+    assert all(library in depends
+               for library in ["libzstd", "libpcre2", "libjansson", "libcurl", "libmicrohttpd"])
     # A root of its own leaves the machine alone. Its empty database knows of no library.
     root = tmp_path / "root"
     (root / "var/lib/dpkg").mkdir(parents=True)
