@@ -58,6 +58,8 @@ static void compare_children(Differ *differ, const JsonNode *old, const JsonNode
   size_t pattern_size = differ->pattern.size;
   Str element = differ->element;
   const JsonNode *either = new ? new : old;
+  if (!either)
+    return;
   const JsonNode *name = digest_of(differ, new ? NEW : OLD, either)->name;
   if (either->key_gap) {
     add_member_step(&differ->path, json_raw_key(either));

@@ -22,7 +22,7 @@ typedef struct Line {
   uint32_t kind;     /* equal for the lines that have one connection, sender and label */
 
   /* See links.h. */
-  LineList *needs, *needed_by;
+  LineList *needs, *needed_by; /* the latest first */
   LineList *followers;  /* the later frames that carry an id which this one is the first to have */
   struct Line *trigger; /* the other side's latest request, if that was still open */
 

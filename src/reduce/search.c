@@ -30,6 +30,35 @@ static Line *find_handshake(const Search *search) {
   return first && first->needs ? first : NULL;
 }
 
+/* The latest earlier line that it needs, such as the reply that issued its run's id. */
+static const Line *nearest_need(const Line *line) {
+  const Line *nearest = NULL;
+  for (const LineList *need = line->needs; need; need = need->next)
+    if (need->line < line && (!nearest || need->line > nearest))
+      nearest = need->line;
+  return nearest;
+}
+
+/* The rules need no cause for a backend's fault, but a replay does: an event comes late only if the
+ * run is cancelled. So the client's open request stays, and the last frame of each label that it
+ * had sent about the same thing since that request. */
+static void pin_causes(const Line *at_fault) {
+  const Line *issuer = nearest_need(at_fault);
+  Map labels = {0};
+  if (at_fault->trigger)
+    links_pin(at_fault->trigger);
+  for (const LineList *user = issuer ? issuer->needed_by : NULL; user; user = user->next) {
+    Line *line = user->line;
+    if (line > at_fault || line->frame->side != SIDE_CLIENT)
+      continue;
+    if ((*MAP_PUT(&labels, ((Str){(const char *)&line->kind, sizeof line->kind}), size_t))++ == 0)
+      links_pin(line);
+    if (line == at_fault->trigger)
+      break;
+  }
+  map_free(&labels);
+}
+
 void search_pin(Search *search) {
   const Draft *draft = search->draft;
   const Finding *fault = search->verdict.fault;
@@ -46,7 +75,7 @@ void search_pin(Search *search) {
     return;
   pin(search, find_handshake(search));
   if (at_fault && at_fault->frame && at_fault->frame->side == SIDE_BACKEND)
-    pin(search, at_fault->trigger);
+    pin_causes(at_fault);
 }
 
 void search_start(Search *search, const Input *input, Buf *text, Verdict verdict) {

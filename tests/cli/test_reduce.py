@@ -1,6 +1,7 @@
 """magitrace reduce: the fixture is small, has the same fault, and has no other."""
 import json
 import os
+import re
 
 import pytest
 
@@ -41,9 +42,10 @@ def reduce(trace, *flags):
     return done
 
 
-def origins(path, finding):
-    """Which of the example's records the finding is at."""
-    return json.loads(path.read_text().splitlines()[finding["line"] - 1]).get("origin")
+def identity(path, finding):
+    """The example's record and the value that a finding is at, and whom it blames."""
+    record = json.loads(path.read_text().splitlines()[finding["line"] - 1])
+    return record.get("origin"), re.sub(r"\d+", "", finding["pointer"] or ""), finding["side"]
 
 
 @pytest.mark.parametrize("example", EXAMPLES if THOROUGH else thinned(EXAMPLES[::23]),
@@ -59,8 +61,7 @@ def test_a_buried_example_comes_back(tmp_path, example):
                  key=lambda finding: finding["severity"])
     done = reduce(trace)
     kept = [finding for finding in done.report["findings"] if finding["rule"] == wanted["rule"]]
-    assert (origins(done.path, kept[0]), kept[0]["side"], kept[0]["pointer"]) == (
-        origins(trace, wanted), wanted["side"], wanted["pointer"])
+    assert identity(done.path, kept[0]) == identity(trace, wanted)
     assert done.report["frames"] <= 30
     assert len(faults(done.report)) <= len(faults(report))
     assert done.returncode == (len(faults(done.report)) > 1)
@@ -89,6 +90,17 @@ def test_the_fixture_is_still_a_conversation(tmp_path):
     assert [record["frame"].get("method") for record in done.records] == [
         "initialize", None, "session.create", None, "turn.start", None, None]
     assert run(MAGITRACE, "replay", done.path, "--", MAGITRACE, "replay", done.path).returncode == 0
+
+
+def test_the_cancel_that_provoked_a_late_event_stays(tmp_path):
+    records = json.loads(json.dumps(legal("magi", 100_000)))
+    at = next(index for index, record in enumerate(records)
+              if record["frame"].get("data", {}).get("outcome") == "cancelled")
+    late = json.loads(json.dumps(records[at]))
+    late["frame"].update(seq=late["frame"]["seq"] + 1, event="notice")
+    done = reduce(write_jsonl(tmp_path / "t", [*records[:at + 1], late]))
+    assert rules_of(done.report) == ["magi/event-after-finish"]
+    assert "turn.cancel" in [record["frame"].get("method") for record in done.records]
 
 
 def long_block(change):
