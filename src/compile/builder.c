@@ -90,7 +90,7 @@ Ref builder_path_slot(Builder *builder, Path *path) {
   return (Ref){BANK_PATH, path->offset};
 }
 
-static Ref load_tuple(Builder *builder, Operand tuple, Opcode code) {
+Ref builder_join(Builder *builder, Operand tuple, Opcode code) {
   Ref *refs = arena_alloc(builder->arena, tuple.count * sizeof *refs);
   for (size_t i = 0; i < tuple.count; i++)
     refs[i] = builder_load(builder, tuple.items[i]);
@@ -101,7 +101,7 @@ static Ref load_tuple(Builder *builder, Operand tuple, Opcode code) {
 
 Ref builder_load(Builder *builder, Operand operand) {
   if (operand.form == OPERAND_TUPLE)
-    return load_tuple(builder, operand, OP_LIST);
+    return builder_join(builder, operand, OP_LIST);
   if (operand.form == OPERAND_REF)
     return operand.ref;
   Ref slot = builder_path_slot(builder, operand.path);
@@ -111,7 +111,7 @@ Ref builder_load(Builder *builder, Operand operand) {
 }
 
 Ref builder_load_key(Builder *builder, Operand operand) {
-  return operand.form == OPERAND_TUPLE ? load_tuple(builder, operand, OP_KEY)
+  return operand.form == OPERAND_TUPLE ? builder_join(builder, operand, OP_KEY)
                                        : builder_load(builder, operand);
 }
 

@@ -66,7 +66,10 @@ Ref builder_path_slot(Builder *builder, Path *path);
 /* Adds what it takes to have the operand's value in one place. */
 Ref builder_load(Builder *builder, Operand operand);
 
-/* The same for a value that serves only as a table's key. */
+/* Adds an operation that puts a tuple's items together: OP_KEY, OP_LIST or OP_TEXT. */
+Ref builder_join(Builder *builder, Operand tuple, Opcode code);
+
+/* As builder_load, for a value that serves only as a table's key. */
 Ref builder_load_key(Builder *builder, Operand operand);
 
 static inline Operand operand_at(Ref ref) {

@@ -65,7 +65,7 @@ typedef struct Operand {
   const Value *known;
   bool is_selector;   /* if it is not known, no variant knows it */
   bool may_change;    /* `ref` is a variable, which a later statement can write */
-  bool is_from_state; /* so a list must be lent before it gets a name */
+  bool needs_lending; /* if it is a list, a later statement can change that in place */
 } Operand;
 
 /* A local name in scope, for the operations that call on the plain evaluator. */
@@ -73,6 +73,11 @@ typedef struct Binding {
   const Local *local;
   Operand operand;
   const struct Binding *outer;
+  /* Where the value came from, for a cited name. What lies in state may be written over, so its
+   * location is taken at once and kept under `located_as`, which may be an earlier name for the
+   * same value. Otherwise that is NULL, and the value has the location of `.` or none. */
+  const Local *located_as;
+  bool is_in_subject;
 } Binding;
 
 /* In the comments, `to`, `a` and `b` are the operation's values. A test goes on at `next` when it
@@ -87,6 +92,7 @@ typedef enum {
   OP_ENTRY,      /* to = a[b] */
   OP_KEY,        /* to = the key that the `number` values at `refs` make */
   OP_LIST,       /* to = the list of them */
+  OP_TEXT,       /* to = the string that they make, as the parts of an EXPR_TEXT */
   OP_METHOD,     /* to = the attribute that `expr` names, of the method `a` */
   OP_ARITHMETIC, /* to = a and b, put together as `expr` says */
   OP_FUNCTION,   /* to = the built-in function `number` of a and b */
@@ -95,6 +101,8 @@ typedef enum {
   /* Tests. */
   OP_TRUE,
   OP_HAS,
+  OP_MEMBER_TRUE, /* of what OP_MEMBER would give */
+  OP_HAS_MEMBER,
   OP_HAS_NODE, /* of the PathSlot `a`, loaded or not */
   OP_HAS_KIND, /* `a` is of the ValueKind `number` */
   OP_IS_ROW,   /* and the row is still there */
@@ -103,9 +111,10 @@ typedef enum {
   OP_COMPARE, /* any other comparison, as `expr` says */
   OP_IS,      /* a is `type` */
   OP_NODE_IS,
-  OP_ANY_LOSS, /* the connection has lost a frame */
-  OP_GAUGED,   /* someone is listening for gauges */
-  OP_TEST,     /* `expr`, by the plain evaluator */
+  OP_METHOD_IS, /* a is the shape that `expr` asks for, of the method `b` */
+  OP_ANY_LOSS,  /* the connection has lost a frame */
+  OP_GAUGED,    /* someone is listening for gauges */
+  OP_TEST,      /* `expr`, by the plain evaluator */
 
   /* State. `b` is the value, and the row `a` is known to be there. */
   OP_NEW_ROW,    /* to = a row, which one of the next three must be given */
@@ -120,6 +129,7 @@ typedef enum {
   OP_COUNT,     /* one more test of the rule with index `number` */
   OP_FAIL,      /* the `expect` or `report` in `stmt` raises its finding; `no` if it leaves */
   OP_EXECUTE,   /* `stmt`, by the plain evaluator; `no` if it leaves */
+  OP_BIND,      /* the first of `bindings` goes where the plain evaluator has it */
   OP_LOCATE,    /* `bindings` starts with a cited name, which is being bound to `expr` */
   OP_MARK,      /* the mark `number`, of a and b */
   OP_EMIT,      /* the event `decl`, whose parameters are bound */
@@ -146,7 +156,7 @@ typedef struct Op {
     const Ref *refs;
   };
   const Binding *bindings;
-  bool is_new_row; /* the value that is stored came from OP_NEW_ROW */
+  bool is_made; /* the value that is stored needs no copy: it is a new row, or a constant */
 } Op;
 
 typedef struct {

@@ -6,13 +6,14 @@
 #include "compile/selectors.h"
 
 /* `known` has a value, or NULL, for each of the event's chosen selectors. */
-Code lower_event(const Decl *event, From side, const Value *const *known, const CompileHost *host,
-                 Arena *arena);
+Code lower_event(const Program *program, const Decl *event, From side, const Value *const *known,
+                 const CompileHost *host, Arena *arena);
 
 /* The rest is shared among those three files. */
 
 typedef struct {
   Builder builder;
+  const Program *program;
   const CompileHost *host;
   From side;
   const Binding *bindings; /* of the handler, proc or func in hand */
@@ -32,6 +33,9 @@ void lower_test(Lowering *lowering, const Expr *expr, Targets targets);
 /* Goes on here when the operand is not absent. */
 void lower_require_value(Lowering *lowering, Operand operand, Label otherwise);
 
+/* As lower_require_value, for an expression. With `is_truth`, its value must also be true. */
+void lower_require(Lowering *lowering, const Expr *expr, bool is_truth, Label otherwise);
+
 /* Evaluates `expr` now, with the known values of its operands in their place. NULL when one of them
  * is not known, or that cannot be done. `b` is ignored where `expr` has only one. */
 const Value *lower_fold(Lowering *lowering, const Expr *expr, Operand a, Operand b);
@@ -41,6 +45,10 @@ const Binding *lower_arguments(Lowering *lowering, const Expr *call);
 
 /* Whether a call of a func can be inlined. */
 bool lower_can_inline(const Expr *call);
+
+/* Puts the binding's value, and its location if that is cited, where the plain evaluator has them.
+ */
+void lower_store_binding(Lowering *lowering, const Binding *binding);
 
 /* Adds `local` to `outer`, as a name for the value of `source`. */
 const Binding *lower_bind(Lowering *lowering, const Local *local, const Expr *source, Operand value,

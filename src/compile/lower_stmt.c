@@ -90,18 +90,23 @@ static void lower_for(Lowering *lowering, const Stmt *stmt) {
   label_place(builder, end);
 }
 
-/* Makes the row that a {...} stands for. */
-static Ref lower_row(Lowering *lowering, const Expr *row) {
+/* Sets what the operation stores: `source`, or absent if that is NULL. */
+static void lower_stored(Lowering *lowering, const Expr *source, Op *store) {
   Builder *builder = &lowering->builder;
-  Ref made = builder_register(builder);
-  builder_add(builder, (Op){OP_NEW_ROW, .to = made});
-  for (const Expr *field = row->items; field; field = field->next) {
-    Op set = {OP_SET_FIELD, field->slot, .a = made, .is_new_row = field->left->kind == EXPR_ROW};
-    set.b = set.is_new_row ? lower_row(lowering, field->left)
-                           : builder_load(builder, lower_value(lowering, field->left));
+  if (!source || source->kind != EXPR_ROW) {
+    Operand value = source ? lower_value(lowering, source) : builder_constant(builder, ABSENT);
+    store->b = builder_load(builder, value);
+    store->is_made = store->b.bank == BANK_CONSTANT && value.known->kind == VALUE_STRING;
+    return;
+  }
+  store->is_made = true;
+  store->b = builder_register(builder);
+  builder_add(builder, (Op){OP_NEW_ROW, .to = store->b});
+  for (const Expr *field = source->items; field; field = field->next) {
+    Op set = {OP_SET_FIELD, field->slot, .a = store->b};
+    lower_stored(lowering, field->left, &set);
     builder_add(builder, set);
   }
-  return made;
 }
 
 /* Fills in the operation's place. Where a row on the way is missing, the code goes on at `rare`. */
@@ -133,8 +138,7 @@ static void lower_change(Lowering *lowering, const Stmt *stmt) {
   Label end = label_new(builder);
   bool makes_rows = source && place->kind != EXPR_GLOBAL && place->left->kind != EXPR_LOCAL &&
                     place->left->kind != EXPR_CALL;
-  Op op = {stmt->kind == STMT_ADD ? OP_ADD_GLOBAL : OP_SET_GLOBAL,
-           .is_new_row = source && source->kind == EXPR_ROW};
+  Op op = {stmt->kind == STMT_ADD ? OP_ADD_GLOBAL : OP_SET_GLOBAL};
   lower_place(lowering, place, &op, makes_rows ? rare : end);
   if (stmt->kind == STMT_ASSIGN && source->kind == EXPR_ADD) {
     /* The evaluator adds to a string in place. */
@@ -145,14 +149,11 @@ static void lower_change(Lowering *lowering, const Stmt *stmt) {
     Ref right = builder_load(builder, lower_value(lowering, source->right));
     op.b = builder_register(builder);
     builder_add(builder, (Op){OP_ARITHMETIC, EXPR_ADD, op.b, left, right});
-  } else if (op.is_new_row) {
-    op.b = lower_row(lowering, source);
   } else {
-    op.b = builder_load(builder,
-                        source ? lower_value(lowering, source) : builder_constant(builder, ABSENT));
+    lower_stored(lowering, source, &op);
   }
-  if (stmt->kind == STMT_ADD && (op.b.bank != BANK_CONSTANT || source->kind != EXPR_CONSTANT ||
-                                 source->constant.kind != VALUE_INTEGER))
+  if (stmt->kind == STMT_ADD &&
+      (source->kind != EXPR_CONSTANT || source->constant.kind != VALUE_INTEGER))
     builder_require(builder, (Op){OP_HAS_KIND, VALUE_INTEGER, .a = op.b}, rare);
   builder_add(builder, op);
   else_by_plain_evaluator(lowering, stmt, rare);
@@ -190,8 +191,7 @@ static void lower_emit(Lowering *lowering, const Stmt *stmt) {
     return;
   }
   for (const Binding *each = parameters; each; each = each->outer)
-    builder_add(builder, (Op){OP_MOVE, .to = local_ref(each->local),
-                              .a = builder_load(builder, each->operand)});
+    lower_store_binding(lowering, each);
   if (stmt->value)
     builder_add(builder,
                 (Op){OP_EMIT_WITH, .a = builder_load(builder, lower_value(lowering, stmt->value)),
@@ -319,9 +319,9 @@ static Path *path_of(Builder *builder, const Expr *expr) {
                     : builder->root;
 }
 
-Code lower_event(const Decl *event, From side, const Value *const *known, const CompileHost *host,
-                 Arena *arena) {
-  Lowering lowering = {.host = host, .side = side};
+Code lower_event(const Program *program, const Decl *event, From side, const Value *const *known,
+                 const CompileHost *host, Arena *arena) {
+  Lowering lowering = {.program = program, .host = host, .side = side};
   builder_init(&lowering.builder, arena);
   const Selectors *selectors = selectors_of(event, arena);
   const Binding *parameters = NULL;
@@ -334,8 +334,8 @@ Code lower_event(const Decl *event, From side, const Value *const *known, const 
     } else {
       Operand value = {OPERAND_REF, local_ref(subject->local), .known = known[i],
                        .is_selector = true};
-      parameters =
-          arena_copy(arena, &(Binding){subject->local, value, parameters}, sizeof(Binding));
+      parameters = arena_copy(arena, &(Binding){subject->local, value, parameters, subject->local},
+                              sizeof(Binding));
     }
   }
   lower_handlers(&lowering, event, parameters);

@@ -97,8 +97,14 @@ static void lower_type_test(Lowering *lowering, Operand value, const Type *type,
 
 static void lower_shape_test(Lowering *lowering, const Expr *test, Targets targets) {
   Operand name = test->type ? (Operand){0} : lower_value(lowering, test->right->left);
-  if (test->type ? may_use_locals(test->type) : !name.known) {
+  if (test->type && may_use_locals(test->type)) {
     by_plain_evaluator(lowering, test, targets);
+    return;
+  }
+  if (!test->type && !name.known) {
+    Op op = {OP_METHOD_IS, .b = builder_load(&lowering->builder, name), .expr = test->right};
+    op.a = builder_load(&lowering->builder, lower_value(lowering, test->left));
+    branch(lowering, op, targets);
     return;
   }
   const Method *method = test->type ? NULL : method_named(test->right->decl, *name.known);
@@ -139,18 +145,11 @@ static void lower_if_test(Lowering *lowering, const Expr *expr, Targets targets)
   lower_test(lowering, expr->third, (Targets){targets.yes, targets.no});
 }
 
-static void lower_truth(Lowering *lowering, const Expr *expr, Targets targets) {
-  Operand value = lower_value(lowering, expr);
-  if (expr->in_expect) /* a test against a JSON Schema, which gives absent when it cannot tell */
-    lower_require_value(lowering, value, targets.unknown);
-  if (value.known)
-    decide(lowering, value_is_true(*value.known), targets);
-  else
-    branch(lowering, (Op){OP_TRUE, .a = builder_load(&lowering->builder, value)}, targets);
-}
-
 void lower_test(Lowering *lowering, const Expr *expr, Targets targets) {
-  if (!lower_has_room(lowering) || (expr->kind == EXPR_CALL && !lower_can_inline(expr))) {
+  if (lowering->builder.here == NOWHERE)
+    return;
+  if (!lower_has_room(lowering) || expr_is_schema_test(expr) ||
+      (expr->kind == EXPR_CALL && !lower_can_inline(expr))) {
     by_plain_evaluator(lowering, expr, targets);
     return;
   }
@@ -165,7 +164,7 @@ void lower_test(Lowering *lowering, const Expr *expr, Targets targets) {
     lower_test(lowering, expr->left, negated(targets));
     break;
   case EXPR_HAS:
-    lower_require_value(lowering, lower_value(lowering, expr->left), targets.no);
+    lower_require(lowering, expr->left, false, targets.no);
     builder_jump(&lowering->builder, targets.yes);
     break;
   case EXPR_IS:
@@ -184,6 +183,7 @@ void lower_test(Lowering *lowering, const Expr *expr, Targets targets) {
     lower_if_test(lowering, expr, targets);
     break;
   default:
-    lower_truth(lowering, expr, targets);
+    lower_require(lowering, expr, true, targets.no);
+    builder_jump(&lowering->builder, targets.yes);
   }
 }

@@ -17,14 +17,14 @@ static Operand result_of(Lowering *lowering, Op op) {
   return operand_at(op.to);
 }
 
-static Operand from_state(Operand operand) {
-  operand.is_from_state = true;
+static Operand lent_if(bool is_spliced, Operand operand) {
+  operand.needs_lending = is_spliced;
   return operand;
 }
 
 static Operand by_plain_evaluator(Lowering *lowering, const Expr *expr) {
-  return from_state(
-      result_of(lowering, (Op){OP_EVAL, .expr = expr, .bindings = lowering->bindings}));
+  return lent_if(true,
+                 result_of(lowering, (Op){OP_EVAL, .expr = expr, .bindings = lowering->bindings}));
 }
 
 static Ref load(Lowering *lowering, Operand operand) {
@@ -74,34 +74,65 @@ static Operand hold(Lowering *lowering, Operand operand) {
     operand.items = items;
     return operand;
   }
-  if (operand.is_from_state)
+  if (operand.needs_lending)
     builder_add(&lowering->builder, (Op){OP_LEND, .a = operand.ref});
-  operand.is_from_state = false;
+  operand.needs_lending = false;
   return operand.may_change ? result_of(lowering, (Op){OP_MOVE, .a = operand.ref}) : operand;
 }
 
-static const Binding *binding_new(Lowering *lowering, const Local *local, Operand value,
-                                  const Binding *outer) {
-  return arena_copy(lowering->builder.arena, &(Binding){local, value, outer}, sizeof(Binding));
+static const Binding *find_binding(const Lowering *lowering, const Local *local) {
+  const Binding *binding = lowering->bindings;
+  while (binding && binding->local != local)
+    binding = binding->outer;
+  return binding;
 }
 
-/* A value of the frame and a row know their own locations, which OP_LOCATE tells by `a`. */
-static void locate(Lowering *lowering, const Local *local, const Expr *source, Operand value) {
-  if (!local->is_cited || operand_is_absent(value))
-    return;
-  Ref a = value.form == OPERAND_PATH ? (Ref){BANK_PATH} : load(lowering, value);
+static Binding *binding_copy(Lowering *lowering, Binding binding, const Binding *outer) {
+  binding.outer = outer;
+  return arena_copy(lowering->builder.arena, &binding, sizeof binding);
+}
+
+static bool may_remember(const Expr *source) {
+  return source->kind == EXPR_LOCAL || source->kind == EXPR_GLOBAL || source->kind == EXPR_MEMBER ||
+         source->kind == EXPR_INDEX || source->kind == EXPR_IF || source->kind == EXPR_DEFAULT ||
+         source->kind == EXPR_CALL;
+}
+
+/* A binding that knows where its value came from, if that is ever asked. */
+static Binding locate(Lowering *lowering, const Local *local, const Expr *source, Operand value) {
+  Binding binding = {local, value, .is_in_subject = value.form == OPERAND_PATH};
+  if (!local->is_cited || binding.is_in_subject || operand_is_absent(value) ||
+      !may_remember(source))
+    return binding;
+  if (source->kind == EXPR_LOCAL && !source->local->is_reassigned) {
+    const Binding *earlier = find_binding(lowering, source->local);
+    binding.located_as = earlier ? earlier->located_as : source->local;
+    binding.is_in_subject = earlier && earlier->is_in_subject;
+    return binding;
+  }
+  binding.located_as = local;
   builder_add(&lowering->builder,
-              (Op){OP_LOCATE, .a = a, .expr = source,
-                   .bindings = binding_new(lowering, local, value, lowering->bindings)});
+              (Op){OP_LOCATE, .a = load(lowering, value), .expr = source,
+                   .bindings = binding_copy(lowering, binding, lowering->bindings)});
+  return binding;
+}
+
+void lower_store_binding(Lowering *lowering, const Binding *binding) {
+  if (binding->local->is_cited && binding->located_as != binding->local)
+    builder_add(&lowering->builder, (Op){OP_BIND, .bindings = binding});
+  else
+    move(lowering, local_ref(binding->local), binding->operand);
 }
 
 const Binding *lower_bind(Lowering *lowering, const Local *local, const Expr *source, Operand value,
                           const Binding *outer) {
-  locate(lowering, local, source, value);
+  Binding binding = locate(lowering, local, source, value);
+  value.may_change &= !local->is_reassigned;
+  binding.operand = hold(lowering, value);
+  const Binding *bound = binding_copy(lowering, binding, outer);
   if (!local->is_reassigned)
-    return binding_new(lowering, local, hold(lowering, value), outer);
-  value.may_change = false;
-  move(lowering, local_ref(local), hold(lowering, value));
+    return bound;
+  lower_store_binding(lowering, bound);
   return outer;
 }
 
@@ -111,12 +142,9 @@ const Binding *lower_arguments(Lowering *lowering, const Expr *call) {
   for (const Local *parameter = call->decl->parameters; parameter; parameter = parameter->next) {
     Operand value = lower_value(lowering, argument);
     /* Nothing changes while a func runs, so its arguments need no copies. */
-    if (call->decl->kind == DECL_FUNC) {
-      locate(lowering, parameter, argument, value);
-      bindings = binding_new(lowering, parameter, value, bindings);
-    } else {
-      bindings = lower_bind(lowering, parameter, argument, value, bindings);
-    }
+    bindings = call->decl->kind == DECL_FUNC
+                   ? binding_copy(lowering, locate(lowering, parameter, argument, value), bindings)
+                   : lower_bind(lowering, parameter, argument, value, bindings);
     argument = argument->next;
   }
   return bindings;
@@ -138,9 +166,9 @@ bool lower_can_inline(const Expr *call) {
 
 /* One that has no binding is kept where the plain evaluator keeps it. */
 static Operand lower_local(const Lowering *lowering, const Local *local) {
-  for (const Binding *binding = lowering->bindings; binding; binding = binding->outer)
-    if (binding->local == local)
-      return binding->operand;
+  const Binding *binding = find_binding(lowering, local);
+  if (binding)
+    return binding->operand;
   return (Operand){OPERAND_REF, local_ref(local), .may_change = local->is_reassigned};
 }
 
@@ -162,14 +190,37 @@ static Operand member_of_path(Lowering *lowering, Operand base, JsonKey key) {
                    .is_selector = path->is_selector};
 }
 
-static Operand lower_member(Lowering *lowering, const Expr *access) {
-  Operand base = lower_value(lowering, access->left);
+static Operand member_of(Lowering *lowering, Operand base, const Expr *access) {
   if (base.known)
     return constant(lowering, ABSENT);
   if (base.form == OPERAND_PATH)
     return member_of_path(lowering, base, access->field->key);
-  return from_state(result_of(
-      lowering, (Op){OP_MEMBER, access->slot, .a = load(lowering, base), .expr = access}));
+  return lent_if(access->field->is_spliced,
+                 result_of(lowering, (Op){OP_MEMBER, access->slot, .a = load(lowering, base),
+                                          .expr = access}));
+}
+
+static Operand lower_member(Lowering *lowering, const Expr *access) {
+  return member_of(lowering, lower_value(lowering, access->left), access);
+}
+
+void lower_require(Lowering *lowering, const Expr *expr, bool is_truth, Label otherwise) {
+  Builder *builder = &lowering->builder;
+  bool is_member = expr->kind == EXPR_MEMBER;
+  Operand value = lower_value(lowering, is_member ? expr->left : expr);
+  if (is_member && value.form == OPERAND_REF && !value.known) {
+    Op test = {is_truth ? OP_MEMBER_TRUE : OP_HAS_MEMBER, expr->slot, .a = value.ref, .expr = expr};
+    builder_require(builder, test, otherwise);
+    return;
+  }
+  if (is_member)
+    value = member_of(lowering, value, expr);
+  if (!is_truth)
+    lower_require_value(lowering, value, otherwise);
+  else if (!value.known)
+    builder_require(builder, (Op){OP_TRUE, .a = load(lowering, value)}, otherwise);
+  else if (!value_is_true(*value.known))
+    builder_jump(builder, otherwise);
 }
 
 static Operand lower_index(Lowering *lowering, const Expr *access) {
@@ -186,16 +237,17 @@ static Operand lower_index(Lowering *lowering, const Expr *access) {
   if (base.form == OPERAND_PATH && key.known && key.known->kind == VALUE_STRING)
     return member_of_path(lowering, base, json_key(value_text(*key.known)));
 
+  bool is_spliced = lowering->program->has_spliced_entries;
   Ref table = load(lowering, base);
   if (key.form == OPERAND_REF)
-    return from_state(result_of(lowering, (Op){OP_ENTRY, .a = table, .b = key.ref}));
+    return lent_if(is_spliced, result_of(lowering, (Op){OP_ENTRY, .a = table, .b = key.ref}));
   /* Many tables are empty most of the time, and then the key need not be made. */
   Ref to = builder_register(builder);
   Label end = label_new(builder);
   builder_require(builder, (Op){OP_MAY_HOLD, .to = to, .a = table}, end);
   builder_add(builder, (Op){OP_ENTRY, .to = to, .a = table, .b = builder_load_key(builder, key)});
   label_place(builder, end);
-  return from_state(operand_at(to));
+  return lent_if(is_spliced, operand_at(to));
 }
 
 static Operand lower_method(Lowering *lowering, const Expr *part) {
@@ -261,6 +313,19 @@ static Operand lower_list(Lowering *lowering, const Expr *list) {
   return tuple;
 }
 
+static Operand lower_text(Lowering *lowering, const Expr *text) {
+  Operand parts = lower_list(lowering, text);
+  Buf known = {0};
+  size_t count = 0;
+  for (const Operand *part = parts.items;
+       count < parts.count && part->known && part->known->kind == VALUE_STRING; part++, count++)
+    buf_add(&known, value_text(*part->known));
+  Str whole = arena_str(lowering->builder.arena, buf_str(&known));
+  buf_free(&known);
+  return count == parts.count ? constant(lowering, value_string(whole))
+                              : operand_at(builder_join(&lowering->builder, parts, OP_TEXT));
+}
+
 /* Gives `first` or `second`, whichever a test that goes on at `targets` chooses. A NULL expression
  * stands for the operand beside it. */
 typedef struct {
@@ -271,7 +336,7 @@ typedef struct {
 static Operand lower_choice(Lowering *lowering, Targets targets, Choice first, Choice second) {
   Builder *builder = &lowering->builder;
   bool is_open = label_is_used(builder, targets.yes) && label_is_used(builder, targets.no);
-  Operand result = from_state(operand_at(builder_register(builder)));
+  Operand result = operand_at(builder_register(builder));
   Label end = label_new(builder);
   for (int i = 0; i < 2; i++) {
     Choice choice = i == 0 ? first : second;
@@ -279,6 +344,7 @@ static Operand lower_choice(Lowering *lowering, Targets targets, Choice first, C
     if (builder->here == NOWHERE)
       continue;
     Operand value = choice.expr ? lower_value(lowering, choice.expr) : choice.operand;
+    result.needs_lending |= value.needs_lending;
     if (is_open)
       move(lowering, result.ref, value);
     else
@@ -305,17 +371,16 @@ static Operand lower_default(Lowering *lowering, const Expr *expr) {
 static Operand lower_conditional(Lowering *lowering, const Expr *expr) {
   Targets targets = two_ways(lowering);
   lower_test(lowering, expr->left, targets);
-  return lower_choice(lowering, targets, (Choice){.expr = expr->right}, (Choice){.expr = expr->third});
+  return lower_choice(lowering, targets, (Choice){.expr = expr->right},
+                      (Choice){.expr = expr->third});
 }
 
 static Operand lower_boolean(Lowering *lowering, const Expr *condition) {
   Targets targets = two_ways(lowering);
   lower_test(lowering, condition, targets);
-  Operand value =
-      lower_choice(lowering, targets, (Choice){.operand = constant(lowering, value_boolean(true))},
-                   (Choice){.operand = constant(lowering, value_boolean(false))});
-  value.is_from_state = false;
-  return value;
+  return lower_choice(lowering, targets,
+                      (Choice){.operand = constant(lowering, value_boolean(true))},
+                      (Choice){.operand = constant(lowering, value_boolean(false))});
 }
 
 void lower_loop(Lowering *lowering, const Loop *loop, bool is_statement, Targets targets) {
@@ -375,7 +440,7 @@ Operand lower_value(Lowering *lowering, const Expr *expr) {
     return (Operand){OPERAND_REF,
                      {BANK_GLOBAL + expr->storage, expr->slot * lowering->host->global_size},
                      .may_change = true,
-                     .is_from_state = expr->decl->inferred.kinds & KIND_LIST};
+                     .needs_lending = expr->decl->is_spliced};
   case EXPR_FACT:
     return lower_fact(lowering, expr->slot);
   case EXPR_PATH:
@@ -393,6 +458,8 @@ Operand lower_value(Lowering *lowering, const Expr *expr) {
     return lower_function(lowering, expr);
   case EXPR_LIST:
     return lower_list(lowering, expr);
+  case EXPR_TEXT:
+    return lower_text(lowering, expr);
   case EXPR_IF:
     return lower_conditional(lowering, expr);
   case EXPR_FIRST:

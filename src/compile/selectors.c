@@ -54,6 +54,8 @@ static void survey_expr(Survey *survey, const Expr *expr) {
     return;
   if (expr_compares_with_strings(expr) || expr->kind == EXPR_METHOD)
     note(survey, expr->left, 1);
+  for (const Expr *part = expr->items; part && expr->kind == EXPR_TEXT; part = part->next)
+    note(survey, part, 1);
   if (expr->kind == EXPR_CALL)
     survey_callee(survey, expr, true);
   if (expr->kind >= EXPR_MAP && expr->kind <= EXPR_FIRST)

@@ -64,8 +64,9 @@ OUT_OF_LINE static const Code *add(const Program *program, const Decl *event, Va
   const Code *code = find(variants, &key);
   if (!code) {
     Variant *variant = ARENA_NEW(&store->arena, Variant);
-    *variant = (Variant){key, lower_event(event, key.side, key.values, host, &store->arena),
-                         variants->buckets[bucket_of(&key)]};
+    *variant =
+        (Variant){key, lower_event(program, event, key.side, key.values, host, &store->arena),
+                  variants->buckets[bucket_of(&key)]};
     variants->buckets[bucket_of(&key)] = variant;
     variants->count++;
     code = &variant->code;

@@ -51,14 +51,7 @@ Verdict eval_comparison(Machine *machine, const Expr *comparison, Value a, Value
     return a.kind == VALUE_STRING ? matches(machine, comparison->pattern, value_text(a))
                                   : VERDICT_UNKNOWN;
   int order;
-  if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER)
-    order = (a.integer > b.integer) - (a.integer < b.integer);
-  else if (!values_order(a, b, &order))
-    return VERDICT_UNKNOWN;
-  return kind == EXPR_LESS         ? order < 0
-         : kind == EXPR_LESS_EQUAL ? order <= 0
-         : kind == EXPR_GREATER    ? order > 0
-                                   : order >= 0;
+  return values_order(a, b, &order) ? eval_order_holds(kind, order) : VERDICT_UNKNOWN;
 }
 
 /* Outside an `expect`, what cannot be compared is unequal, and in no order. */

@@ -29,6 +29,14 @@ Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b);
 /* Unknown when a side is absent, or when the two cannot be put in order or matched. */
 Verdict eval_comparison(Machine *machine, const Expr *comparison, Value a, Value b);
 
+/* For `<`, `<=`, `>` and `>=`, given how the two sides are ordered, as by memcmp. */
+static inline bool eval_order_holds(ExprKind comparison, int order) {
+  return comparison == EXPR_LESS         ? order < 0
+         : comparison == EXPR_LESS_EQUAL ? order <= 0
+         : comparison == EXPR_GREATER    ? order > 0
+                                         : order >= 0;
+}
+
 /* The cell that an EXPR_MEMBER or EXPR_INDEX names in `row`, or NULL. */
 Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access);
 

@@ -98,8 +98,9 @@ static Value new_request(const Pairer *pairer, Value id) {
       [REQUEST_MESSAGE] = machine->subject.value,
   };
   for (size_t i = 0; i < REQUEST_FIELDS; i++)
-    if (pairer->spec->fields[i])
-      set_field(&machine->state, request, pairer->spec->fields[i]->slot, values[i], here);
+    if (pairer->spec->fields[i] && !value_is_absent(values[i]))
+      *state_obtain_field(&machine->state, request.row, pairer->spec->fields[i]->slot) =
+          (Cell){i == REQUEST_ASKER ? values[i] : state_keep(&machine->state, values[i]), here};
   return request;
 }
 

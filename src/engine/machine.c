@@ -77,6 +77,7 @@ void machine_free(Machine *machine) {
   matcher_free(machine->matcher);
   validator_free(machine->validator);
   json_doc_free(&machine->schema_input);
+  buf_free(&machine->joined);
   VEC_FREE(&machine->marks);
   free(machine->locals);
   free(machine->local_locations);

@@ -55,6 +55,7 @@ typedef struct Machine {
   Matcher *matcher;          /* made when first needed */
   Validator *validator;      /* likewise */
   JsonDoc schema_input;      /* a computed value, scanned for the validator */
+  Buf joined;                /* room for putting a string together */
   VEC(Mark) marks;
 
   const Item *item;

@@ -169,14 +169,18 @@ bool shape_matches(Machine *machine, const Type *type, Value value) {
   }
 }
 
+const Type *shape_of_method(const Expr *part, Value name, Value tested) {
+  const Method *method = method_named(part->decl, name);
+  bool is_left_out =
+      method && part->slot == METHOD_PARAMS && method->may_lack_params && value_is_absent(tested);
+  return is_left_out ? NULL : method_shape(method, part->slot);
+}
+
 const Type *shape_tested(Machine *machine, const Expr *test) {
   if (test->type)
     return test->type;
-  const Method *method = method_named(test->right->decl, eval(machine, test->right->left));
-  if (!method || test->right->slot == METHOD_RESULT)
-    return method_shape(method, METHOD_RESULT);
-  bool may_be_left_out = method->may_lack_params && value_is_absent(eval(machine, test->left));
-  return may_be_left_out ? NULL : method->params;
+  Value name = eval(machine, test->right->left);
+  return shape_of_method(test->right, name, eval(machine, test->left));
 }
 
 static bool is_enumeration(const Type *type) {

@@ -23,6 +23,9 @@ static ALWAYS_INLINE bool shape_node_matches(Machine *machine, const Type *type,
 /* The type that an EXPR_IS tests for. NULL when a `methods` table asks nothing of the value. */
 const Type *shape_tested(Machine *machine, const Expr *test);
 
+/* The same from the EXPR_METHOD after `is`, with the values on both sides. */
+const Type *shape_of_method(const Expr *part, Value name, Value tested);
+
 typedef struct {
   enum {
     MISMATCH_TYPE,

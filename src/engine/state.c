@@ -9,7 +9,7 @@ typedef struct {
   uint64_t is_lent : 1;
 } Header;
 
-enum { MALLOC_OVERHEAD = 16, FIELDS_AT_FIRST = 2 };
+enum { MALLOC_OVERHEAD = 16, FIELDS_AHEAD_MAX = 8 };
 
 void state_init(State *state, size_t field_count) {
   *state = (State){.layout_size = sizeof(FieldOrder) + field_count * sizeof(uint32_t)};
@@ -123,6 +123,13 @@ static FieldOrder *layout_with(State *state, FieldOrder *layout, uint32_t name) 
   child->next_sibling = layout->first_child;
   child->last_name = name;
   child->positions[name] = ++child->count;
+  child->parent = layout;
+  child->usual_count = child->count;
+  /* Only the first row to go this way counts, so that one odd row does not make all others large.
+   */
+  for (FieldOrder *earlier = child; earlier->parent && !earlier->next_sibling;
+       earlier = earlier->parent)
+    earlier->parent->usual_count = MIN_OF(child->count, earlier->parent->count + FIELDS_AHEAD_MAX);
   return layout->first_child = child;
 }
 
@@ -130,14 +137,15 @@ Cell *state_obtain_field(State *state, Row *row, uint32_t name) {
   if (row->layout->positions[name])
     return row_field(row, name);
   size_t used = row->layout->count * sizeof(Cell);
-  if (!row->fields || used == header_of(row->fields)->size) {
-    Cell *fields = block_new(state, used ? 2 * used : FIELDS_AT_FIRST * sizeof(Cell));
+  row->layout = layout_with(state, row->layout, name);
+  if (!row->fields || used + sizeof(Cell) > header_of(row->fields)->size) {
+    Cell *fields =
+        block_new(state, MAX_OF(row->layout->usual_count * sizeof(Cell), used + used / 2));
     if (row->fields)
       memcpy(fields, row->fields, used);
     block_discard(state, row->fields);
     row->fields = fields;
   }
-  row->layout = layout_with(state, row->layout, name);
   return memset(&row->fields[row->layout->count - 1], 0, sizeof(Cell));
 }
 

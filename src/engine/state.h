@@ -18,9 +18,10 @@ typedef struct {
 /* Where a row keeps each field. Rows that were given the same fields in the same order share one,
  * so reading a field takes no search. */
 typedef struct FieldOrder {
-  struct FieldOrder *first_child, *next_sibling; /* those with one field more */
+  struct FieldOrder *parent, *first_child, *next_sibling; /* a child has one field more */
   uint32_t last_name;
   uint32_t count;
+  uint32_t usual_count; /* how many fields the first row that came this way went on to have */
   uint32_t positions[]; /* by a field's slot: 1 + the index of its cell, or 0 */
 } FieldOrder;
 

@@ -11,7 +11,7 @@
 #include "engine/ledger.h"
 #include "engine/location.h"
 #include "engine/loop.h"
-#include "engine/shape.h"
+#include "engine/wording.h"
 
 /* Events cannot recurse, so each needs room for one run of its code. */
 struct Activation {
@@ -84,15 +84,27 @@ static Value operand_value(const Activation *run, const Operand *operand) {
   return machine_seal_list(run->machine, list);
 }
 
+static void bind(const Activation *run, const Binding *binding) {
+  Machine *machine = run->machine;
+  uint32_t slot = binding->local->slot;
+  Value value = operand_value(run, &binding->operand);
+  if (binding->local->is_cited && !value.origin)
+    machine->local_locations[slot] = binding->located_as
+                                         ? machine->local_locations[binding->located_as->slot]
+                                     : binding->is_in_subject ? location_of_subject(machine)
+                                                              : (Location){0};
+  machine->locals[slot] = value;
+}
+
 /* Puts the names that are in scope where the plain evaluator looks for them. */
 static Machine *with_locals(const Activation *run, const Binding *bindings) {
   for (; bindings; bindings = bindings->outer)
-    run->machine->locals[bindings->local->slot] = operand_value(run, &bindings->operand);
+    bind(run, bindings);
   return run->machine;
 }
 
 static void locate(const Activation *run, const Op *op) {
-  Value value = operand_value(run, &op->bindings->operand);
+  Value value = *at(run, op->a);
   run->machine->local_locations[op->bindings->local->slot] =
       location_remembered(with_locals(run, op->bindings->outer), op->expr, value);
 }
@@ -108,11 +120,13 @@ static ALWAYS_INLINE Value member(const Activation *run, const Op *op) {
 static Value tuple(const Activation *run, const Op *op) {
   enum { SHORT = 8 };
   Value items[SHORT];
-  bool is_passing = op->code == OP_KEY && op->number <= SHORT;
+  bool is_passing = op->code != OP_LIST && op->number <= SHORT;
   Value list = is_passing ? (Value){.kind = VALUE_LIST, .size = op->number, .items = items}
                           : machine_new_list(run->machine, op->number);
   for (size_t i = 0; i < list.size; i++)
     list.items[i] = live(run, op->refs[i]);
+  if (op->code == OP_TEXT)
+    return wording_join(run->machine, list);
   return is_passing ? key_of_list(run->machine, list) : machine_seal_list(run->machine, list);
 }
 
@@ -142,9 +156,18 @@ static ALWAYS_INLINE Verdict equal(const Activation *run, const Op *op) {
   return values_equal(run->machine, a, b);
 }
 
+static ALWAYS_INLINE Verdict compare(const Activation *run, const Op *op) {
+  const Value *a = at(run, op->a);
+  const Value *b = at(run, op->b);
+  ExprKind kind = op->expr->kind;
+  if (a->kind == VALUE_INTEGER && b->kind == VALUE_INTEGER && kind <= EXPR_GREATER_EQUAL)
+    return eval_order_holds(kind, (a->integer > b->integer) - (a->integer < b->integer));
+  return eval_comparison(run->machine, op->expr, state_live(a), state_live(b));
+}
+
 static ALWAYS_INLINE Cell stored(const Activation *run, const Op *op) {
-  return op->is_new_row ? (Cell){*at(run, op->b), location_of_subject(run->machine)}
-                        : assign_keep(run->machine, live(run, op->b));
+  return op->is_made ? (Cell){*at(run, op->b), location_of_subject(run->machine)}
+                     : assign_keep(run->machine, live(run, op->b));
 }
 
 static bool run_ops(const Activation *run, const Op *op);
@@ -199,6 +222,7 @@ static bool run_ops(const Activation *run, const Op *op) {
       *at(run, op->to) = eval_entry_of(machine, live(run, op->a), live(run, op->b));
       break;
     case OP_KEY:
+    case OP_TEXT:
     case OP_LIST:
       *at(run, op->to) = tuple(run, op);
       break;
@@ -221,6 +245,12 @@ static bool run_ops(const Activation *run, const Op *op) {
     case OP_HAS:
       op = go_if(op, !value_is_absent(live(run, op->a)));
       continue;
+    case OP_MEMBER_TRUE:
+      op = go_if(op, value_is_true(state_live((Value[]){member(run, op)})));
+      continue;
+    case OP_HAS_MEMBER:
+      op = go_if(op, !value_is_absent(state_live((Value[]){member(run, op)})));
+      continue;
     case OP_HAS_NODE:
       op = go_if(op, slot_at(run, op->a.offset)->node);
       continue;
@@ -241,7 +271,7 @@ static bool run_ops(const Activation *run, const Op *op) {
       op = go_by(op, equal(run, op));
       continue;
     case OP_COMPARE:
-      op = go_by(op, eval_comparison(machine, op->expr, live(run, op->a), live(run, op->b)));
+      op = go_by(op, compare(run, op));
       continue;
     case OP_IS:
       op = go_if(op, shape_matches(machine, op->type, live(run, op->a)));
@@ -249,6 +279,12 @@ static bool run_ops(const Activation *run, const Op *op) {
     case OP_NODE_IS: {
       const JsonNode *node = slot_at(run, op->a.offset)->node;
       op = go_if(op, node && shape_node_matches(machine, op->type, node));
+      continue;
+    }
+    case OP_METHOD_IS: {
+      Value value = live(run, op->a);
+      const Type *type = shape_of_method(op->expr, *at(run, op->b), value);
+      op = go_if(op, !type || shape_matches(machine, type, value));
       continue;
     }
     case OP_ANY_LOSS:
@@ -299,6 +335,9 @@ static bool run_ops(const Activation *run, const Op *op) {
     case OP_EXECUTE:
       op = go_if(op, execute_statement(with_locals(run, op->bindings), op->stmt));
       continue;
+    case OP_BIND:
+      bind(run, op->bindings);
+      break;
     case OP_LOCATE:
       if (!at(run, op->a)->origin && at(run, op->a)->kind != VALUE_ROW &&
           at(run, op->a)->kind != VALUE_ABSENT)
@@ -345,8 +384,17 @@ static bool fold(void *context, const Expr *expr, Value *value) {
   return is_within_limits;
 }
 
+static const JsonNode *selector_node(Machine *machine, const Expr *path) {
+  if (!path->left)
+    return machine->subject.value.kind == VALUE_JSON ? machine->subject.value.node : NULL;
+  const JsonNode *parent = selector_node(machine, path->left);
+  return parent ? indexes_member(machine, parent, &path->field->key) : NULL;
+}
+
 static Value read_selector(void *context, const Expr *selector) {
-  return eval(context, selector);
+  Machine *machine = context;
+  return selector->kind == EXPR_PATH ? machine_value_of(machine, selector_node(machine, selector))
+                                     : state_live(&machine->locals[selector->slot]);
 }
 
 static void make_room(char **bank, uint32_t *room, uint32_t count, size_t size) {

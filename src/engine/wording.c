@@ -13,15 +13,19 @@
 
 enum { FRAME_VALUE_WIDTH = 72, OTHER_TEXT_WIDTH = 240 };
 
-Value wording_take(Machine *machine, Buf *text) {
-  Value string = ABSENT;
-  if (text->size > LIMIT_FRAME_BYTES)
+static Value keep_string(Machine *machine, Str text) {
+  if (text.size > LIMIT_FRAME_BYTES)
     machine->limit = "a string that the rules made is over the frame limit of 256 MiB";
-  else
-    string = value_string(arena_str(&machine->scratch, buf_str(text)));
-  buf_free(text);
-  machine_spend(machine, string.size / BYTES_PER_STEP);
+  if (machine->limit || !machine_spend(machine, text.size / BYTES_PER_STEP))
+    return ABSENT;
+  Value string = value_string(arena_str(&machine->scratch, text));
   return machine_is_within_limits(machine) ? string : ABSENT;
+}
+
+Value wording_take(Machine *machine, Buf *text) {
+  Value string = keep_string(machine, buf_str(text));
+  buf_free(text);
+  return string;
 }
 
 /* The fewest digits that read back as the same number. */
@@ -108,6 +112,18 @@ Value wording_interpolate(Machine *machine, const Expr *expr) {
       add_value(machine, &text, eval(machine, part), false);
   }
   return wording_take(machine, &text);
+}
+
+Value wording_join(Machine *machine, Value parts) {
+  Buf *text = &machine->joined;
+  text->size = 0;
+  for (size_t i = 0; i < parts.size; i++) {
+    if (parts.items[i].kind == VALUE_STRING)
+      buf_add(text, value_text(parts.items[i]));
+    else
+      add_json(machine, text, parts.items[i]);
+  }
+  return keep_string(machine, buf_str(text));
 }
 
 Value wording_json(Machine *machine, Value value) {

@@ -10,6 +10,9 @@ Value wording_take(Machine *machine, Buf *text);
 /* `expr` is an EXPR_TEXT. */
 Value wording_interpolate(Machine *machine, const Expr *expr);
 
+/* The same from the values of its parts, for a text that goes into no finding. */
+Value wording_join(Machine *machine, Value parts);
+
 Value wording_json(Machine *machine, Value value);
 
 /* These append text as it is, and a node as JSON. They always mask and clip. */

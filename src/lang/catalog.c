@@ -228,6 +228,8 @@ static const Program *compile_detector(Catalog *catalog, Entry *entry, Diagnosti
   pthread_mutex_lock(&catalog->lock);
   if (!entry->detector) {
     PackSource heading = {entry->files.info.name, entry->files.heading, 1, NULL};
+    /* A user's pack may fail here, and then be tried again. */
+    heading.parsed = entry->files.info.is_builtin ? entry->files.decls : NULL;
     entry->detector = program_compile(heading.name, &heading, 1, COMPILE_DETECT, diagnostics);
   }
   const Program *detector = entry->detector;

@@ -8,12 +8,9 @@ static bool is_name_character(char c) {
 }
 
 static const char *skip_space_and_comments(const char *at, const char *end) {
-  for (bool in_comment = false; at < end; at++) {
-    in_comment = *at == '#' || (in_comment && *at != '\n');
-    if (!in_comment && !char_is_space(*at))
-      break;
-  }
-  return at;
+  while (at && at < end && (char_is_space(*at) || *at == '#'))
+    at = *at == '#' ? memchr(at, '\n', (size_t)(end - at)) : at + 1;
+  return at ? at : end;
 }
 
 static size_t word_size(Str rest) {
@@ -27,11 +24,44 @@ static size_t word_size(Str rest) {
 }
 
 static size_t symbol_size(Str rest) {
-  static const char *const pairs[] = {"==", "!=", "<=", ">=", "+=", "-=", "??", "->"};
-  for (size_t i = 0; i < COUNT_OF(pairs); i++)
-    if (str_starts_with(rest, (Str){pairs[i], 2}))
-      return 2;
-  return rest.data[0] && strchr("{}[]().,:?|~=<>+-*/%", rest.data[0]) ? 1 : 0;
+  char first = rest.data[0];
+  char second = rest.size > 1 ? rest.data[1] : ' ';
+  if ((second == '=' && first && strchr("=!<>+-", first)) || (first == '?' && second == '?') ||
+      (first == '-' && second == '>'))
+    return 2;
+  return first && strchr("{}[]().,:?|~=<>+-*/%", first) ? 1 : 0;
+}
+
+/* The words that cannot be names, by their first letter. */
+static bool is_keyword(Str word) {
+  static const char *const keywords[26][6] = {
+      ['a' - 'a'] = {"absent", "absorbing", "and", "as", "at"},
+      ['b' - 'a'] = {"blame"},
+      ['d' - 'a'] = {"delete"},
+      ['e' - 'a'] = {"else", "emit", "expect"},
+      ['f' - 'a'] = {"false", "for"},
+      ['h' - 'a'] = {"has"},
+      ['i' - 'a'] = {"if", "in", "is"},
+      ['l' - 'a'] = {"let"},
+      ['m' - 'a'] = {"mark"},
+      ['n' - 'a'] = {"not", "null"},
+      ['o' - 'a'] = {"or"},
+      ['p' - 'a'] = {"push"},
+      ['r' - 'a'] = {"report", "require", "return"},
+      ['s' - 'a'] = {"see", "splice"},
+      ['t' - 'a'] = {"then", "true"},
+      ['w' - 'a'] = {"where", "with"},
+  };
+  if (word.size < 2 || word.data[0] < 'a' || word.data[0] > 'z')
+    return false;
+  for (const char *const *keyword = keywords[word.data[0] - 'a']; *keyword; keyword++)
+    if ((*keyword)[1] == word.data[1] && str_is(word, *keyword))
+      return true;
+  return false;
+}
+
+bool lexer_at_keyword(const Lexer *lexer) {
+  return lexer->kind == TOKEN_NAME && is_keyword(lexer->token);
 }
 
 void lexer_fail(Lexer *lexer, Span span, const char *message) {
@@ -56,9 +86,8 @@ void lexer_resume(Lexer *lexer, const char *at) {
   } else if (first == '"' || first == '\'') {
     lexer->kind = TOKEN_QUOTE;
     lexer->token.size = 1;
-  } else if (symbol_size(rest)) {
+  } else if ((lexer->token.size = symbol_size(rest))) {
     lexer->kind = TOKEN_SYMBOL;
-    lexer->token.size = symbol_size(rest);
   } else {
     Str stray = utf8_prefix(rest, 1);
     lexer->has_failed = true;

@@ -30,6 +30,8 @@ void lexer_fail(Lexer *lexer, Span span, const char *message);
 /* Reads the token at or after `at`, for a caller that has read up to there itself. */
 void lexer_resume(Lexer *lexer, const char *at);
 
+bool lexer_at_keyword(const Lexer *lexer);
+
 /* Widens the token over hyphens and slashes, as in the name of a rule. */
 void lexer_widen(Lexer *lexer);
 

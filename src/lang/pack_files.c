@@ -14,7 +14,7 @@ static bool is_rule_file(const char *name) {
 /* Parses one file, and takes it as the heading if it has the `pack` line. */
 static void look_for_heading(PackFiles *pack, const SourceFile *file, Arena *arena,
                              Diagnostics *syntax, Diagnostics *misplaced) {
-  const Decl *decls = parse_file(file, arena, syntax);
+  Decl *decls = parse_file(file, arena, syntax);
   for (const Decl *decl = decls; decl; decl = decl->next) {
     if (decl->kind == DECL_PACK && pack->heading) {
       diagnose_error(misplaced, decl->name, "this is pack '%s' already; give each its own folder",

@@ -10,7 +10,7 @@ typedef struct {
   const SourceFile *files; /* by name */
   size_t file_count;
   const SourceFile *heading; /* the one that has the `pack` line */
-  const Decl *decls;         /* of that file, only parsed */
+  Decl *decls;               /* of that file, as parsed; the detector is made from them */
 } PackFiles;
 
 /* Each allocates in `arena`. */

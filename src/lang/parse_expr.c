@@ -228,6 +228,9 @@ static Expr *parse_prefix(Parser *parser) {
 }
 
 static const Operator *next_operator(const Parser *parser) {
+  const Lexer *lexer = &parser->lexer;
+  if (lexer->kind == TOKEN_END || !strchr("oain=!<>~?+-*/%", lexer->token.data[0]))
+    return NULL;
   for (size_t i = 0; i < COUNT_OF(operators); i++)
     if (parser_at(parser, operators[i].token))
       return &operators[i];

@@ -33,13 +33,15 @@ static const char *read_piece(Parser *parser, const char *at, Span quote, Buf *t
   static const char letters[] = "nrt\"\\{}";
   static const char meanings[] = "\n\r\t\"\\{}";
   bool is_raw = quote.text.data[0] == '\'';
+  const char *unread = at;
   for (const char *end = lexer_end(&parser->lexer); at < end && *at != '\n'; at++) {
-    if (*at == quote.text.data[0] || (*at == '{' && !is_raw))
-      return at;
-    if (*at != '\\' || is_raw || at + 1 == end) {
-      buf_add_char(text, *at);
+    bool is_last = *at == quote.text.data[0] || (*at == '{' && !is_raw);
+    if (!is_last && (*at != '\\' || is_raw || at + 1 == end))
       continue;
-    }
+    buf_add(text, str_between(unread, at));
+    if (is_last)
+      return at;
+    unread = at + 2;
     const char *letter = memchr(letters, at[1], sizeof letters - 1);
     if (!letter) {
       parser_fail(parser, (Span){quote.file, {at, 2}},

@@ -3,13 +3,6 @@
 #include "base/limits.h"
 #include "base/mem.h"
 
-static const char *const keywords[] = {
-    "absent", "absorbing", "and",    "as",   "at",   "blame", "delete", "else",
-    "emit",   "expect",    "false",  "for",  "has",  "if",    "in",     "is",
-    "let",    "mark",      "not",    "null", "or",   "push",  "report", "require",
-    "return", "see",       "splice", "then", "true", "where", "with",
-};
-
 void parser_fail(Parser *parser, Span span, const char *message) {
   lexer_fail(&parser->lexer, span, message);
 }
@@ -58,13 +51,6 @@ void parser_descend(Parser *parser) {
 Span parser_span_from(const Parser *parser, Span start) {
   start.text = str_between(start.text.data, MAX_OF(start.text.data, parser->lexer.previous_end));
   return start;
-}
-
-bool parser_at_keyword(const Parser *parser) {
-  for (size_t i = 0; i < COUNT_OF(keywords); i++)
-    if (parser_at(parser, keywords[i]))
-      return true;
-  return false;
 }
 
 Span parse_word(Parser *parser, const char *wanted) {

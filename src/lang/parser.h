@@ -18,13 +18,17 @@ typedef struct {
 } Parser;
 
 /* Most tokens that are tried differ at once, and every start of a program pays for trying them. */
-static inline bool parser_at(const Parser *parser, const char *token) {
+static ALWAYS_INLINE bool parser_at(const Parser *parser, const char *token) {
   const Lexer *lexer = &parser->lexer;
   return lexer->kind != TOKEN_END && lexer->token.data[0] == token[0] &&
          str_is(lexer->token, token);
 }
 
-static inline bool parser_accept(Parser *parser, const char *token) {
+static inline bool parser_at_keyword(const Parser *parser) {
+  return lexer_at_keyword(&parser->lexer);
+}
+
+static ALWAYS_INLINE bool parser_accept(Parser *parser, const char *token) {
   if (!parser_at(parser, token))
     return false;
   lexer_advance(&parser->lexer);
@@ -52,7 +56,6 @@ void parser_descend(Parser *parser);
 /* From `start` to the end of the last token taken. */
 Span parser_span_from(const Parser *parser, Span start);
 
-bool parser_at_keyword(const Parser *parser);
 Span parse_word(Parser *parser, const char *wanted); /* any name, keywords too */
 Span parse_name(Parser *parser);                     /* no keyword */
 Span parse_rule_name(Parser *parser);

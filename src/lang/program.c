@@ -27,7 +27,8 @@ static void parse_pack(Program *program, const PackSource *source, Diagnostics *
   VEC_PUSH(&program->packs, pack);
 
   Decl **tail = &pack->decls;
-  for (size_t i = 0; i < source->file_count; i++)
+  *tail = source->parsed;
+  for (size_t i = 0; !source->parsed && i < source->file_count; i++)
     for (*tail = parse_file(&source->files[i], &program->arena, diagnostics); *tail;)
       tail = &(*tail)->next;
 }

@@ -34,7 +34,8 @@ struct Program {
   CodeStore *code;
   VEC(Pattern *) patterns;
   SchemaFiles schema_files;
-  bool has_probes; /* then it is run by the plain evaluator alone */
+  bool has_spliced_entries; /* as FieldName.is_spliced, of the entries of any table */
+  bool has_probes;          /* then it is run by the plain evaluator alone */
   const struct Site *sites;
 };
 
@@ -43,6 +44,7 @@ typedef struct {
   const SourceFile *files;
   size_t file_count;
   const bool *uses; /* by index among the packs that are compiled together */
+  Decl *parsed;     /* unless NULL, what the files hold; the program takes them over */
 } PackSource;
 
 typedef enum {

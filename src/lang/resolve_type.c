@@ -201,9 +201,11 @@ static const Type *type_under(const Expr *test, const Expr *expr) {
 }
 
 static bool is_closed_to(const Type *type, Nearest *nearest) {
+  if (!type->is_closed || type->inner || type_member(type, nearest->wanted))
+    return false;
   for (const TypeMember *member = type->members; member; member = member->next)
     nearest_offer(nearest, member->key.name);
-  return type->is_closed && !type->inner && !type_member(type, nearest->wanted);
+  return true;
 }
 
 /* Of a union, every alternative that is an object must be closed to the member. */

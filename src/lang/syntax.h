@@ -42,6 +42,7 @@ typedef struct {
   JsonKey key;
   uint32_t id;
   Inferred inferred;         /* of the fields with this name */
+  bool is_spliced;           /* a `push` or a `splice` changes such a field in place */
   struct FieldOwner *owners; /* see fields.h */
 } FieldName;
 
@@ -386,6 +387,7 @@ struct Decl {
   Compiled *compiled;
   uint32_t slot;     /* of a global or an event; of the field that holds a rule's deadline */
   bool is_used;      /* a rule is raised, a global written, an event emitted */
+  bool is_spliced;   /* as FieldName.is_spliced, of a var */
   bool is_cited;     /* as Local.is_cited, of a func's value */
   Inferred inferred; /* of a global, or of a func's value */
 };
