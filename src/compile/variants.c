@@ -2,8 +2,13 @@
  * it is linked in, and never changes afterwards. */
 #include "compile/lower.h"
 
-/* Past this many, a set of values that is new gets the variant that knows none of them. */
-enum { VARIANTS_MAX = 512, VARIANT_BUCKETS = 64 };
+#include "base/limits.h"
+
+/* Once a program's code is this large, a set of values that is new gets the variant that knows none
+ * of them. */
+#define CODE_BYTES_MAX (16 * MIB)
+
+enum { VARIANT_BUCKETS = 64 };
 
 /* A selector's value is one of the program's own strings, absent, or NULL for anything else. */
 typedef struct {
@@ -19,7 +24,6 @@ typedef struct Variant {
 
 typedef struct Variants {
   const Selectors *selectors;
-  size_t count;
   _Atomic(const Variant *) buckets[VARIANT_BUCKETS];
 } Variants;
 
@@ -59,7 +63,7 @@ OUT_OF_LINE static const Code *add(const Program *program, const Decl *event, Va
   CodeStore *store = program->code;
   pthread_mutex_lock(&store->lock);
   Variants *variants = event->compiled->variants;
-  if (variants->count >= VARIANTS_MAX)
+  if (store->arena.held >= CODE_BYTES_MAX)
     key = (VariantKey){key.side};
   const Code *code = find(variants, &key);
   if (!code) {
@@ -68,7 +72,6 @@ OUT_OF_LINE static const Code *add(const Program *program, const Decl *event, Va
         (Variant){key, lower_event(program, event, key.side, key.values, host, &store->arena),
                   variants->buckets[bucket_of(&key)]};
     variants->buckets[bucket_of(&key)] = variant;
-    variants->count++;
     code = &variant->code;
   }
   pthread_mutex_unlock(&store->lock);

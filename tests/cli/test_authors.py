@@ -53,7 +53,7 @@ def test_a_traced_operand_has_its_secrets_masked(tmp_path):
 
 
 def test_tracing_changes_no_finding_and_no_count():
-    command = [MAGILINT, "--no-config", "--format", "json", "--coverage", TRACES]
+    command = [MAGILINT, "--no-config", "--format", "json", "--coverage", TRACES / "magi"]
     assert run(*command, "--trace-rule", "*").stdout == run(*command).stdout
 
 

@@ -1,5 +1,5 @@
-/* The engine runs the built-in packs on any input. */
-#include "engine/check.h"
+/* The engine runs the built-in packs on any input, and compiled code agrees with the evaluator. */
+#include "../unit/oracle.h"
 #include "fuzz.h"
 
 static RuleSetting enable(__attribute__((unused)) void *context,
@@ -9,11 +9,17 @@ static RuleSetting enable(__attribute__((unused)) void *context,
 
 static void fuzz(Str input) {
   static Catalog *catalog;
-  if (!catalog)
+  static Catalog *oracle;
+  if (!catalog) {
     catalog = catalog_new();
+    oracle = catalog_new();
+    catalog_add_probes(oracle);
+  }
   Reader *reader = reader_open_memory("input", input, NULL);
   CheckResult result;
-  check_reader(reader, "input", &(CheckOptions){catalog, .setting_for = enable}, &result);
+  CheckOptions options = {catalog, .setting_for = enable};
+  check_reader(reader, "input", &options, &result);
+  REQUIRE(agrees_with_oracle(&result, oracle, options, input));
   REQUIRE((result.status == CHECK_DONE) == (result.failure.message == NULL));
   VEC_EACH (finding, &result.findings)
     REQUIRE(finding->excerpt.start + finding->excerpt.size <= finding->excerpt.text.size);

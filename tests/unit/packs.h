@@ -3,16 +3,17 @@
 
 #include "unit.h"
 
-#include "engine/check.h"
+#include "oracle.h"
 #include "pack_text.h"
 
-static Catalog *catalog;
+static Catalog *catalog, *oracle;
 static CheckResult result;
 
 static inline int release(__attribute__((unused)) void **state) {
   check_result_free(&result);
   catalog_free(catalog);
-  catalog = NULL;
+  catalog_free(oracle);
+  catalog = oracle = NULL;
   return 0;
 }
 
@@ -22,9 +23,12 @@ static inline const char *load(const char *const *texts) {
   release(NULL);
   failure_clear(&failure);
   catalog = catalog_new();
+  oracle = catalog_new();
+  catalog_add_probes(oracle);
   for (const char *const *text = texts; *text && !failure.message; text++) {
     char name[] = {(char)('p' + (text - texts)), '.', 'r', 'u', 'l', 'e', 's', 0};
-    add_pack_text(catalog, name, str_from(*text), &failure);
+    if (add_pack_text(catalog, name, str_from(*text), &failure))
+      add_pack_text(oracle, name, str_from(*text), &failure);
   }
   if (failure.message || !catalog_verify(catalog, &failure))
     return failure.message;
@@ -33,8 +37,11 @@ static inline const char *load(const char *const *texts) {
 
 static inline void run_loaded(const char *input) {
   Reader *reader = reader_open_memory("input", str_from(input), NULL);
-  check_reader(reader, "input", &(CheckOptions){.catalog = catalog, .protocol = "p"}, &result);
+  CheckOptions options = {.catalog = catalog, .protocol = "p"};
+  check_reader(reader, "input", &options, &result);
   reader_close(reader);
+  assert_true(result.status != CHECK_DONE ||
+              agrees_with_oracle(&result, oracle, options, str_from(input)));
 }
 
 /* Checks `input` with a pack `p` that has `body`, and a rule `r`. */
