@@ -194,29 +194,52 @@ static bool is_enumeration(const Type *type) {
   return true;
 }
 
-/* How likely it is that a container was meant to be of this type; 0 when it cannot have been. A
- * literal member that matches, such as a `kind`, outweighs any number of others. */
-static size_t likeness(Machine *machine, const Type *type, Value value) {
-  enum { DISCRIMINATOR = 1 << 16 };
-  size_t score = 0;
-  if (!machine_spend(machine, 1))
-    return score;
-  if (type->kind == TYPE_ARRAY)
-    return value_is_sequence(value);
+/* A literal member that matches, such as a `kind`, outweighs any number of other members. What
+ * those hold, to a depth of a few levels, and whether any is missing only break a tie. */
+enum { TAG_WEIGHT = 1 << 24, MEMBER_WEIGHT = 1 << 8, TIE_WEIGHT_MAX = 15, LIKENESS_LEVELS = 3 };
+
+static size_t likeness(Machine *machine, const Type *type, Value value, int levels);
+
+static size_t object_likeness(Machine *machine, const Type *type, const JsonNode *object,
+                              int levels) {
+  size_t score = 1;
+  bool is_complete = true;
+  for (const TypeMember *member = type->members; member; member = member->next) {
+    const JsonNode *node = json_find(object, &member->key);
+    is_complete &= node || member->is_optional;
+    if (node && is_enumeration(member->type)) {
+      score += shape_node_matches(machine, member->type, node) ? TAG_WEIGHT : 0;
+    } else if (node) {
+      size_t tie = json_is_container(node) ? likeness(machine, member->type,
+                                                      machine_value_of(machine, node), levels - 1) /
+                                                 MEMBER_WEIGHT
+                                           : shape_node_matches(machine, member->type, node);
+      score += MEMBER_WEIGHT + MIN_OF(tie, (size_t)TIE_WEIGHT_MAX);
+    }
+  }
+  return score + is_complete;
+}
+
+/* How likely it is that a container was meant to be of this type; 0 when it cannot have been. An
+ * array goes by its first element. */
+static size_t likeness(Machine *machine, const Type *type, Value value, int levels) {
+  if (levels == 0 || !machine_spend(machine, 1))
+    return 0;
   if (type->kind == TYPE_SCHEMA)
     return !value_is_absent(value);
-  if (type->kind == TYPE_OBJECT && is_object(value)) {
-    for (const TypeMember *member = type->members; member; member = member->next) {
-      const JsonNode *node = json_find(value.node, &member->key);
-      if (node && is_enumeration(member->type))
-        score += shape_node_matches(machine, member->type, node) ? DISCRIMINATOR : 0;
-      else if (node)
-        score++;
-    }
-    return score + 1;
+  if (type->kind == TYPE_OBJECT)
+    return is_object(value) ? object_likeness(machine, type, value.node, levels) : 0;
+  if (type->kind == TYPE_ARRAY) {
+    if (!value_is_sequence(value))
+      return 0;
+    Iterator items = iterate(value);
+    Value first;
+    bool has_first = iterator_next(machine, &items, NULL, &first);
+    return 1 + (has_first ? likeness(machine, type->inner, first, levels - 1) : 0);
   }
-  for (const Type *inner = type->inner; inner && type->kind != TYPE_OBJECT; inner = inner->next) {
-    size_t inner_score = likeness(machine, inner, value);
+  size_t score = 0;
+  for (const Type *inner = type->inner; inner; inner = inner->next) {
+    size_t inner_score = likeness(machine, inner, value, levels);
     score = MAX_OF(score, inner_score);
   }
   return score;
@@ -226,7 +249,7 @@ static const Type *likeliest(Machine *machine, const Type *alternatives, Value v
   const Type *best = NULL;
   size_t best_score = 0;
   for (const Type *type = alternatives; type; type = type->next) {
-    size_t score = likeness(machine, type, value);
+    size_t score = likeness(machine, type, value, LIKENESS_LEVELS);
     if (score > best_score) {
       best = type;
       best_score = score;

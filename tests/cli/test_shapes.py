@@ -82,8 +82,14 @@ SYMBOL = {"name": "a", "kind": 1, "range": RANGE, "selectionRange": RANGE}
 
 def test_null_for_an_optional_lsp_member_is_one_warning(tmp_path):
     symbols = [{**SYMBOL, "children": [{**SYMBOL, "detail": None}]}]
-    [(severity, _)] = found(tmp_path, lsp_results("textDocument/documentSymbol", symbols, symbols))
-    assert severity == "warning"
+    assert found(tmp_path, lsp_results("textDocument/documentSymbol", symbols, symbols)) == [
+        ("warning", "result[0].children[0].detail must be a string, not null")]
+
+
+def test_a_union_of_arrays_is_explained_by_the_likelier_element(tmp_path):
+    links = [{"targetUri": "file:///a", "targetRange": RANGE}]
+    assert found(tmp_path, lsp_results("textDocument/definition", links)) == [
+        ("error", "result[0].targetSelectionRange is missing")]
 
 
 def test_a_custom_acp_member_is_found_at_any_depth_but_not_in_free_data(tmp_path):

@@ -79,7 +79,7 @@ class Maker:
     def broken(self, frame: Json, part: str, schema: Json) -> tuple[Json, str] | None:
         """The frame with one value removed or replaced, and which; None if anything is valid."""
         for _ in range(30):
-            wrong = copy.deepcopy(frame)
+            wrong = json.loads(json.dumps(frame))   # a copy that shares no part with another
             owner, key, pointer = self.rng.choice(list(places(wrong, part, "")))
             if owner is not wrong and isinstance(owner, dict) and self.rng.random() < 0.3:
                 del owner[key]
@@ -93,7 +93,7 @@ class Maker:
 
 
 def places(owner: Json, key: str | int, pointer: str) -> Iterator[tuple[Json, str | int, str]]:
-    pointer, value = f"{pointer}/{key}", owner[key]
+    pointer, value = f"{pointer}/{str(key).replace('/', '~1')}", owner[key]
     yield owner, key, pointer
     if isinstance(value, (dict, list)):
         for inner in value if isinstance(value, dict) else range(len(value)):
@@ -104,7 +104,13 @@ def places(owner: Json, key: str | int, pointer: str) -> Iterator[tuple[Json, st
 class Trial:
     valid: list[Json]    # a conversation, whose last record is the one on trial
     broken: Json | None  # to go in its place
-    change: str
+    change: str          # the method, a JSON pointer, and what was done there
+
+    def is_pointed_at(self, finding: Json) -> bool:
+        """The finding is at the value, or at the object that now lacks it."""
+        _, pointer, how = self.change.split(" ", 2)
+        wanted = pointer.rpartition("/")[0] if how == "removed" else pointer
+        return bool(finding.get("pointer") == wanted)
 
 
 def trials(maker: Maker, call: Call) -> Iterator[Trial]:
@@ -156,8 +162,10 @@ def measure(subject: Subject, options: argparse.Namespace) -> Counter[str]:
         new = [each for each in after if (each["rule"], each.get("pointer")) not in known]
         if trial.broken:
             counts.update({"broken": 1, "reported": bool(new), "twice": len(new) > 1,
+                           "placed": any(map(trial.is_pointed_at, new)),
                            "errors": any(finding["severity"] == "error" for finding in new)})
-        if trial.broken and options.verbose >= (2 if len(new) == 1 else 1):
+        is_ideal = len(new) == 1 and trial.is_pointed_at(new[0])
+        if trial.broken and options.verbose and not is_ideal:
             print(trial.change, [f"{each['rule']}: {each['message']}" for each in new],
                   file=sys.stderr)
     return counts
@@ -170,18 +178,18 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=40, help="for each method")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="the revisions whose names start so")
-    parser.add_argument("-v", "--verbose", action="count", default=0,
-                        help="list what did not draw exactly one finding; twice, everything")
+    parser.add_argument("-v", "--verbose", action="store_true",
+                        help="list what did not draw just one finding, at the broken value")
     options = parser.parse_args()
-    print("| Schema | Broken messages | Reported | As an error | More than once |\n"
-          "|---|---|---|---|---|")
+    print("| Schema | Broken messages | Reported | As an error | At that value | More than once |\n"
+          "|---|---|---|---|---|---|")
     false_alarms = 0
     for name, read in subjects(options.schemas).items():
         if name.startswith(options.only):
             counts = measure(read(), options)
             false_alarms += counts["false alarms"]
             shares = [f"{100 * counts[key] / counts['broken']:.1f} %"
-                      for key in ("reported", "errors", "twice")]
+                      for key in ("reported", "errors", "placed", "twice")]
             print(f"| {name} | {counts['broken']:,} | {' | '.join(shares)} |", flush=True)
     return int(false_alarms > 0)
 
