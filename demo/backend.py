@@ -240,7 +240,7 @@ class Backend:
                   partial=False, text="".join(chunks))
 
     async def pass_on(self, run: Run, message_id: str, part: int, text: str) -> None:
-        await take_about(5)   # for the model
+        await take_about(20)   # for the model
         self.emit(run, "message.delta", message_id=message_id, part=part, text=text)
 
     async def ask(self, run: Run, summary: str) -> bool:

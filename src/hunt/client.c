@@ -179,7 +179,8 @@ static int urgency_of(const Client *client, const Move *move) {
   if (move->kind == MOVE_REPEAT || move->was_forbidden ||
       (move->kind != MOVE_REPLY && !is_armed(client, move)))
     return 0;
-  return 3 + move->goes_first;
+  /* A cancel that is aimed at a later moment should get the chance to reach it. */
+  return move->kind == MOVE_CANCEL && move->frames_left != HELD ? 3 : 4 + move->goes_first;
 }
 
 /* The backend may be waiting for one of the frames that we hold back. */

@@ -3,19 +3,18 @@
 /* Of a long fixture, a round disturbs only about this many frames. */
 enum { MOST_DISTURBED = 40 };
 
-enum { MOST_ENCORES = 8 };
+enum { MOST_ENCORES = 8, ROUNDS_PER_AMBUSH = 5 };
 
 /* How often a thing is done, in percent. */
 enum {
   SHIFTED = 70,
-  CANCELLED = 85,
+  CANCELLED = 92,
   POLLED = 50,
-  AMBUSHED = 22, /* of rounds */
   REPEATED = 50,
   PAUSED = 50,
   SHIFT_HELD = 40,
   CANCEL_HELD = 5,
-  OVERSHOT = 10, /* the count may be past what was recorded, as the live work may be longer */
+  OVERSHOT = 7, /* the count may be past what was recorded, as the live work may be longer */
 };
 
 /* SplitMix64. */
@@ -66,8 +65,7 @@ static Dice dice_of(const Plan *plan, uint64_t seed, Choice choice, const Movabl
 /* In an ambush everything is held back until the backend asks a question or finishes, and then the
  * cancel goes first. That is too rare a coincidence to leave to each frame's own dice. */
 static bool is_ambush(uint64_t seed) {
-  Dice dice = dice_for(seed, CHOICE_AMBUSH, 0);
-  return seed && happens(&dice, AMBUSHED);
+  return seed % ROUNDS_PER_AMBUSH == 1;
 }
 
 bool moves_draw(const Plan *plan, uint64_t seed, const Movable *movable, Move *move) {
@@ -90,7 +88,9 @@ bool moves_draw(const Plan *plan, uint64_t seed, const Movable *movable, Move *m
     draw_moment(&dice, movable->frames / 2, movable->landmarks / 2, move);
     move->encores = dice_below(&dice, MOST_ENCORES + 1);
   } else if (!waits && !happens(&dice, odds[movable->kind].held)) {
-    draw_moment(&dice, movable->frames, movable->landmarks, move);
+    /* Once the last frame of its work has come, a cancel is stale, which its repeat tests. */
+    size_t spared = movable->kind == MOVABLE_CANCEL ? MIN_OF(movable->landmarks, 2U) : 0;
+    draw_moment(&dice, movable->frames - spared, movable->landmarks - spared, move);
   }
   return true;
 }

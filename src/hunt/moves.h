@@ -37,7 +37,7 @@ typedef struct {
 } Move;
 
 typedef enum {
-  CHOICE_AMBUSH,
+
   CHOICE_MOVE,
   CHOICE_REPEAT,
   CHOICE_REPLY,
