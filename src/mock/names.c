@@ -90,7 +90,7 @@ void names_cast(Names *names, Casting *casting, const Message *live) {
     if (other)
       bind(names, casting, slot->id.key, other->id);
     else
-      map_obtain(&casting->ids, slot->id.key, sizeof(Id));
+      *MAP_PUT(&casting->ids, slot->id.key, Id) = (Id){0};
   }
 }
 
