@@ -7,6 +7,7 @@ libmagi_a_SOURCES += \
   src/base/failure.c src/base/failure.h \
   src/base/glob.c src/base/glob.h \
   src/base/hash.c src/base/hash.h src/base/hints.h \
+  src/base/http_terms.h \
   src/base/io.c src/base/io.h \
   src/base/limits.h \
   src/base/map.c src/base/map.h \

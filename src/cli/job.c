@@ -93,6 +93,7 @@ void job_run(Job *job) {
   check.only_side = options->only_side;
   check.reader = job->reader;
   check.reader.layouts = input->settings.layouts;
+  check.reader.http = catalog_http_terms(input->settings.catalog);
   check.is_live = job->reader.follow;
   check.keeps_stream_masks = options->format->observer_new != NULL;
   check.group = job->group;

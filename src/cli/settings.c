@@ -65,6 +65,7 @@ CheckOptions settings_check_options(Settings *settings) {
   return (CheckOptions){.catalog = settings->catalog,
                         .protocol = settings->protocol,
                         .reader.layouts = settings->layouts,
+                        .reader.http = catalog_http_terms(settings->catalog),
                         .setting_for = setting_for,
                         .setting_context = settings};
 }

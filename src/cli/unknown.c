@@ -26,7 +26,8 @@ static bool is_foreign(const InputFile *input) {
   if (strcmp(input->path, "-") == 0 || stat(input->path, &status) != 0 || !S_ISREG(status.st_mode))
     return false;
   Failure failure = {0};
-  Reader *reader = reader_open(input->path, &(ReaderOptions){0}, &failure);
+  ReaderOptions options = {.http = catalog_http_terms(input->settings.catalog)};
+  Reader *reader = reader_open(input->path, &options, &failure);
   bool is_foreign = false;
   if (reader) {
     Detector *detector = detector_new(input->settings.catalog);

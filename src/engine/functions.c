@@ -1,5 +1,6 @@
 #include "engine/functions.h"
 
+#include "base/base64.h"
 #include "base/hash.h"
 #include "base/space.h"
 #include "base/timestamp.h"
@@ -52,6 +53,10 @@ Value fact_value(Machine *machine, Fact fact) {
     return machine->ledger->is_ending ? value_word(ending_name(machine->ledger->ending)) : ABSENT;
   case FACT_ERRORS_RAISED:
     return value_integer((int64_t)machine->ledger->errors_raised);
+  case FACT_HTTP_EXCHANGE:
+    return item->http.exchange ? value_integer(item->http.exchange) : ABSENT;
+  case FACT_HTTP_SHARED:
+    return item->http.exchange ? value_boolean(item->http.is_shared) : ABSENT;
   case FACT_STDERR_TAIL:
     return value_string(stderr_tail_text(&machine->ledger->stderr_tail, &machine->scratch));
   }
@@ -93,6 +98,15 @@ static Value lower(Machine *machine, Str text) {
   for (size_t i = 0; i < text.size; i++)
     copy[i] = (char)(text.data[i] >= 'A' && text.data[i] <= 'Z' ? text.data[i] | 32 : text.data[i]);
   return value_string((Str){copy, text.size});
+}
+
+static Value from_base64(Machine *machine, Str text) {
+  Buf bytes = {0};
+  Value decoded = base64_decode(text, &bytes)
+                      ? value_string(arena_str(&machine->scratch, buf_str(&bytes)))
+                      : ABSENT;
+  buf_free(&bytes);
+  return decoded;
 }
 
 static Value split(Machine *machine, Str text, Str separator) {
@@ -159,6 +173,8 @@ static Value call_on_string(Machine *machine, Function function, Str text, Value
     return lower(machine, text);
   case FUNCTION_TRIM:
     return value_string(str_trim(text));
+  case FUNCTION_FROM_BASE64:
+    return from_base64(machine, text);
   case FUNCTION_WITHOUT_SPACE:
     return value_string(space_remove(text, arena_alloc(&machine->scratch, text.size)));
   default:

@@ -136,7 +136,7 @@ static void fire_streamed(SecretEvents *events, Machine *machine) {
 
 void secret_events_fire(SecretEvents *events, Machine *machine) {
   const Item *item = machine->item;
-  if (events->is_heard && item->kind != ITEM_EVENT)
+  if (events->is_heard && (item->kind != ITEM_EVENT || item->http.exchange))
     fire_by_shape(machine);
   if (item->kind == ITEM_FRAME && (events->is_heard || events->streams.masks)) {
     Description description = describe_frame(machine->ledger->describer, item->value, item->side);

@@ -14,6 +14,8 @@ const Builtin builtin_facts[] = {
     [FACT_ENDING] = {"ending", .gives = KIND_STRING, .needs_check = true},
     [FACT_ERRORS_RAISED] = {"errors_raised", .gives = KIND_NUMBER, .needs_check = true},
     [FACT_STDERR_TAIL] = {"stderr_tail", .gives = KIND_STRING, .needs_check = true},
+    [FACT_HTTP_EXCHANGE] = {"http_exchange", .gives = KIND_NUMBER, .needs_check = true},
+    [FACT_HTTP_SHARED] = {"http_shared", .gives = KIND_BOOLEAN, .needs_check = true},
     {0},
 };
 
@@ -32,6 +34,7 @@ const Builtin builtin_functions[] = {
     [FUNCTION_LOWER] = {"lower", 1, 1, KIND_STRING, {KIND_STRING}},
     [FUNCTION_TRIM] = {"trim", 1, 1, KIND_STRING, {KIND_STRING}},
     [FUNCTION_WITHOUT_SPACE] = {"without_space", 1, 1, KIND_STRING, {KIND_STRING}},
+    [FUNCTION_FROM_BASE64] = {"from_base64", 1, 1, KIND_STRING, {KIND_STRING}},
     [FUNCTION_JOIN] = {"join", 2, 2, KIND_STRING, {KIND_CONTAINER, KIND_STRING}},
     [FUNCTION_SPLIT] = {"split", 2, 2, KIND_LIST, {KIND_STRING, KIND_STRING}},
     [FUNCTION_SUM] = {"sum", 1, 1, KIND_NUMBER, {KIND_CONTAINER}},

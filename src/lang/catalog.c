@@ -20,6 +20,7 @@ struct Catalog {
   pthread_mutex_t lock; /* held while compiling */
   Failure broken;       /* a mistake in a built-in pack's heading */
   CompileMode mode;
+  HttpTerms http_terms;
   char *warnings; /* from catalog_verify */
 };
 
@@ -47,6 +48,18 @@ static Nearest nearest_pack(const Catalog *catalog, Str name) {
   return nearest;
 }
 
+static void collect_http_terms(Catalog *catalog) {
+  catalog->http_terms.count = 0;
+  VEC_EACH (entry, &catalog->entries)
+    for (const Decl *decl = entry->files.decls; decl; decl = decl->next)
+      if (decl->kind == DECL_HTTP)
+        VEC_PUSH(&catalog->http_terms, decl->http);
+}
+
+const HttpTerms *catalog_http_terms(const Catalog *catalog) {
+  return &catalog->http_terms;
+}
+
 Catalog *catalog_new(void) {
   Catalog *catalog = MEM_NEW(Catalog);
   catalog->mode = COMPILE_ALL;
@@ -58,6 +71,7 @@ Catalog *catalog_new(void) {
     else if (pack_files_embedded(&entry.files, &next, &catalog->arena, &catalog->broken))
       VEC_PUSH(&catalog->entries, entry);
   }
+  collect_http_terms(catalog);
   return catalog;
 }
 
@@ -69,6 +83,7 @@ void catalog_free(Catalog *catalog) {
     program_free(entry->detector);
   }
   VEC_FREE(&catalog->entries);
+  VEC_FREE(&catalog->http_terms);
   failure_clear(&catalog->broken);
   free(catalog->warnings);
   arena_free(&catalog->arena);
@@ -90,6 +105,7 @@ static bool add_entry(Catalog *catalog, const PackFiles *files, Failure *failure
   else if (!str_equal(known->files.heading->text, files->heading->text))
     return fail(failure, "%s: pack '%s' was loaded already, from %s", files->heading->name,
                 files->info.name, known->files.heading->name);
+  collect_http_terms(catalog);
   return true;
 }
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "base/failure.h"
+#include "base/http_terms.h"
 #include "lang/rule.h"
 
 typedef struct Catalog Catalog;
@@ -47,6 +48,9 @@ const PackInfo *catalog_pack(const Catalog *catalog, size_t index);
 
 /* NULL for a mistake in a pack, or for an unknown name, when the message suggests the nearest. */
 const Program *catalog_program(Catalog *catalog, const char *name, Failure *failure);
+
+/* The `http` lines of all packs. */
+const HttpTerms *catalog_http_terms(const Catalog *catalog);
 
 /* For the engine: only the `detect` of a protocol pack, which is quick to compile. */
 const Program *catalog_detector(Catalog *catalog, size_t index, Failure *failure);

@@ -27,7 +27,7 @@ static void look_for_heading(PackFiles *pack, const SourceFile *file, Arena *are
     }
   }
   for (const Decl *decl = decls; decl; decl = decl->next) {
-    if ((decl->kind == DECL_USE || decl->kind == DECL_DETECT) && pack->heading != file)
+    if (decl->kind >= DECL_USE && decl->kind <= DECL_HTTP && pack->heading != file)
       diagnose_error(misplaced, decl->name, "this belongs in the file that has the 'pack' line");
     pack->info.is_protocol |= decl->kind == DECL_DETECT;
   }

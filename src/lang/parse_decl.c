@@ -32,6 +32,27 @@ static void parse_condition(Parser *parser, Decl *decl) {
   decl->expr = parse_expr(parser);
 }
 
+static void parse_http(Parser *parser, Decl *decl) {
+  static const char *const roles[] = {[HTTP_MESSAGE] = "message",
+                                      [HTTP_SESSION] = "session",
+                                      [HTTP_OPENING] = "opening",
+                                      [HTTP_ENDPOINT] = "endpoint"};
+  HttpTerm *term = &decl->http;
+  while (term->role < COUNT_OF(roles) && !parser_accept(parser, roles[term->role]))
+    term->role++;
+  if (term->role == COUNT_OF(roles))
+    parser_wanted(parser, "'message', 'session', 'opening' or 'endpoint'");
+  Span span = lexer_span(&parser->lexer);
+  term->name = parse_plain_string(parser);
+  for (size_t i = 0; term->role == HTTP_SESSION && i < term->name.size; i++)
+    if (term->name.data[i] >= 'A' && term->name.data[i] <= 'Z')
+      parser_fail(parser, span, "a trace has the names of headers in lower case");
+  if (term->role == HTTP_OPENING) {
+    parser_expect(parser, "==");
+    term->value = parse_plain_string(parser);
+  }
+}
+
 static void parse_state_per(Parser *parser, Decl *decl) {
   parser_expect(parser, "per");
   decl->expr = parse_expr(parser);
@@ -144,25 +165,16 @@ static const struct {
   DeclKind kind;
   void (*parse_rest)(Parser *parser, Decl *decl);
 } declarations[] = {
-    {"on", DECL_HANDLER, parse_handler},
-    {"rule", DECL_RULE, parse_rule},
-    {"pack", DECL_PACK, parse_pack},
-    {"use", DECL_USE, parse_own_name},
-    {"detect", DECL_DETECT, parse_condition},
-    {"sender", DECL_SENDER, parse_condition},
-    {"state", DECL_STATE_PER, parse_state_per},
-    {"waive", DECL_WAIVE, parse_waive},
-    {"const", DECL_CONST, parse_global},
-    {"var", DECL_VAR, parse_global},
-    {"table", DECL_TABLE, parse_global},
-    {"shape", DECL_SHAPE, parse_shape},
-    {"func", DECL_FUNC, parse_func},
-    {"proc", DECL_PROC, parse_proc},
-    {"event", DECL_EVENT, parse_signature},
-    {"at", DECL_HANDLER, parse_at_end},
-    {"record", DECL_RECORD, parse_record},
-    {"extend", DECL_EXTEND, parse_record},
-    {"methods", DECL_METHODS, parse_methods},
+    {"on", DECL_HANDLER, parse_handler},      {"rule", DECL_RULE, parse_rule},
+    {"pack", DECL_PACK, parse_pack},          {"use", DECL_USE, parse_own_name},
+    {"detect", DECL_DETECT, parse_condition}, {"http", DECL_HTTP, parse_http},
+    {"sender", DECL_SENDER, parse_condition}, {"state", DECL_STATE_PER, parse_state_per},
+    {"waive", DECL_WAIVE, parse_waive},       {"const", DECL_CONST, parse_global},
+    {"var", DECL_VAR, parse_global},          {"table", DECL_TABLE, parse_global},
+    {"shape", DECL_SHAPE, parse_shape},       {"func", DECL_FUNC, parse_func},
+    {"proc", DECL_PROC, parse_proc},          {"event", DECL_EVENT, parse_signature},
+    {"at", DECL_HANDLER, parse_at_end},       {"record", DECL_RECORD, parse_record},
+    {"extend", DECL_EXTEND, parse_record},    {"methods", DECL_METHODS, parse_methods},
     {"exchange", DECL_TABLE, parse_exchange},
 };
 

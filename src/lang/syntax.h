@@ -2,6 +2,7 @@
  * it. Lists are linked through `next`. */
 #pragma once
 
+#include "base/http_terms.h"
 #include "base/map.h"
 #include "base/pattern.h"
 #include "lang/builtins.h"
@@ -274,6 +275,7 @@ typedef enum {
   DECL_PACK,
   DECL_USE,
   DECL_DETECT,
+  DECL_HTTP,
   DECL_SENDER,
   DECL_STATE_PER,
   DECL_WAIVE,
@@ -363,6 +365,7 @@ struct Decl {
   Stmt *body;
   Type *type;
   Rule rule; /* of a `pack`, only the title */
+  HttpTerm http;
 
   Str event_name; /* of a handler; empty for `frame` */
   From from;

@@ -89,6 +89,19 @@ static SnoopSession *snoop_session(Foreign *foreign, const JsonNode *entry, int6
   return session;
 }
 
+/* mcpsnoop logs all that passes through it, pages of HTML and OAuth's JSON included. */
+static void add_snoop_exchange(Foreign *foreign, Record entry, Str run, bool is_clipped) {
+  const JsonNode *raw = json_member(entry.node, "raw");
+  const JsonNode *text = json_member(entry.node, "text");
+  snoop_open_exchange(&foreign->http, &entry, run, &foreign->records);
+  if (json_member(raw, "jsonrpc") || json_member(raw, "method") || json_member(raw, "result"))
+    add_frame(foreign, entry, raw);
+  else if (!is_clipped && json_is(text, NODE_STRING) &&
+           str_starts_with(json_raw_string(text), STR("{")))
+    add_line(foreign, entry, text);
+  snoop_close_exchange(&foreign->http, &entry, &foreign->records);
+}
+
 /* mcpsnoop forwards before it logs, drops entries under load, and clips very long lines. */
 static const JsonNode *convert_snoop(Foreign *foreign, Record entry) {
   const JsonNode *direction = json_member(entry.node, "direction");
@@ -107,7 +120,9 @@ static const JsonNode *convert_snoop(Foreign *foreign, Record entry) {
   int64_t seq = 0;
   json_int64(json_member(entry.node, "seq"), &seq);
   SnoopSession *session = snoop_session(foreign, entry.node, seq);
-  entry.conn = buf_str(&foreign->conn);
+  bool is_http =
+      side_peer(entry.side) && json_is_text(json_member(entry.node, "transport"), STR("http"));
+  entry.conn = is_http ? (Str){0} : buf_str(&foreign->conn);
   bool is_clipped = json_is(json_member(entry.node, "truncated"), NODE_TRUE);
   if ((is_clipped && entry.side != SIDE_STDERR) || (seq > 0 && seq - 1 > session->last_seq))
     add_event(foreign, &entry, FOREIGN_GAP);
@@ -117,10 +132,9 @@ static const JsonNode *convert_snoop(Foreign *foreign, Record entry) {
     entry.placeholder = STR("[REDACTED]");
   }
 
-  /* The body of an HTTP error need not be a message: it may be a page of HTML, or OAuth's JSON. */
-  int64_t http_status = 0;
-  json_int64(json_member(entry.node, "status"), &http_status);
-  if (!entry.side || is_clipped || (http_status >= 300 && !json_member(raw, "jsonrpc")))
+  if (is_http)
+    add_snoop_exchange(foreign, entry, buf_str(&foreign->conn), is_clipped);
+  if (is_http || !entry.side || is_clipped)
     return NULL;
   if (raw && entry.side != SIDE_STDERR)
     add_frame(foreign, entry, raw);
@@ -211,6 +225,7 @@ void foreign_free(Foreign *foreign) {
   buf_free(&foreign->scratch);
   buf_free(&foreign->conn);
   map_free(&foreign->sessions);
+  snoop_http_free(&foreign->http);
   for (size_t i = 0; i < COUNT_OF(foreign->events); i++)
     json_doc_free(&foreign->events[i]);
 }

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "log/clock.h"
+#include "read/snoop_http.h"
 #include "wire/record.h"
 #include "json/scan.h"
 
@@ -15,7 +16,7 @@ typedef enum { FOREIGN_GAP, FOREIGN_OVERLAP, FOREIGN_UNORDERED, FOREIGN_EVENT_CO
 /* Start with only `recorder` set. */
 typedef struct {
   ForeignFormat recorder;
-  VEC(Record) records; /* what the latest entry stands for: none, one or several */
+  RecordList records; /* what the latest entry stands for: none, one or several */
   Buf scratch;
   Buf conn; /* the first session in a file has no name */
   bool is_redacted;
@@ -24,6 +25,7 @@ typedef struct {
   /* mcpsnoop's. */
   LogClock clock;
   Map sessions; /* SnoopSession, by id */
+  SnoopHttp http;
 
   /* mcp-cassette's. */
   uint64_t headers;

@@ -4,10 +4,16 @@ libmagi_a_SOURCES += \
   src/read/container.c src/read/container.h \
   src/read/decoder.c src/read/decoder.h \
   src/read/foreign.c src/read/foreign.h \
+  src/read/har.c src/read/har.h \
+  src/read/har_body.c src/read/har_body.h \
+  src/read/http_router.c src/read/http_router.h \
+  src/read/http_sessions.c src/read/http_sessions.h \
   src/read/items.c src/read/items.h \
   src/read/opening.c src/read/opening.h \
   src/read/log_reader.c src/read/log_reader.h \
   src/read/log_text.c src/read/log_text.h \
+  src/read/made_record.c src/read/made_record.h \
   src/read/reader.c src/read/reader.h \
   src/read/records.c src/read/records.h \
+  src/read/snoop_http.c src/read/snoop_http.h \
   src/read/window.c src/read/window.h

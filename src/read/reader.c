@@ -36,7 +36,7 @@ Reader *reader_open(const char *path, const ReaderOptions *options, Failure *fai
 }
 
 Reader *reader_open_memory(const char *name, Str bytes, const ReaderOptions *options) {
-  return reader_new(records_open_memory(name, bytes, options ? options->layouts : NULL), options);
+  return reader_new(records_open_memory(name, bytes, options), options);
 }
 
 ReadStatus reader_next(Reader *reader, Item *item, Failure *failure) {

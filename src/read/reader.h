@@ -6,7 +6,8 @@
  *     decoder.h       those as UTF-8 text, with zstd and UTF-16 undone
  *     window.h        a moving view of the text, which knows its line and column
  *     container.h     the JSON values in it: one a line, in an array, or in a fixture
- *     records.h       those as records of trace format 1, whoever wrote them
+ *     records.h       those as records of our trace format, whoever wrote them
+ *     http_router.h   those of HTTP, each on its connection
  *     items.h         the records put through the assembler
  *
  * What kind of input it is gets decided by its content, never by its name. For a large file, all of
@@ -16,6 +17,7 @@
 #include <signal.h>
 
 #include "base/failure.h"
+#include "base/http_terms.h"
 #include "log/layouts.h"
 #include "wire/assembler.h"
 
@@ -35,6 +37,7 @@ typedef struct {
    * Frames keep the numbers that they have in the whole input. */
   const char *connection;
   const LogLayouts *layouts; /* the user's own, or NULL */
+  const HttpTerms *http;     /* NULL when no protocol is known to use HTTP */
 } ReaderOptions;
 
 typedef enum {
@@ -49,7 +52,8 @@ typedef struct {
   Form form;
   bool is_causal; /* false for a recorder that may log a reply ahead of its request */
   bool is_redacted;
-  bool is_log; /* it is an editor's or host's log, or looks like one, whether or not it was read */
+  bool is_http; /* it has exchanges, so a copy of it needs trace format 2 */
+  bool is_log;  /* it is an editor's or host's log, or looks like one, whether or not it was read */
   Ending ending;
   Location last; /* where the last record or bare frame starts */
   /* When following: it ended because its name now holds a new trace. Open that name again. */

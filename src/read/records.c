@@ -3,7 +3,10 @@
 #include "base/limits.h"
 #include "read/container.h"
 #include "read/foreign.h"
+#include "read/har.h"
+#include "read/http_router.h"
 #include "read/log_reader.h"
+#include "wire/http.h"
 #include "json/compact.h"
 
 /* What the values of the input are. The first one decides. */
@@ -12,6 +15,7 @@ typedef enum {
   CONTENT_RECORDS,
   CONTENT_FOREIGN,
   CONTENT_LOG,
+  CONTENT_HAR,
   CONTENT_BARE
 } Content;
 
@@ -23,14 +27,20 @@ struct Records {
   Foreign foreign;
   size_t foreign_taken;
   LogReader *log;
+  Har *har; /* NULL once its entries have been read */
+  HttpRouter router;
+  bool is_at_end; /* the router has been told so */
   bool has_started;
   bool has_header;
-  bool has_origin; /* exported from bare frames, whose side may not be known */
+  bool is_end_unknown; /* an `end` event says that the trace stops here, and is not cut */
+  bool has_origin;     /* exported from bare frames, whose side may not be known */
 };
 
 static Records *records_new(ByteSource source) {
   Records *records = MEM_NEW(Records);
   window_init(&records->container.window, source);
+  static const HttpTerms no_terms;
+  records->router.sessions.terms = source.options.http ? source.options.http : &no_terms;
   records->facts =
       (InputFacts){.form = FORM_LINES, .is_causal = true, .last = {.line = 1, .column = 1}};
   return records;
@@ -41,10 +51,11 @@ Records *records_open(const char *path, const ReaderOptions *options, Failure *f
   return byte_source_open(&source, path, options, failure) ? records_new(source) : NULL;
 }
 
-Records *records_open_memory(const char *name, Str bytes, const LogLayouts *layouts) {
+Records *records_open_memory(const char *name, Str bytes, const ReaderOptions *options) {
   ByteSource source;
   byte_source_open_memory(&source, name, bytes);
-  source.options.layouts = layouts;
+  source.options.layouts = options ? options->layouts : NULL;
+  source.options.http = options ? options->http : NULL;
   return records_new(source);
 }
 
@@ -68,10 +79,23 @@ static bool start_log(Records *records, const LogLayout *layout, const Container
   return records->facts.is_log = true;
 }
 
+static void start_har(Records *records, const ContainerValue *archive) {
+  records->har = har_new(&records->container, archive);
+  records->content = CONTENT_HAR;
+  records->router.drops_unrelated = true;
+  records->facts.form = FORM_RECORDS;
+  records->facts.is_causal = false;
+  records->facts.is_http = records->facts.is_log = true;
+}
+
 static void decide_content(Records *records, const ContainerValue *entry) {
   const JsonNode *first = entry->node;
   if (start_log(records, layouts_detect_value(own_layouts(records), first), entry))
     return;
+  if (har_is_archive(first)) {
+    start_har(records, entry);
+    return;
+  }
   FileShape shape = records->container.shape;
   /* In a fixture, a first record that is wrong should be refused rather than taken as bare. */
   bool is_meant =
@@ -100,6 +124,8 @@ static void note_event(Records *records, const Record *record) {
   if (event_is_ending(record->event) && (record->conn.size == 0 || record->is_child)) {
     records->facts.ending = ENDING_WHOLE;
     records->container.window.decoder.source.is_finishing = true;
+  } else if (record->event == EVENT_NO_MORE && records->facts.is_http && record->conn.size == 0) {
+    records->is_end_unknown = true;
   } else if (record->event == EVENT_UNORDERED) {
     records->facts.is_causal = false;
   } else if (record->event == EVENT_ORIGIN) {
@@ -113,6 +139,7 @@ static ReadStatus note_header(Records *records, const Record *record, Failure *f
                   "another trace starts here: keep each in a file of its own", failure);
   records->has_header = true;
   records->facts.form = FORM_TRACE;
+  records->facts.is_http = json_double(json_member(record->node, "magitap")) == HTTP_TRACE_FORMAT;
   records->facts.is_redacted = json_is(json_member(record->node, "redacted"), NODE_TRUE);
   return READ_OK;
 }
@@ -164,7 +191,8 @@ static ReadStatus read_ours(Records *records, Record *record, Failure *failure) 
 
 static ReadStatus end(Records *records) {
   InputFacts *facts = &records->facts;
-  if (records->container.is_cut || (records->has_header && facts->ending != ENDING_WHOLE))
+  if (records->container.is_cut ||
+      (records->has_header && facts->ending != ENDING_WHOLE && !records->is_end_unknown))
     facts->ending = ENDING_CUT;
   facts->is_replaced = records->container.window.decoder.source.is_replaced;
   return READ_END;
@@ -202,12 +230,37 @@ static ReadStatus read_log(Records *records, Record *record, Failure *failure) {
                                       : accept_record(records, record, failure);
 }
 
-ReadStatus records_next(Records *records, Record *record, Failure *failure) {
+/* Only the text around the archive may follow it. */
+static ReadStatus read_har(Records *records, Record *record, Failure *failure) {
+  ReadStatus status = records->har ? har_next(records->har, record, failure) : READ_END;
+  if (status == READ_OK)
+    records->facts.last = record->start;
+  if (status == READ_OK && record->kind == RECORD_FRAME)
+    return check_limits(records, record, failure);
+  if (status != READ_END)
+    return status;
+  har_free(records->har);
+  records->har = NULL;
+  if (records->router.sessions.count == 0) {
+    fail(failure, "%s: no entry of this HTTP archive has a message of a known protocol",
+         records->container.window.decoder.source.name);
+    return READ_NOT_JSON;
+  }
+  status = next_value(records, record, failure);
+  if (status == READ_OK && record->node)
+    return refuse(records, record, record->node,
+                  "more JSON follows the archive: keep each in a file of its own", failure);
+  return status;
+}
+
+static ReadStatus next_unrouted(Records *records, Record *record, Failure *failure) {
   if (!records->has_started)
     start_log(records, log_text_detect(&records->container.window, own_layouts(records)), NULL);
   records->has_started = true;
   if (records->log)
     return read_log(records, record, failure);
+  if (records->content == CONTENT_HAR)
+    return read_har(records, record, failure);
   Foreign *foreign = &records->foreign;
   while (records->foreign_taken == foreign->records.count) {
     ReadStatus status = next_value(records, record, failure);
@@ -219,14 +272,32 @@ ReadStatus records_next(Records *records, Record *record, Failure *failure) {
       return read_bare(records, record, failure);
     if (records->content == CONTENT_LOG)
       return read_log(records, record, failure);
+    if (records->content == CONTENT_HAR)
+      return read_har(records, record, failure);
     const JsonNode *wrong = foreign_convert(foreign, *record);
     records->foreign_taken = wrong ? foreign->records.count : 0;
     if (wrong)
       return refuse(records, record, wrong, buf_cstr(&foreign->scratch), failure);
     records->facts.is_redacted = foreign->is_redacted;
+    records->facts.is_http = foreign->http.exchanges > 0;
   }
   *record = foreign->records.items[records->foreign_taken++];
   return accept_record(records, record, failure);
+}
+
+ReadStatus records_next(Records *records, Record *record, Failure *failure) {
+  while (!records->facts.is_http || !router_next(&records->router, record)) {
+    ReadStatus status = records->is_at_end ? READ_END : next_unrouted(records, record, failure);
+    if (!records->facts.is_http || records->is_at_end || status > READ_END)
+      return status;
+    records->is_at_end = status == READ_END;
+    if (records->is_at_end)
+      router_flush(&records->router);
+    const char *cause = records->is_at_end ? NULL : router_add(&records->router, record);
+    if (cause)
+      return container_refuse(&records->container, record->start, failure, "%s", cause);
+  }
+  return READ_OK;
 }
 
 void records_note_whole(Records *records) {
@@ -247,6 +318,8 @@ void records_close(Records *records) {
     return;
   container_close(&records->container);
   log_reader_free(records->log);
+  har_free(records->har);
+  router_free(&records->router);
   foreign_free(&records->foreign);
   buf_free(&records->scratch);
   free(records);

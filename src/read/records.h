@@ -8,7 +8,7 @@ typedef struct Records Records;
 
 /* As reader_open, but never reads ahead. */
 Records *records_open(const char *path, const ReaderOptions *options, Failure *failure);
-Records *records_open_memory(const char *name, Str bytes, const LogLayouts *layouts);
+Records *records_open_memory(const char *name, Str bytes, const ReaderOptions *options);
 
 /* The record lasts until the next call. `failure` is set for the last two statuses. */
 ReadStatus records_next(Records *records, Record *record, Failure *failure);

@@ -106,7 +106,8 @@ static void run_trial(Trial *trial, const Input *input, Str text) {
   CheckOptions options = input->options;
   options.observer =
       (Observer){trial, see_item, see_finding, .has_seen_enough = &trial->has_failed};
-  Reader *reader = reader_open_memory(input->name, text, NULL);
+  Reader *reader =
+      reader_open_memory(input->name, text, &(ReaderOptions){.http = input->options.reader.http});
   check_reader(reader, input->name, &options, &trial->verdict->check);
   reader_close(reader);
 }

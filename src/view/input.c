@@ -24,7 +24,7 @@ void input_close(Input *input) {
 
 Input input_draft(const Input *input) {
   Input draft = {input->name, input->options, .is_held = true, .was_checked = true};
-  draft.options.reader = (ReaderOptions){0};
+  draft.options.reader = (ReaderOptions){.http = input->options.reader.http};
   return draft;
 }
 

@@ -40,7 +40,7 @@ static ConnectionStreams *unnamed_connection(Assembler *assembler) {
 }
 
 static bool is_traffic(const Record *record) {
-  return record->kind == RECORD_FRAME ||
+  return record->kind == RECORD_FRAME || record->http.exchange ||
          (record->kind == RECORD_BYTES && record->side != SIDE_STDERR);
 }
 
@@ -93,6 +93,7 @@ static void start_item(const Assembler *assembler, Item *item, ItemKind kind) {
                  .conn = buf_str(&assembler->named->name),
                  .is_child = assembler->named->is_child,
                  .time = record->time,
+                 .http = record->http,
                  .record = record->node,
                  .is_foreign = record->is_foreign,
                  .source = record->source,
@@ -201,7 +202,7 @@ static bool give_frame(Assembler *assembler, Direction *direction, Item *item) {
   item->is_pretty = record->is_pretty;
   item->size = record->is_pretty ? json_compact_size(record->frame) : record->frame->size;
   item->value = record->frame;
-  item->value_is_in_source = true;
+  item->value_is_in_source = !record->is_decoded;
   item->map = record->map;
   if (record->placeholder.size)
     item->flaw = flaw_of_placeholder(&assembler->scratch, record->frame, record->placeholder);
@@ -231,6 +232,15 @@ static bool give_bytes(Assembler *assembler, Direction *direction, Item *item) {
   return assembler->giving != GIVE_MESSAGES;
 }
 
+/* A body is whole as it is, so it needs no stream. */
+static bool give_broken_body(Assembler *assembler, Item *item) {
+  start_item(assembler, item, ITEM_NOISE);
+  item->text = assembler->record->bytes;
+  item->size = item->text.size;
+  item->flaw = flaw_of_body(&assembler->scratch, item->text);
+  return true;
+}
+
 static bool is_for_all(const Record *record) {
   return record->kind == RECORD_EVENT && record->conn.size == 0 &&
          (event_is_ending(record->event) || record->event == EVENT_SIGNAL ||
@@ -247,11 +257,15 @@ static bool give_event(Assembler *assembler, Item *item) {
   const Record *record = assembler->record;
   ConnectionStreams *connection = assembler->connection;
   bool is_for_rules =
-      record->event >= EVENT_STALL && record->event <= EVENT_CLOSE && !is_passed_on(assembler);
+      record->event >= EVENT_REQUEST ||
+      (record->event >= EVENT_STALL && record->event <= EVENT_CLOSE && !is_passed_on(assembler));
   start_item(assembler, item, is_for_rules ? ITEM_EVENT : ITEM_RECORD);
   item->event = record->kind == RECORD_HEADER ? EVENT_HEADER : record->event;
   item->value = record->node;
   item->value_is_in_source = true;
+  item->map = record->http.exchange ? record->map : NULL;
+  if (record->hides_messages)
+    item->flaw = (Flaw){FLAW_GAP, "the input lacks this body, or its end", .lost_frame = true};
   item->is_derived = connection->index && record->conn.size == 0;
   if (event_is_last(record->event) && connection->index) {
     connection->has_ended = true;
@@ -268,6 +282,8 @@ static bool give_record(Assembler *assembler, Item *item) {
     return give_frame(assembler, direction, item);
   if (record->kind == RECORD_EVENT || record->kind == RECORD_HEADER)
     return give_event(assembler, item);
+  if (record->http.exchange)
+    return give_broken_body(assembler, item);
   if (direction)
     return give_bytes(assembler, direction, item);
   start_item(assembler, item, record->kind == RECORD_TITLE ? ITEM_NOISE : ITEM_STDERR);

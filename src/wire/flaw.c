@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "wire/extent.h"
 
 enum { SMALLEST_BUFFER = 4096, MOST_KEY_CHARACTERS = 256 };
@@ -104,6 +105,17 @@ Flaw flaw_of_syntax(Buf *detail, const JsonDoc *doc, Str text) {
   Flaw flaw = flaw_new(detail, FLAW_INVALID_JSON, "invalid JSON at byte %zu of the message: %s",
                        (size_t)(doc->problem_at - text.data) + 1, doc->problem);
   flaw.lost_frame = true;
+  return flaw;
+}
+
+Flaw flaw_of_body(Buf *detail, Str text) {
+  if (str_starts_with(text, STR(UTF8_BOM)))
+    return (Flaw){FLAW_BOM, "a byte order mark precedes the message", .lost_frame = true};
+  JsonDoc doc = {0};
+  Flaw flaw = json_scan(&doc, text) == SCAN_INVALID
+                  ? flaw_of_syntax(detail, &doc, text)
+                  : flaw_of_cut(detail, FLAW_TRUNCATED, text.size);
+  json_doc_free(&doc);
   return flaw;
 }
 

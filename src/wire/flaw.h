@@ -61,5 +61,8 @@ Flaw flaw_of_encoding(Str bytes);
 /* Of `text`, which `doc` found to be invalid. */
 Flaw flaw_of_syntax(Buf *detail, const JsonDoc *doc, Str text);
 
+/* Of an HTTP body or an SSE event that is no JSON. */
+Flaw flaw_of_body(Buf *detail, Str text);
+
 /* Whether `line` has the form "Name: value", in ASCII, and ends in CRLF. */
 bool is_header_field(Str line);

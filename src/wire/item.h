@@ -15,7 +15,9 @@
  * *connection*, which is one client talking to one backend. An input may hold many connections.
  *
  * Below the assembler, stream.h keeps one direction's unfinished bytes, framer.h finds where a
- * message ends, and classify.h decides what the bytes are and what is wrong with them. */
+ * message ends, and classify.h decides what the bytes are and what is wrong with them. Over HTTP
+ * none of that is needed: a body or an SSE event (sse.h) is one message, and the requests and
+ * responses around them are events (http.h). */
 #pragma once
 
 #include "json/node.h"
@@ -97,6 +99,12 @@ typedef enum {
   EVENT_UNORDERED, /* the recorder may log a reply ahead of its request */
   EVENT_ORIGIN,    /* the frames were exported from a container of this `form` */
   EVENT_HEADER,    /* no event, but the header of a trace: only on an ITEM_RECORD */
+  /* Of an HTTP exchange: see http.h. */
+  EVENT_REQUEST,
+  EVENT_RESPONSE,
+  EVENT_OMITTED,
+  EVENT_FINISH,
+  EVENT_BODY, /* a body or an SSE event that is no message, such as an error page */
 } EventKind;
 
 static inline bool event_is_ending(EventKind event) {
@@ -120,6 +128,13 @@ typedef enum {
 
 #define NO_TIME INT64_MIN
 
+/* Where an item stands in HTTP. All zero for any other transport. */
+typedef struct {
+  uint32_t exchange; /* from 1 */
+  uint16_t status;   /* of the response, once that has come; 0 on what the client sent */
+  bool is_shared;    /* the exchange names no session, and may be another client's */
+} HttpPlace;
+
 /* Everything that an item points to is borrowed from whoever produced it. */
 typedef struct {
   ItemKind kind;
@@ -141,6 +156,8 @@ typedef struct {
   bool is_pretty;  /* `value` spans lines of the file, and stands for its compact form */
   bool is_foreign; /* `record` is another recorder's, so its members are not those of format 1 */
   bool value_is_in_source; /* false when the frame was decoded from text or base64 records */
+
+  HttpPlace http;
 
   const JsonNode *value;
   size_t size; /* wire bytes less framing; for a pretty-printed frame, the compact size */

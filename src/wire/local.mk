@@ -7,6 +7,7 @@ libmagi_a_SOURCES += \
   src/wire/flaw.c src/wire/flaw.h \
   src/wire/framer.c src/wire/framer.h \
   src/wire/gap.c src/wire/gap.h \
+  src/wire/http.c src/wire/http.h \
   src/wire/http_credentials.c src/wire/http_credentials.h \
   src/wire/item.c src/wire/item.h \
   src/wire/record.c src/wire/record.h \

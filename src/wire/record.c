@@ -4,6 +4,7 @@
 #include "base/mem.h"
 #include "base/utf8.h"
 #include "wire/framer.h"
+#include "wire/http.h"
 #include "json/compact.h"
 #include "json/escape.h"
 
@@ -175,12 +176,13 @@ static const JsonNode *parse_bytes(Record *record, const Members *members, Buf *
 
 static const JsonNode *parse_header(Record *record, const JsonNode *format, Buf *scratch) {
   record->kind = RECORD_HEADER;
-  if (json_is(format, NODE_NUMBER) && json_double(format) == 1)
+  double number = json_is(format, NODE_NUMBER) ? json_double(format) : 0;
+  if (number == 1 || number == HTTP_TRACE_FORMAT)
     return NULL;
-  bool is_newer = json_is(format, NODE_NUMBER) && json_double(format) > 1;
+  bool is_newer = number > HTTP_TRACE_FORMAT;
   return reject(scratch, "trace format ", format,
-                is_newer ? " is newer than this version, which reads format 1"
-                         : " is not known: this version reads format 1");
+                is_newer ? " is newer than this version, which reads formats 1 and 2"
+                         : " is not known: this version reads formats 1 and 2");
 }
 
 static const JsonNode *repeated_member(const Record *record) {

@@ -1,6 +1,7 @@
-/* One record of any container, in the terms of trace format 1. */
+/* One record of any container, in the terms of our trace format. */
 #pragma once
 
+#include "base/vec.h"
 #include "wire/item.h"
 
 #define OVER_FRAME_LIMIT "over the frame limit of 256 MiB"
@@ -34,10 +35,17 @@ typedef struct {
   const SourceMap *map; /* see Item.map */
   Str placeholder;      /* the text that stands in `frame` for values that were hidden, or empty */
 
+  /* For a record of an HTTP exchange; read/http_router.h sets these. */
+  HttpPlace http;
+  bool is_decoded;     /* `frame` is not in `source`, but was scanned from its text or base64 */
+  bool hides_messages; /* it is an EVENT_OMITTED for a body that would have had some */
+
   /* What the scanner noticed anywhere in `source`, or NULL. */
   const JsonNode *repeated;
   const char *bad_utf8;
 } Record;
+
+typedef VEC(Record) RecordList;
 
 /* As format 1 has it. */
 const char *event_name(EventKind event);

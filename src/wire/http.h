@@ -1,0 +1,17 @@
+/* The events of an HTTP exchange, as trace format 2 has them. */
+#pragma once
+
+#include "wire/item.h"
+
+enum { HTTP_TRACE_FORMAT = 2 };
+enum { HTTP_OK = 200, HTTP_ACCEPTED = 202 };
+
+/* EVENT_UNKNOWN unless it names one of those events. */
+EventKind http_event_of(const JsonNode *name);
+
+/* Whether the value of a Content-Type header, which may be NULL, names that media type. */
+bool http_is_type(const JsonNode *header, const char *type);
+
+/* Appends what an event of an exchange says, for people: "POST /mcp" or "200 text/event-stream".
+ * The text is the trace's, and is neither masked nor safe to print. */
+void http_add_summary(Buf *out, const Item *event);
