@@ -1,8 +1,11 @@
 #include "diff/outline.h"
 
+#include <inttypes.h>
+
 #include "base/hash.h"
 #include "diff/owners.h"
 #include "engine/pairing.h"
+#include "wire/http.h"
 
 /* The topic that the next piece of a stream is folded into, if it is like the last. */
 typedef struct {
@@ -163,6 +166,17 @@ static void add_ending(Outliner *outliner, const Item *item) {
         STR_ARG(json_text(number))));
 }
 
+/* An exchange that succeeds says no more than its messages do. */
+static void add_http_failure(Outliner *outliner, const Item *item) {
+  int64_t status;
+  if (!json_int64(json_member(item->value, "status"), &status) || status < HTTP_REDIRECTION)
+    return;
+  Item *reply = arena_copy(&outliner->outline->arena, item, sizeof *item);
+  reply->side = SIDE_BACKEND;
+  Topic *topic = add_message(outliner, reply, STR("HTTP status"), (Str){0});
+  buf_printf(&topic->text, "%" PRId64, status);
+}
+
 static void add_item(Outliner *outliner, const Item *item) {
   arena_reset(&outliner->scratch);
   if (item->kind == ITEM_FRAME) {
@@ -170,6 +184,8 @@ static void add_item(Outliner *outliner, const Item *item) {
   } else if (item_is_traffic(item) && str_trim(item->text).size) {
     Topic *noise = add_message(outliner, item, STR("stray output"), (Str){0});
     buf_add(&noise->text, marks_masked_text(item->text, &outliner->masked));
+  } else if (item->event == EVENT_RESPONSE || item->event == EVENT_FINISH) {
+    add_http_failure(outliner, item);
   } else if (item->event == EVENT_EXIT && outliner->connections[item->connection]) {
     add_ending(outliner, item);
   }

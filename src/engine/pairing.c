@@ -8,6 +8,7 @@ typedef struct Half {
   struct Half *next;
   Location start; /* with its side and its frame number */
   int64_t time;
+  uint32_t http_exchange;
   Str label, about; /* in a queue, the text of `about` follows the Half */
 } Half;
 
@@ -90,6 +91,25 @@ static void add_exchange(Pairing *pairing, const Half *request, const Half *repl
   VEC_PUSH(&pairing->result, exchange);
 }
 
+/* Over HTTP, requests with one id need not be answered in order: the first may have been turned
+ * away, or be another client's. This puts the one of that exchange first, if it is near the front.
+ */
+static void bring_forward(Map *queues, Str key, uint32_t http_exchange) {
+  enum { MOST_SEARCHED = 256 };
+  Queue *queue = map_get(queues, key);
+  Half *before = queue ? queue->oldest : NULL;
+  for (size_t i = 0; before && before->next && i < MOST_SEARCHED; i++, before = before->next) {
+    Half *half = before->next;
+    if (half->http_exchange != http_exchange)
+      continue;
+    before->next = half->next;
+    queue->newest = half->next ? queue->newest : before;
+    half->next = queue->oldest;
+    queue->oldest = half;
+    return;
+  }
+}
+
 static void add_request(Pairing *pairing, Str key, Half request) {
   request.label = map_key(map_obtain(&pairing->labels, request.label, 0));
   Half *reply = take(&pairing->early_replies[side_peer(request.start.side)], key);
@@ -110,6 +130,8 @@ static Str key_of(Pairing *pairing, const Item *frame, Str id) {
 
 static void add_reply(Pairing *pairing, const Item *frame, const Mark *mark, Half reply) {
   Map *requests = &pairing->requests[side_peer(reply.start.side)];
+  if (reply.http_exchange)
+    bring_forward(requests, key_of(pairing, frame, mark->text), reply.http_exchange);
   Half *request = take(requests, key_of(pairing, frame, mark->text));
   if (!request && mark->other_key.size)
     request = take(requests, key_of(pairing, frame, mark->other_key));
@@ -127,7 +149,8 @@ Exchanges pairing_add(Pairing *pairing, const Item *frame, Description descripti
     return (Exchanges){0};
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
-    Half half = {.start = item_location(frame), .time = frame->time};
+    Half half = {
+        .start = item_location(frame), .time = frame->time, .http_exchange = frame->http.exchange};
     if (mark->kind == MARK_REQUEST) {
       half.label = description.label;
       half.about = description.about;

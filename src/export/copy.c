@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
   const CheckResult *check;
   bool masks_secrets;
+  bool says_unordered; /* an event in the input does */
   Buf header, records;
   Map joined; /* by connection and side */
   VEC(Hole) holes;
@@ -75,6 +76,7 @@ static void add_record(Copy *copy, const Item *item) {
   Buf *out = item->event == EVENT_HEADER ? &copy->header : &copy->records;
   bool is_event = item->value && item->kind != ITEM_FRAME;
   size_t start = out->size;
+  copy->says_unordered |= item->event == EVENT_UNORDERED;
   (is_event ? export_add_event : export_start_record)(out, item);
   if (copy->masks_secrets)
     secrets_mask_all(out->data + start, out->size - start);
@@ -86,19 +88,23 @@ static void add_record(Copy *copy, const Item *item) {
 static void copy_item(void *context, const Item *item) {
   if (item->is_derived)
     mask_assembled(context, item);
-  else if (item->kind != ITEM_NOISE && item->event != EVENT_ORIGIN)
+  else if ((item->kind != ITEM_NOISE || item->http.exchange) && item->event != EVENT_ORIGIN)
     add_record(context, item);
 }
 
 /* Rules see what kind of file they read, and whether it is cut; only a header can say the last. */
 static void add_opening(Buf *out, const Copy *copy) {
   const InputFacts *facts = &copy->check->facts;
-  bool has_header = copy->header.size || facts->ending == ENDING_CUT;
-  if (has_header)
-    buf_add(out, copy->header.size ? buf_str(&copy->header) : STR("{\"magitap\":1}\n"));
+  bool has_header = copy->header.size || facts->ending == ENDING_CUT || facts->is_http;
+  if (copy->header.size)
+    buf_add(out, buf_str(&copy->header));
+  else if (has_header)
+    export_add_header(out, facts);
   bool is_records = facts->form == FORM_RECORDS || facts->form == FORM_FIXTURE;
   if (has_header ? facts->form != FORM_TRACE : !is_records)
     buf_printf(out, "{\"event\":\"origin\",\"form\":\"%s\"}\n", form_name(facts->form));
+  if (!facts->is_causal && !copy->says_unordered)
+    buf_add(out, STR("{\"event\":\"unordered\"}\n"));
 }
 
 static void mask_streams(const Copy *copy) {
@@ -138,6 +144,9 @@ bool export_copy(Input *input, bool masks_secrets, Buf *out, CheckResult *check,
   input->options.keeps_stream_masks = false;
   add_opening(out, &copy);
   add_records(out, &copy);
+  /* Its header would make it a trace that is cut. */
+  if (check->facts.is_http && !copy.header.size && check->facts.ending == ENDING_UNKNOWN)
+    buf_add(out, STR("{\"event\":\"end\"}\n"));
 
   for (MapEntry *entry = copy.joined.oldest; entry; entry = entry->newer)
     buf_free(&((Joined *)map_block(entry))->bytes);

@@ -99,13 +99,14 @@ static void keep_what_counts(Normalizer *normalizer) {
 
 typedef struct {
   Buf *out;
+  const InputFacts *facts;
   JsonDoc doc;
 } Writing;
 
 static void write_item(void *context, const Item *item) {
   Writing *writing = context;
   if (item->event == EVENT_HEADER)
-    buf_add(writing->out, STR("{\"magitap\":1}\n"));
+    export_add_header(writing->out, writing->facts);
   else
     export_add_item(writing->out, item, &writing->doc);
 }
@@ -125,7 +126,7 @@ static void normalize(Normalizer *normalizer, Buf *out) {
   if (normalized_verdict(normalizer) != verdict_of(&transcript->check))
     keep_what_counts(normalizer);
   transcript_order_as_sent(transcript);
-  Writing writing = {out};
+  Writing writing = {out, &transcript->check.facts};
   out->size = 0;
   visit_normalized(normalizer, write_item, &writing);
   json_doc_free(&writing.doc);

@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "wire/flaw.h"
 #include "wire/framer.h"
+#include "wire/http.h"
 #include "wire/rewrite.h"
 #include "write/encode.h"
 #include "json/compact.h"
@@ -37,13 +38,20 @@ static void add_own_members(Buf *out, const Item *item) {
   arena_free(&arena);
 }
 
+void export_add_header(Buf *out, const InputFacts *facts) {
+  buf_printf(out, "{\"magitap\":%d}\n", facts->is_http ? HTTP_TRACE_FORMAT : 1);
+}
+
 void export_start_record(Buf *out, const Item *item) {
   buf_add_char(out, '{');
   if (item->time != NO_TIME)
     buf_printf(out, "\"t\":%" PRId64 ",", item->time);
   if (item->side != SIDE_NONE && !is_event(item))
     buf_printf(out, "\"direction\":\"%s\",", side_name(item->side));
-  if (item_owner(item)) {
+  if (item->is_foreign && item->http.exchange)
+    buf_printf(out, "\"exchange\":%" PRIu32 ",", item->http.exchange);
+  /* The reader finds the connections of HTTP anew. */
+  if (item_owner(item) && !item->http.exchange) {
     buf_add(out, STR("\"conn\":"));
     json_add_string(out, item->conn);
     buf_add_char(out, ',');

@@ -1,6 +1,7 @@
 /* Writes items as the JSON Lines of trace format 1. */
 #pragma once
 
+#include "read/reader.h"
 #include "wire/item.h"
 #include "json/scan.h"
 
@@ -18,3 +19,6 @@ void export_add_event(Buf *out, const Item *item);
 /* Appends an item of a Transcript as one record, or as none where reading the others gives it
  * again. `doc` is working memory. */
 void export_add_item(Buf *out, const Item *item, JsonDoc *doc);
+
+/* A header that has only the number of the format that such an input needs. */
+void export_add_header(Buf *out, const InputFacts *facts);

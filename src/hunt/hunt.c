@@ -206,6 +206,7 @@ bool hunt_run(Input *input, const ReplayOptions *replay, const HuntOptions *opti
   input->options.only_side = SIDE_NONE;
   bool is_done = can_keep_trace(input, options->path, failure) &&
                  transcript_open(&hunt.fixture, input, failure) &&
+                 transcript_leave_http(&hunt.fixture, failure) &&
                  plan_load(&hunt.plan, &hunt.fixture, failure) &&
                  has_rules(&hunt.fixture, failure) && play_rounds(&hunt, is_caught, failure);
   free(hunt.experience.sends);

@@ -229,7 +229,7 @@ bool library_add(Library *library, Input *input, Failure *failure) {
   Fixture *fixture = ARENA_NEW(&library->arena, Fixture);
   VEC_PUSH(&library->fixtures, fixture);
   Transcript *transcript = &fixture->transcript;
-  if (!transcript_open(transcript, input, failure))
+  if (!transcript_open(transcript, input, failure) || !transcript_leave_http(transcript, failure))
     return false;
   const ConnectionResult *connection = transcript_only_connection(transcript, failure);
   if (!connection || !script_knows_every_sender(transcript, failure) ||

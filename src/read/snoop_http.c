@@ -33,14 +33,15 @@ static void finish(SnoopHttp *snoop, SnoopSocket *socket, const Record *entry, R
   *socket = (SnoopSocket){0};
 }
 
-/* Each run is taken for a path of its own, which keeps their clients apart. */
+/* Each later run is taken for a path of its own, which keeps their clients apart. */
 static void start(SnoopHttp *snoop, SnoopSocket *socket, const Record *entry, Str run,
                   RecordList *out) {
   finish(snoop, socket, entry, out);
   socket->exchange = ++snoop->exchanges;
   Buf *text = begin(snoop, socket, entry, "request");
-  buf_printf(text, ",\"method\":\"%s\",\"path\":\"/%.*s\"",
-             entry->side == SIDE_CLIENT ? "POST" : "GET", STR_ARG(run));
+  buf_printf(text, ",\"method\":\"%s\"", entry->side == SIDE_CLIENT ? "POST" : "GET");
+  if (run.size)
+    buf_printf(text, ",\"path\":\"%.*s\"", STR_ARG(run));
   const JsonNode *name = json_member(entry->node, "conn_id");
   if (json_is(name, NODE_STRING))
     buf_printf(text, ",\"socket\":%.*s", STR_ARG(json_text(name)));

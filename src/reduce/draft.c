@@ -30,6 +30,8 @@ static void describe_lines(Draft *draft) {
     if (!line || line->frame)
       continue;
     Description description = {0};
+    if (item->http.exchange)
+      linker_add_http(linker, line, item);
     if (item->kind == ITEM_FRAME) {
       line->frame = item;
       description = transcript_describe(&draft->transcript, item);

@@ -13,6 +13,7 @@ struct Linker {
   VEC(Line *) frames; /* by number, less 1 */
   Map issuers;        /* by connection and marks_id_key */
   Map open_requests;  /* the latest Line, by connection and sender; NULL once it is answered */
+  Map http_requests;  /* the Line of each `request` event, by exchange */
   Arena *arena;
   Arena scratch;
 };
@@ -28,6 +29,7 @@ void linker_free(Linker *linker) {
   VEC_FREE(&linker->frames);
   map_free(&linker->issuers);
   map_free(&linker->open_requests);
+  map_free(&linker->http_requests);
   arena_free(&linker->scratch);
   free(linker);
 }
@@ -86,6 +88,18 @@ void linker_add(Linker *linker, Line *line, Description description) {
     if (description.marks[i].kind == MARK_ID)
       link_id(linker, line, &description.marks[i], is_request, is_reply);
   link_exchanges(linker, line, description);
+}
+
+void linker_add_http(Linker *linker, Line *line, const Item *item) {
+  Str key = {(const char *)&item->http.exchange, sizeof item->http.exchange};
+  Line **request = MAP_PUT(&linker->http_requests, key, Line *);
+  if (!*request) {
+    *request = line;
+    return;
+  }
+  add_need(linker, line, *request);
+  if (item->kind != ITEM_FRAME || item->side == SIDE_CLIENT)
+    add_need(linker, *request, line);
 }
 
 /* Chains can be as long as the trace, so this does not recurse. */

@@ -14,6 +14,10 @@ void linker_free(Linker *linker);
 /* Takes the next frame. */
 void linker_add(Linker *linker, Line *line, Description description);
 
+/* Takes the next record of an HTTP exchange, frame or not. An exchange stays or goes as a whole,
+ * but for the backend's frames, which may go alone. */
+void linker_add_http(Linker *linker, Line *line, const Item *item);
+
 /* Pins the line, and all that it needs. */
 void links_pin(Line *line);
 

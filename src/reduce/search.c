@@ -64,6 +64,10 @@ void search_pin(Search *search) {
   const Finding *fault = search->verdict.fault;
   VEC_EACH (line, &draft->lines)
     line->is_pinned = false;
+  /* Exchanges are read only after a header, and then the trace needs its end too. */
+  VEC_EACH (item, &draft->transcript.items)
+    if (draft->transcript.check.facts.is_http && !item->http.exchange)
+      pin(search, draft_line(draft, item->start.line));
   Line *at_fault = draft_line(draft, fault->location.line);
   pin(search, at_fault);
   for (size_t i = 0; i < fault->related_count; i++)

@@ -331,7 +331,7 @@ bool replay_run(Input *input, const ReplayOptions *options, ReplayEnd *end, Fail
                    .failure = failure};
   *end = (ReplayEnd){0};
   Transcript transcript;
-  if (transcript_open(&transcript, input, failure) &&
+  if (transcript_open(&transcript, input, failure) && transcript_leave_http(&transcript, failure) &&
       script_load(&replay.script, &transcript, side, failure) &&
       saboteur_verify(&replay.saboteur, &replay.script, input->name, failure)) {
     matching_start(&replay.matching, &replay.script, replay.script.describer, &options->ignored);

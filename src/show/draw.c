@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "engine/diagnostic.h"
+#include "secrets/secrets.h"
 #include "view/output.h"
 #include "view/units.h"
+#include "wire/http.h"
 #include "json/compact.h"
 
 static Str name_of(const Show *show, uint32_t connection) {
@@ -184,6 +186,19 @@ static void flush_stderr(Show *show) {
   show->due[1].count = due;
 }
 
+/* That a response was complete is worth a line only for a finding. */
+static void show_http_event(Show *show, const Item *item) {
+  if (item->event == EVENT_FINISH && !json_member(item->value, "by") && !has_findings_due(show))
+    return;
+  Buf summary = {0};
+  buf_printf(&summary, "#%" PRIu32 " ", item->http.exchange);
+  http_add_summary(&summary, item);
+  if (!show->options->keeps_secrets)
+    secrets_mask_all(summary.data, summary.size);
+  show_other(show, item->side, STR("http"), buf_str(&summary));
+  buf_free(&summary);
+}
+
 static void show_event(Show *show, const Item *item) {
   show->detail.size = 0;
   Str name = event_describe(item->value, &show->detail);
@@ -221,6 +236,8 @@ void draw_item(void *context, const Item *item) {
   show->due[1] = survey_take(&show->survey.elsewhere, ++show->items);
   if (item->kind == ITEM_FRAME) {
     show_frame(show, item);
+  } else if (item->kind == ITEM_EVENT && item->http.exchange) {
+    show_http_event(show, item);
   } else if (item->kind == ITEM_EVENT) {
     show_event(show, item);
   } else {

@@ -105,6 +105,15 @@ static void add_limits(json_t *stats, const Map *gauges) {
   }
 }
 
+static void add_statuses(json_t *stats, const Map *statuses) {
+  if (statuses->count)
+    json_object_set_new(stats, "statuses", json_array());
+  for (MapEntry *entry = statuses->oldest; entry; entry = entry->newer)
+    append(json_object_get(stats, "statuses"),
+           json_pack("{s:I, s:I}", "status", NUMBER(word_at(entry->key)), "count",
+                     NUMBER(*(uint64_t *)map_block(entry))));
+}
+
 static void add_slowest(json_t *stats, const Tally *tally) {
   for (const SlowCall *call = tally->slowest; call < tally->slowest + tally->slowest_count; call++)
     append_placed(stats, "slowest", call->path,
@@ -165,6 +174,7 @@ static json_t *stats_document(const Stats *all) {
     add_side(stats, side, &all->tally.sides[side]);
   add_slowest(stats, &all->tally);
   add_limits(stats, &all->tally.gauges);
+  add_statuses(stats, &all->tally.statuses);
   return stats;
 }
 

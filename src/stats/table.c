@@ -101,6 +101,7 @@ static const Table tables[] = {
       {"percent", "used", UNIT_PERCENT},
       {"frame", "at frame", UNIT_COUNT},
       FILE_COLUMN}},
+    {"statuses", "HTTP", {{"status", "status", UNIT_COUNT}, {"count", "responses", UNIT_COUNT}}},
 };
 
 static Str text_of(const json_t *string) {

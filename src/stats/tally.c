@@ -73,6 +73,14 @@ static void count_stall(Tally *tally, const Item *item) {
   }
 }
 
+/* A finish has a status when the recorder answered in the backend's place. */
+static void count_status(Tally *tally, const Item *event) {
+  int64_t status;
+  if (!json_int64(json_member(event->value, "status"), &status))
+    return;
+  ++*MAP_PUT(&tally->statuses, ((Str){(const char *)&status, sizeof status}), uint64_t);
+}
+
 static void count_item(void *context, const Item *item) {
   Tally *tally = context;
   if (item->time != NO_TIME) {
@@ -86,6 +94,8 @@ static void count_item(void *context, const Item *item) {
     tally->sides[item->side].other_bytes += item->size;
   else if (item->event == EVENT_STALL)
     count_stall(tally, item);
+  else if (item->event == EVENT_RESPONSE || item->event == EVENT_FINISH)
+    count_status(tally, item);
 }
 
 /* Shares are compared, since a limit may be negotiated anew. */
@@ -150,6 +160,7 @@ void tally_free(Tally *tally) {
     map_free(&tally->sides[side].labels);
   }
   map_free(&tally->gauges);
+  map_free(&tally->statuses);
   for (SlowCall *call = tally->slowest; call < tally->slowest + tally->slowest_count; call++) {
     buf_free(&call->conn);
     buf_free(&call->label);

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
   SideTally sides[SIDE_STDERR + 1];
   Map gauges;
+  Map statuses; /* how many HTTP exchanges had each, by the status as an int64_t */
   SlowCall slowest[SLOWEST_CALLS]; /* in order; of equally slow ones, the earlier comes first */
   size_t slowest_count;
 

@@ -1,6 +1,10 @@
 #include "view/transcript.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
+#include "view/output.h"
+#include "wire/http.h"
 
 enum { NAMES_LISTED = 10, NAME_CHARACTERS = 60 };
 
@@ -67,4 +71,35 @@ const ConnectionResult *transcript_only_connection(const Transcript *transcript,
 Checker *transcript_begin_check(const Transcript *transcript, CheckResult *result) {
   const Input *input = transcript->input;
   return checker_begin(input->name, &transcript->check.facts, &input->options, result);
+}
+
+static Str exchange_key(const Item *item) {
+  return (Str){(const char *)&item->http.exchange, sizeof item->http.exchange};
+}
+
+bool transcript_leave_http(Transcript *transcript, Failure *failure) {
+  if (!transcript->check.facts.is_http)
+    return true;
+  VEC_EACH (item, &transcript->items)
+    if (item->event == EVENT_OMITTED && item->flaw.lost_frame)
+      return fail(failure, "%s:%" PRIu64 ": the input lacks this HTTP body, so it cannot be played",
+                  transcript->input->name, item->start.line);
+  Map failed = {0};
+  VEC_EACH (item, &transcript->items)
+    if (item->http.status >= HTTP_REDIRECTION ||
+        (item->event == EVENT_FINISH && json_member(item->value, "status")))
+      map_obtain(&failed, exchange_key(item), 0);
+  size_t kept = 0;
+  VEC_EACH (item, &transcript->items)
+    if (!item->http.exchange || (item_is_traffic(item) && !map_find(&failed, exchange_key(item))))
+      transcript->items.items[kept++] = *item;
+  transcript->items.count = kept;
+  output_notice("%s was recorded over HTTP, which cannot be played: its messages go over stdio, "
+                "without statuses and headers",
+                transcript->input->name);
+  if (failed.count)
+    output_notice("%" PRIu32 " exchange%s with a status of 300 or more %s left out", failed.count,
+                  text_plural(failed.count), failed.count == 1 ? "is" : "are");
+  map_free(&failed);
+  return true;
 }

@@ -32,3 +32,8 @@ const ConnectionResult *transcript_only_connection(const Transcript *transcript,
 /* Begins another check under the same conditions, to be fed some or all of the items, changed or
  * not. */
 Checker *transcript_begin_check(const Transcript *transcript, CheckResult *result);
+
+/* For a command that plays the messages over stdio. Of an input that was recorded over HTTP, takes
+ * out the exchanges that failed, since stdio has no status to fail with, and says so. False when
+ * the input lacks a body. */
+bool transcript_leave_http(Transcript *transcript, Failure *failure);

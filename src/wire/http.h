@@ -4,7 +4,7 @@
 #include "wire/item.h"
 
 enum { HTTP_TRACE_FORMAT = 2 };
-enum { HTTP_OK = 200, HTTP_ACCEPTED = 202 };
+enum { HTTP_OK = 200, HTTP_ACCEPTED = 202, HTTP_REDIRECTION = 300 };
 
 /* EVENT_UNKNOWN unless it names one of those events. */
 EventKind http_event_of(const JsonNode *name);

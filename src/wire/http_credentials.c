@@ -69,7 +69,9 @@ void http_add_path(Buf *out, Str target) {
   for (Str rest = add_user(out, target); rest.size;) {
     Str part = {rest.data, size_before(rest, "?&;#")};
     Str name = {part.data, size_before(part, "=")};
-    if (name.size < part.size && is_credential_parameter(name)) {
+    /* An escaped value may be a URL or some JSON, with credentials of its own. */
+    bool has_inner = str_find(part, STR("%")) && suggests_credential(part);
+    if (name.size < part.size && (is_credential_parameter(name) || has_inner)) {
       part.size = size_before(rest, "&#");
       buf_add(out, name);
       buf_add(out, STR("=" HTTP_HIDDEN));

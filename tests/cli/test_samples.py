@@ -11,6 +11,7 @@ pytestmark = needs_shared
 
 FOLDERS = [
     *sorted(f"samples/{table.parent.name}" for table in SHARED.glob("samples/*/expected.tsv")),
+    "cases/har",
     "cases/logs",
     "cases/magi",
     "cases/recorded",

@@ -55,6 +55,26 @@ export function formatRowCounts(frames, others) {
   return parts.filter(Boolean).join(" and ");
 }
 
+/** @param {Record<string, string>} members those of an event of an HTTP exchange */
+function describeHttpEvent(members) {
+  const name = `HTTP #${members.exchange}`;
+  switch (members.event) {
+    case "request":
+      return `${name}: ${members.method ?? ""} ${members.path ?? ""}`;
+    case "response":
+      return `${name}: status ${members.status}`;
+    case "omitted":
+      return `${name}: the ${members.direction}'s body is left out (${members.cause})`;
+    case "finish": {
+      if (!members.by) return `${name} is complete`;
+      const status = members.status ? ` with status ${members.status}` : "";
+      return `${name} was ended by the ${members.by}${status}${members.detail ? `: ${members.detail}` : ""}`;
+    }
+    default:
+      return `${name}: the ${members.direction} sent something that is no message`;
+  }
+}
+
 /** @param {Record<string, string>} members those of the event's record that hold no others */
 export function describeEvent(members) {
   const sender = members.direction ?? "peer";
@@ -83,6 +103,6 @@ export function describeEvent(members) {
     case "origin":
       return `exported from ${members.form ?? "another form"}`;
     default:
-      return members.event ?? "event";
+      return members.exchange ? describeHttpEvent(members) : (members.event ?? "event");
   }
 }
