@@ -242,10 +242,10 @@ static const char *word_unneeded(Arena *arena, const BaselineSection *section,
 void baseline_list_unneeded(Baseline *baseline, const Paths *folders, Messages *messages) {
   for (MapEntry *named = baseline->file.sections.oldest; named; named = named->newer) {
     const BaselineSection *section = map_block(named);
-    bool is_judged = section->was_met
-                         ? !is_shared(section) || was_searched(baseline, section, folders)
-                         : is_gone(baseline, section) && was_searched(baseline, section, folders);
-    for (MapEntry *each = section->entries.oldest; each && is_judged; each = each->newer) {
+    bool is_covered = section->was_met
+                          ? !is_shared(section) || was_searched(baseline, section, folders)
+                          : is_gone(baseline, section) && was_searched(baseline, section, folders);
+    for (MapEntry *each = section->entries.oldest; each && is_covered; each = each->newer) {
       const BaselineEntry *entry = map_block(each);
       if (!entry->is_unchecked && entry->most_found < entry->count)
         VEC_PUSH(messages, word_unneeded(&baseline->file.arena, section, entry));

@@ -38,8 +38,8 @@ BaselineEntry *baseline_file_entry(BaselineFile *file, BaselineSection *section,
     return entry;
   entry->kind = kind;
   entry->kind.rule = kept(file, kind.rule);
-  entry->kind.topic = (Topic){kept(file, kind.topic.label), kept(file, kind.topic.request),
-                              kept(file, kind.topic.about)};
+  entry->kind.topic = (FrameTopic){kept(file, kind.topic.label), kept(file, kind.topic.request),
+                                   kept(file, kind.topic.about)};
   entry->kind.pointer = kept(file, kind.pointer);
   return entry;
 }

@@ -10,7 +10,7 @@ typedef struct {
   const char *rule;
   Severity severity;
   Side side;
-  Topic topic;
+  FrameTopic topic;
   const char *pointer;
   /* Only the rule and the severity count. That is for a rule with more findings than are listed. */
   bool is_anywhere;

@@ -1,5 +1,5 @@
 /* Reads a JSON file that people write or edit, such as a config. The caller gives a table of keys
- * for each kind of object, and every complaint names the file, the line and the column. Our own
+ * for each kind of object, and every error names the file, the line and the column. Our own
  * scanner does the reading, since it keeps the place of each key and value. */
 #pragma once
 
@@ -51,5 +51,5 @@ bool json_file_each(JsonFile *file, const JsonNode *list, ValueReader read);
 bool json_file_text(JsonFile *file, const JsonNode *value, const char **text);
 bool json_file_severity(JsonFile *file, const JsonNode *value, Severity *severity);
 
-/* An integer from 1. `wanted` says what it is, for the complaint. */
+/* An integer from 1. `wanted` says what it is, for the error message. */
 bool json_file_count(JsonFile *file, const JsonNode *value, const char *wanted, uint64_t *count);

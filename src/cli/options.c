@@ -22,9 +22,9 @@ typedef struct {
   VEC(struct option) names; /* of all subcommands together, for getopt_long */
   Buf letters;
   VEC(Given) given;
-} Parser;
+} OptionParser;
 
-static void declare_options(Parser *parser, const Option *options) {
+static void declare_options(OptionParser *parser, const Option *options) {
   for (const Option *option = options; option->name; option++) {
     if (option->letter)
       buf_printf(&parser->letters, "%c%s", option->letter, option->value ? ":" : "");
@@ -37,8 +37,8 @@ static void declare_options(Parser *parser, const Option *options) {
   }
 }
 
-static bool refuse_unknown(Parser *parser, const char *what, const char *dashes, const char *word,
-                           Str nearest) {
+static bool refuse_unknown(OptionParser *parser, const char *what, const char *dashes,
+                           const char *word, Str nearest) {
   if (nearest.size)
     return fail(parser->failure, "unknown %s '%s'; did you mean '%s%.*s'?", what, word, dashes,
                 STR_ARG(nearest));
@@ -46,7 +46,7 @@ static bool refuse_unknown(Parser *parser, const char *what, const char *dashes,
               parser->line->program);
 }
 
-static bool refuse_option(Parser *parser, const char *word) {
+static bool refuse_option(OptionParser *parser, const char *word) {
   Nearest nearest = {.wanted = {word + strspn(word, "-")}};
   nearest.wanted.size = strcspn(nearest.wanted.data, "=");
   for (const struct option *known = parser->names.items; known->name; known++)
@@ -57,7 +57,7 @@ static bool refuse_option(Parser *parser, const char *word) {
 }
 
 /* Sorts the words into options and operands, unless --help or --version comes first. */
-static bool read_words(Parser *parser, int argc, char **argv) {
+static bool read_words(OptionParser *parser, int argc, char **argv) {
   const CommandLine *line = parser->line;
   Arguments *arguments = parser->arguments;
   while (!arguments->answer.size) {
@@ -87,7 +87,7 @@ static bool read_words(Parser *parser, int argc, char **argv) {
 }
 
 /* The subcommand is the first operand. */
-static bool take_command(Parser *parser) {
+static bool take_command(OptionParser *parser) {
   const CommandLine *line = parser->line;
   Arguments *arguments = parser->arguments;
   Words *operands = &arguments->operands;
@@ -132,7 +132,7 @@ static bool take_value(const Option *option, const char *typed, const char *valu
   return false;
 }
 
-static bool take_option(Parser *parser, const Given *given, const char *typed, char *target) {
+static bool take_option(OptionParser *parser, const Given *given, const char *typed, char *target) {
   const CommandLine *line = parser->line;
   const OptionGroup *chosen = &line->groups[parser->arguments->command];
   for (const OptionGroup *group = line->groups; group < line->groups + line->group_count; group++) {
@@ -147,7 +147,7 @@ static bool take_option(Parser *parser, const Given *given, const char *typed, c
               line->program);
 }
 
-static bool take_options(Parser *parser, void *target) {
+static bool take_options(OptionParser *parser, void *target) {
   Buf typed = {0};
   bool is_taken = !parser->line->groups->command || take_command(parser);
   for (size_t i = 0; is_taken && i < parser->given.count; i++) {
@@ -170,7 +170,7 @@ bool options_parse(const CommandLine *line, int argc, char **argv, void *target,
     options_add_table(&arguments->answer, line);
     return true;
   }
-  Parser parser = {line, arguments, failure};
+  OptionParser parser = {line, arguments, failure};
   /* To getopt, + means to stop at an operand, - to return it, and : to print no errors. */
   buf_add(&parser.letters, line->stops_at_operand ? STR("+:") : STR("-:"));
   for (size_t i = 0; i < line->group_count; i++)

@@ -4,7 +4,7 @@
 
 enum { LONGEST_NAME = 64, LONGEST_LABEL = 200 };
 
-static const Topic no_topic = {"", "", ""};
+static const FrameTopic no_topic = {"", "", ""};
 
 bool is_plain_name(Str text) {
   for (size_t i = 0; i < text.size; i++) {
@@ -36,8 +36,8 @@ static void set_topic(Topics *topics, uint64_t frame, Str label, Str request, St
   add_part(&topics->key, label);
   add_part(&topics->key, request);
   add_part(&topics->key, about);
-  MapEntry *entry = map_obtain(&topics->distinct, buf_str(&topics->key), sizeof(Topic));
-  Topic *topic = map_block(entry);
+  MapEntry *entry = map_obtain(&topics->distinct, buf_str(&topics->key), sizeof(FrameTopic));
+  FrameTopic *topic = map_block(entry);
   topic->label = entry->key;
   topic->request = topic->label + strlen(topic->label) + 1;
   topic->about = topic->request + strlen(topic->request) + 1;
@@ -51,13 +51,13 @@ void topics_add(Topics *topics, const Item *frame, Description description, Exch
   if (answered.count == 0)
     return;
   /* Some recorders log the reply first, so either of the two may be the frame in hand. */
-  const Topic *request = topics_at(topics, answered.items->request);
-  const Topic *reply = topics_at(topics, answered.items->reply);
+  const FrameTopic *request = topics_at(topics, answered.items->request);
+  const FrameTopic *reply = topics_at(topics, answered.items->reply);
   set_topic(topics, answered.items->reply, str_from(reply->label), str_from(request->label),
             str_from(*request->about ? request->about : reply->about));
 }
 
-const Topic *topics_at(const Topics *topics, uint64_t frame) {
+const FrameTopic *topics_at(const Topics *topics, uint64_t frame) {
   return frame < topics->by_frame.count ? topics->by_frame.items[frame] : &no_topic;
 }
 

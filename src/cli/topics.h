@@ -11,11 +11,11 @@ typedef struct {
   const char *label;
   const char *request; /* of a reply: the label of its request */
   const char *about;   /* the frame's or its request's, if it is a plain name and no id */
-} Topic;
+} FrameTopic;
 
 /* A zeroed one is empty. */
 typedef struct {
-  VEC(const Topic *) by_frame;
+  VEC(const FrameTopic *) by_frame;
   Map distinct;
   Buf key;
 } Topics;
@@ -24,7 +24,7 @@ typedef struct {
 void topics_add(Topics *topics, const Item *frame, Description description, Exchanges answered);
 
 /* One of empty texts for frame 0, and for a frame that was not added. */
-const Topic *topics_at(const Topics *topics, uint64_t frame);
+const FrameTopic *topics_at(const Topics *topics, uint64_t frame);
 
 void topics_free(Topics *topics);
 

@@ -10,28 +10,28 @@ enum { MOST_EDITS = 1024 };
 
 typedef struct {
   size_t old, new;
-} Point;
+} IndexPair;
 
 typedef struct {
   Sequence old, new;
   size_t *matches;
   /* For a path with so many edits, of which so many are deletions: the furthest that it gets. */
-  VEC(Point) reach;
-} Matcher;
+  VEC(IndexPair) reach;
+} Aligner;
 
-static Point *reach_of(const Matcher *matcher, size_t edits, size_t deletions) {
+static IndexPair *reach_of(const Aligner *matcher, size_t edits, size_t deletions) {
   return &matcher->reach.items[edits * (edits + 1) / 2 + deletions];
 }
 
-static bool is_within(Point point, Point end) {
+static bool is_within(IndexPair point, IndexPair end) {
   return point.old <= end.old && point.new <= end.new;
 }
 
 /* Where the best such path is just after its last edit. It may lie beyond `end`. */
-static Point after_edit(const Matcher *matcher, size_t edits, size_t deletions, Point end,
-                        bool *is_deletion) {
-  Point deleted = deletions ? *reach_of(matcher, edits - 1, deletions - 1) : end;
-  Point inserted = deletions < edits ? *reach_of(matcher, edits - 1, deletions) : end;
+static IndexPair after_edit(const Aligner *matcher, size_t edits, size_t deletions, IndexPair end,
+                            bool *is_deletion) {
+  IndexPair deleted = deletions ? *reach_of(matcher, edits - 1, deletions - 1) : end;
+  IndexPair inserted = deletions < edits ? *reach_of(matcher, edits - 1, deletions) : end;
   deleted.old++;
   inserted.new ++;
   *is_deletion =
@@ -39,10 +39,11 @@ static Point after_edit(const Matcher *matcher, size_t edits, size_t deletions, 
   return *is_deletion ? deleted : inserted;
 }
 
-static void match_along(Matcher *matcher, Point start, Point end, size_t edits, size_t deletions) {
+static void match_along(Aligner *matcher, IndexPair start, IndexPair end, size_t edits,
+                        size_t deletions) {
   for (;; edits--) {
     bool is_deletion = false;
-    Point at = edits ? after_edit(matcher, edits, deletions, end, &is_deletion) : start;
+    IndexPair at = edits ? after_edit(matcher, edits, deletions, end, &is_deletion) : start;
     for (; at.old < reach_of(matcher, edits, deletions)->old; at.old++)
       matcher->matches[at.old] = at.new ++;
     if (edits == 0)
@@ -53,9 +54,9 @@ static void match_along(Matcher *matcher, Point start, Point end, size_t edits, 
 
 /* Matches along the path that gets furthest with MOST_EDITS, and returns where it ends. Among
  * equals that is the one which leaves the two rests nearest in length. */
-static Point follow(Matcher *matcher, Point start, Point end) {
+static IndexPair follow(Aligner *matcher, IndexPair start, IndexPair end) {
   matcher->reach.count = 0;
-  Point best = start;
+  IndexPair best = start;
   size_t best_edits = 0;
   size_t best_deletions = 0;
   size_t most = 0;
@@ -63,10 +64,10 @@ static Point follow(Matcher *matcher, Point start, Point end) {
        edits++) {
     for (size_t deletions = 0; deletions <= edits; deletions++) {
       bool is_deletion;
-      Point at = edits ? after_edit(matcher, edits, deletions, end, &is_deletion) : start;
+      IndexPair at = edits ? after_edit(matcher, edits, deletions, end, &is_deletion) : start;
       while (at.old < end.old && at.new < end.new &&
              matcher->old.keys[at.old] == matcher->new.keys[at.new])
-        at = (Point){at.old + 1, at.new + 1};
+        at = (IndexPair){at.old + 1, at.new + 1};
       VEC_PUSH(&matcher->reach, at);
       size_t rest = MAX_OF(end.old - at.old, end.new - at.new);
       size_t best_rest = MAX_OF(end.old - best.old, end.new - best.new);
@@ -83,7 +84,7 @@ static Point follow(Matcher *matcher, Point start, Point end) {
   return best;
 }
 
-static void match_between(Matcher *matcher, Point at, Point end) {
+static void match_between(Aligner *matcher, IndexPair at, IndexPair end) {
   while (at.old < end.old && at.new < end.new)
     at = follow(matcher, at, end);
 }
@@ -93,7 +94,7 @@ typedef struct {
 } Occurrences;
 
 typedef struct {
-  Point point;
+  IndexPair point;
   size_t previous; /* in the longest rising chain that ends here; NO_MATCH for the first */
 } Anchor;
 
@@ -103,7 +104,7 @@ static Occurrences *occurrences(Map *map, const uint64_t *key) {
   return MAP_PUT(map, ((Str){(const char *)key, sizeof *key}), Occurrences);
 }
 
-static void find_unique(const Matcher *matcher, Anchors *anchors) {
+static void find_unique(const Aligner *matcher, Anchors *anchors) {
   Map map = {0};
   for (size_t i = 0; i < matcher->old.count; i++)
     occurrences(&map, &matcher->old.keys[i])->old_count++;
@@ -143,29 +144,29 @@ static size_t chain(Anchors *anchors) {
   return last;
 }
 
-static void match_by_anchors(Matcher *matcher, Point end) {
+static void match_by_anchors(Aligner *matcher, IndexPair end) {
   Anchors anchors = {0};
   find_unique(matcher, &anchors);
   for (size_t i = chain(&anchors); i < anchors.count; i = anchors.items[i].previous) {
-    Point anchor = anchors.items[i].point;
+    IndexPair anchor = anchors.items[i].point;
     matcher->matches[anchor.old] = anchor.new;
-    match_between(matcher, (Point){anchor.old + 1, anchor.new + 1}, end);
+    match_between(matcher, (IndexPair){anchor.old + 1, anchor.new + 1}, end);
     end = anchor;
   }
-  match_between(matcher, (Point){0}, end);
+  match_between(matcher, (IndexPair){0}, end);
   VEC_FREE(&anchors);
 }
 
-static void clear_matches(Matcher *matcher) {
+static void clear_matches(Aligner *matcher) {
   for (size_t i = 0; i < matcher->old.count; i++)
     matcher->matches[i] = NO_MATCH;
 }
 
 size_t *sequence_match(Sequence old, Sequence new) {
-  Matcher matcher = {old, new, mem_zeroed(old.count + 1, sizeof(size_t))};
-  Point end = {old.count, new.count};
+  Aligner matcher = {old, new, mem_zeroed(old.count + 1, sizeof(size_t))};
+  IndexPair end = {old.count, new.count};
   clear_matches(&matcher);
-  Point reached = old.count && new.count ? follow(&matcher, (Point){0}, end) : end;
+  IndexPair reached = old.count && new.count ? follow(&matcher, (IndexPair){0}, end) : end;
   if (reached.old < end.old || reached.new < end.new) {
     clear_matches(&matcher);
     match_by_anchors(&matcher, end);

@@ -7,7 +7,7 @@
 typedef struct {
   uint64_t size : 63;
   uint64_t is_lent : 1;
-} Header;
+} AllocationHeader;
 
 enum { MALLOC_OVERHEAD = 16, FIELDS_AHEAD_MAX = 8 };
 
@@ -16,13 +16,13 @@ void state_init(State *state, size_t field_count) {
   state->no_fields = arena_zeroed(&state->rows, state->layout_size);
 }
 
-static Header *header_of(const void *block) {
-  return (Header *)block - 1;
+static AllocationHeader *header_of(const void *block) {
+  return (AllocationHeader *)block - 1;
 }
 
 static void *block_new(State *state, size_t size) {
-  Header *header = mem_alloc(sizeof *header + size);
-  *header = (Header){.size = size};
+  AllocationHeader *header = mem_alloc(sizeof *header + size);
+  *header = (AllocationHeader){.size = size};
   state->bytes += size + sizeof *header + MALLOC_OVERHEAD;
   return header + 1;
 }
@@ -219,7 +219,8 @@ void state_lend(Value list) {
 
 void state_sweep(State *state) {
   VEC_EACH (header, &state->garbage) {
-    state->bytes -= ((Header *)*header)->size + sizeof(Header) + MALLOC_OVERHEAD;
+    state->bytes -=
+        ((AllocationHeader *)*header)->size + sizeof(AllocationHeader) + MALLOC_OVERHEAD;
     free(*header);
   }
   state->garbage.count = 0;

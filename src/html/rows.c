@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
   uint32_t label, about, stream;
   ptrdiff_t words; /* which of the frame's values, in the order written, continues the stream */
-} Tags;
+} FrameTags;
 
 static uint32_t number_of(Map *names, Str name) {
   uint32_t *number = MAP_PUT(names, name, uint32_t);
@@ -95,7 +95,7 @@ static void close_gap(RowWriter *writer) {
   writer->gap_rows = writer->gap_frames = 0;
 }
 
-static void add_row(RowWriter *writer, const PageRow *row, Str text, Tags tags) {
+static void add_row(RowWriter *writer, const PageRow *row, Str text, FrameTags tags) {
   close_gap(writer);
   bool is_whole = add_text(writer, text, row->kind == ITEM_FRAME || row->kind == ITEM_EVENT);
   Buf *rows = &writer->rows;
@@ -131,8 +131,8 @@ static Describer *describer_of(const RowWriter *writer, const PageRow *row) {
   return result_describer(writer->result, row->start.connection);
 }
 
-static Tags tags_of(RowWriter *writer, const PageRow *row, const JsonNode *frame) {
-  Tags tags = {0};
+static FrameTags tags_of(RowWriter *writer, const PageRow *row, const JsonNode *frame) {
+  FrameTags tags = {0};
   Description description = describe_frame(describer_of(writer, row), frame, row->side);
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
@@ -203,7 +203,7 @@ static void visit_row(void *context, const PageRow *row, uint64_t ordinal) {
   } else if (is_frame) {
     add_frame(writer, row, writer->doc.nodes);
   } else {
-    add_row(writer, row, row->text, (Tags){0});
+    add_row(writer, row, row->text, (FrameTags){0});
   }
 
   if (is_frame) {

@@ -27,7 +27,7 @@ typedef struct {
   size_t input_size;
   uint8_t *room;
   size_t room_size;
-} Step;
+} DecodeStep;
 
 static void *open_decoding(Str encoding) {
   Decoding *decoding = MEM_NEW(Decoding);
@@ -63,7 +63,7 @@ static void close_decoding(void *state) {
   free(decoding);
 }
 
-static DecodeStatus step_brotli(BrotliDecoderState *brotli, Step *step) {
+static DecodeStatus step_brotli(BrotliDecoderState *brotli, DecodeStep *step) {
   BrotliDecoderResult result = BrotliDecoderDecompressStream(
       brotli, &step->input_size, &step->input, &step->room_size, &step->room, NULL);
   if (result == BROTLI_DECODER_RESULT_SUCCESS)
@@ -71,7 +71,7 @@ static DecodeStatus step_brotli(BrotliDecoderState *brotli, Step *step) {
   return result == BROTLI_DECODER_RESULT_ERROR ? DECODE_FAILED : DECODE_UNFINISHED;
 }
 
-static DecodeStatus step_zstd(ZSTD_DCtx *zstd, Step *step) {
+static DecodeStatus step_zstd(ZSTD_DCtx *zstd, DecodeStep *step) {
   ZSTD_inBuffer input = {step->input, step->input_size, 0};
   ZSTD_outBuffer output = {step->room, step->room_size, 0};
   size_t wanted = ZSTD_decompressStream(zstd, &output, &input);
@@ -80,7 +80,7 @@ static DecodeStatus step_zstd(ZSTD_DCtx *zstd, Step *step) {
   return ZSTD_isError(wanted) ? DECODE_FAILED : wanted ? DECODE_UNFINISHED : DECODE_FINISHED;
 }
 
-static DecodeStatus step_zlib(z_stream *zlib, Step *step) {
+static DecodeStatus step_zlib(z_stream *zlib, DecodeStep *step) {
   zlib->next_in = step->input;
   zlib->avail_in = (uInt)step->input_size;
   zlib->next_out = step->room;
@@ -96,8 +96,8 @@ static DecodeStatus step_zlib(z_stream *zlib, Step *step) {
 
 static DecodeStatus decode(void *state, Str *input, Buf *output) {
   Decoding *decoding = state;
-  Step step = {(const uint8_t *)input->data, input->size,
-               (uint8_t *)buf_reserve(output, STEP_BYTES), STEP_BYTES};
+  DecodeStep step = {(const uint8_t *)input->data, input->size,
+                     (uint8_t *)buf_reserve(output, STEP_BYTES), STEP_BYTES};
   DecodeStatus status = decoding->brotli ? step_brotli(decoding->brotli, &step)
                         : decoding->zstd ? step_zstd(decoding->zstd, &step)
                                          : step_zlib(&decoding->zlib, &step);

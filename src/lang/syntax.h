@@ -231,7 +231,7 @@ typedef struct {
 } FindingSpec;
 
 typedef enum {
-  STMT_EXPECT,  /* value else complaint then { body } */
+  STMT_EXPECT,  /* value else finding then { body } */
   STMT_REQUIRE, /* likewise */
   STMT_REPORT,
   STMT_LET,    /* local = value; also an assignment to a local, once resolved */

@@ -44,7 +44,7 @@ bool builder_fill(MessageBuilder *builder, Str template, const LogEntry *entry) 
   builder->has_placeholder = false;
   Location start = entry_location(entry, entry->text.data + entry->match_start);
   while (template.size) {
-    TemplateStep step = template_next(&template);
+    TemplatePart step = template_next(&template);
     bool is_whole = builder->text.size + step.literal.size + template.size == 0;
     EntryField field = entry_field(entry, step.field);
     if (step.literal.size) {

@@ -103,17 +103,17 @@ static void use_field(LayoutParser *parser, LayoutCase *current, Str field) {
             STR_ARG(field));
 }
 
-TemplateStep template_next(Str *template) {
+TemplatePart template_next(Str *template) {
   const char *end = template->data + template->size;
   const char *open = str_find(*template, STR("<"));
   const char *close = open ? str_find(str_between(open, end), STR(">")) : NULL;
   if (!close || close == open + 1) {
-    TemplateStep last = {.literal = *template};
+    TemplatePart last = {.literal = *template};
     *template = (Str){end, 0};
     return last;
   }
   bool is_quoted = open > template->data && open[-1] == '"' && close + 1 < end && close[1] == '"';
-  TemplateStep step = {str_between(template->data, open - is_quoted), str_between(open + 1, close),
+  TemplatePart step = {str_between(template->data, open - is_quoted), str_between(open + 1, close),
                        is_quoted};
   *template = str_between(close + 1 + is_quoted, end);
   return step;
@@ -122,7 +122,7 @@ TemplateStep template_next(Str *template) {
 static void use_template(LayoutParser *parser, LayoutCase *current, Str template) {
   Buf example = {0};
   while (template.size) {
-    TemplateStep step = template_next(&template);
+    TemplatePart step = template_next(&template);
     buf_add(&example, step.literal);
     if (step.field.size) {
       use_field(parser, current, step.field);

@@ -84,7 +84,7 @@ typedef struct {
   Str literal;
   Str field; /* what follows the literal text; empty at the template's end */
   bool is_quoted;
-} TemplateStep;
+} TemplatePart;
 
 /* Takes one step off the front of `template`. */
-TemplateStep template_next(Str *template);
+TemplatePart template_next(Str *template);

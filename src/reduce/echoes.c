@@ -12,16 +12,16 @@ typedef struct {
   size_t start, end; /* within the joined text */
 } TextPiece;
 
-typedef struct JoinedText {
+typedef struct EchoedText {
   Buf bytes;
   uint64_t hash;
   VEC(TextPiece) pieces;
-} JoinedText;
+} EchoedText;
 
 /* A string that starts with the first `head` pieces of a text, and ends with those from `tail` up
  * to `count`. */
 typedef struct {
-  const JoinedText *text;
+  const EchoedText *text;
   size_t head, tail, count;
 } Echo;
 
@@ -40,12 +40,12 @@ static void add_use(Echoes *echoes, Line *line, const JsonNode *value, Echo echo
 }
 
 static void add_piece(Echoes *echoes, Line *line, Str key, const JsonNode *words) {
-  JoinedText **open = MAP_PUT(&echoes->open, key, JoinedText *);
+  EchoedText **open = MAP_PUT(&echoes->open, key, EchoedText *);
   if (!*open) {
-    *open = arena_copy(&echoes->arena, &(JoinedText){.hash = 1}, sizeof(JoinedText));
+    *open = arena_copy(&echoes->arena, &(EchoedText){.hash = 1}, sizeof(EchoedText));
     VEC_PUSH(&echoes->texts, *open);
   }
-  JoinedText *text = *open;
+  EchoedText *text = *open;
   size_t start = text->bytes.size;
   marks_add_words(&text->bytes, words, &echoes->scratch);
   if (text->bytes.size == start)
@@ -57,7 +57,7 @@ static void add_piece(Echoes *echoes, Line *line, Str key, const JsonNode *words
     remember(echoes, text->hash, (Echo){text, count, count, count});
 }
 
-static Str words_of(const JoinedText *text, size_t index) {
+static Str words_of(const EchoedText *text, size_t index) {
   const TextPiece *piece = &text->pieces.items[index];
   return (Str){text->bytes.data + piece->start, piece->end - piece->start};
 }
@@ -78,7 +78,7 @@ static void end_text(Echoes *echoes, Line *line, Str key) {
   MapEntry *entry = map_find(&echoes->open, key);
   if (!entry)
     return;
-  const JoinedText *text = *(JoinedText **)map_block(entry);
+  const EchoedText *text = *(EchoedText **)map_block(entry);
   map_remove(&echoes->open, entry);
   const JsonNode *frame = line->frame->value;
   const Echo none = {text, 0, text->pieces.count, text->pieces.count};
@@ -146,7 +146,7 @@ void echoes_free(Echoes *echoes) {
 }
 
 /* Returns the size of those pieces, the dropped ones included. */
-static size_t add_kept_words(Buf *out, const JoinedText *text, size_t from, size_t to) {
+static size_t add_kept_words(Buf *out, const EchoedText *text, size_t from, size_t to) {
   for (size_t i = from; i < to; i++)
     if (!text->pieces.items[i].line->is_dropped)
       buf_add(out, words_of(text, i));

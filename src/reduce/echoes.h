@@ -14,7 +14,7 @@
 typedef struct {
   Map open;  /* the streams that have not ended, by connection and key */
   Map known; /* the latest Echo, by a hash of its text */
-  VEC(struct JoinedText *) texts;
+  VEC(struct EchoedText *) texts;
   Arena arena, scratch;
 } Echoes;
 

@@ -54,7 +54,7 @@ static bool fail_for_lack(const Input *input, const CheckResult *original, const
 /* Cuts are checked as magilint would check them, which refuses an unknown protocol. That is asked
  * only of an input that it accepts. */
 static bool find_fault(Input *input, Str text, const Rule *rule, bool masks_secrets,
-                       Verdict *verdict, Failure *failure) {
+                       DraftVerdict *verdict, Failure *failure) {
   input->options.accepts_unknown = false;
   verdict_open(verdict, input, text);
   if (verdict->check.status != CHECK_DONE) {
@@ -87,7 +87,7 @@ static void try_ruthlessly(Search *search) {
     return;
   Buf text = {0};
   buf_add(&text, buf_str(&search->draft->input.bytes));
-  Verdict verdict;
+  DraftVerdict verdict;
   verdict_open(&verdict, search->input, buf_str(&text));
   verdict.fault =
       verdict.check.findings.items + (search->verdict.fault - search->verdict.check.findings.items);
@@ -114,7 +114,7 @@ static void remark_on_finding(const char *opening, const Finding *finding) {
 }
 
 static void remark_on_result(const Search *search, uint64_t frames_before) {
-  const Verdict *verdict = &search->verdict;
+  const DraftVerdict *verdict = &search->verdict;
   const char *name = search->input->name;
   output_notice("%s: %" PRIu64 " of %" PRIu64 " frame%s left", name, verdict->check.frames,
                 frames_before, text_plural(frames_before));
@@ -147,7 +147,7 @@ bool reduce_run(Input *input, const Rule *rule, const ExportOptions *options, bo
   /* The fixture will be read with no memory of which protocol the whole trace was taken for. */
   Input trials = input_draft(input);
   CheckResult original = {0};
-  Verdict verdict = {0};
+  DraftVerdict verdict = {0};
   Buf text = {0};
   bool is_done = export_verify_output(input, options->path, failure) &&
                  write_messages(input, !options->keeps_secrets, &text, &original, failure);

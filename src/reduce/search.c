@@ -82,7 +82,7 @@ void search_pin(Search *search) {
     pin_causes(at_fault);
 }
 
-void search_start(Search *search, const Input *input, Buf *text, Verdict verdict) {
+void search_start(Search *search, const Input *input, Buf *text, DraftVerdict verdict) {
   *search = (Search){.input = input, .verdict = verdict};
   search->effort = LIMIT_REDUCE_BYTES + LIMIT_REDUCE_PASSES * text->size;
   search->draft = draft_new(input, text);
@@ -107,9 +107,9 @@ static void spend(Search *search, uint64_t bytes) {
   search->effort -= MIN_OF(bytes, search->effort);
 }
 
-static bool try_cut(Search *search, Verdict *verdict) {
+static bool try_cut(Search *search, DraftVerdict *verdict) {
   Str old = buf_str(&search->draft->input.bytes);
-  *verdict = (Verdict){0};
+  *verdict = (DraftVerdict){0};
   spend(search, old.size / WRITES_PER_CHECK);
   if (!draft_write_cut(search->draft, &search->text, &search->origins) ||
       search->text.size >= old.size || !search->effort)
@@ -121,14 +121,14 @@ static bool try_cut(Search *search, Verdict *verdict) {
 }
 
 bool search_could_cut(Search *search) {
-  Verdict verdict;
+  DraftVerdict verdict;
   bool follows = try_cut(search, &verdict);
   verdict_free(&verdict);
   return follows;
 }
 
 bool search_cut(Search *search) {
-  Verdict verdict;
+  DraftVerdict verdict;
   if (!try_cut(search, &verdict)) {
     verdict_free(&verdict);
     return false;

@@ -6,7 +6,7 @@
 typedef struct {
   const Input *input; /* for its name and options */
   Draft *draft;
-  Verdict verdict;
+  DraftVerdict verdict;
   /* A last resort: a record may go although others need it, and a cut may bring a new note. */
   bool is_ruthless;
   uint64_t cuts;   /* how many were made */
@@ -16,7 +16,7 @@ typedef struct {
 } Search;
 
 /* Takes over the text, and its verdict, which must have a fault. */
-void search_start(Search *search, const Input *input, Buf *text, Verdict verdict);
+void search_start(Search *search, const Input *input, Buf *text, DraftVerdict verdict);
 void search_free(Search *search);
 
 /* Pins anew, as `is_ruthless` now says. */

@@ -1,11 +1,11 @@
 #include "reduce/verdict.h"
 
 typedef struct {
-  Verdict *verdict;
+  DraftVerdict *verdict;
   uint64_t line; /* the furthest so far */
 
   /* Only for a cut. */
-  const Verdict *before;
+  const DraftVerdict *before;
   const LineNumbers *origins;
   bool allows_new_notes;
   Map others; /* how many are still allowed, by other_key */
@@ -102,7 +102,7 @@ static void see_item(void *context, const Item *item) {
 }
 
 static void run_trial(Trial *trial, const Input *input, Str text) {
-  *trial->verdict = (Verdict){0};
+  *trial->verdict = (DraftVerdict){0};
   CheckOptions options = input->options;
   options.observer =
       (Observer){trial, see_item, see_finding, .has_seen_enough = &trial->has_failed};
@@ -112,18 +112,19 @@ static void run_trial(Trial *trial, const Input *input, Str text) {
   reader_close(reader);
 }
 
-void verdict_open(Verdict *verdict, const Input *input, Str text) {
+void verdict_open(DraftVerdict *verdict, const Input *input, Str text) {
   run_trial(&(Trial){verdict}, input, text);
 }
 
-static const Program *program_of_fault(const Verdict *verdict) {
+static const Program *program_of_fault(const DraftVerdict *verdict) {
   const Protocol *protocol =
       verdict->check.connections.items[verdict->fault->location.connection].protocol;
   return protocol ? protocol->program : NULL;
 }
 
-bool verdict_follows(Verdict *verdict, const Input *input, Str text, const LineNumbers *origins,
-                     const Verdict *before, bool allows_new_notes) {
+bool verdict_follows(DraftVerdict *verdict, const Input *input, Str text,
+                     const LineNumbers *origins, const DraftVerdict *before,
+                     bool allows_new_notes) {
   Trial trial = {verdict, .before = before, .origins = origins,
                  .allows_new_notes = allows_new_notes};
   VEC_EACH (finding, &before->check.findings)
@@ -139,16 +140,16 @@ bool verdict_follows(Verdict *verdict, const Input *input, Str text, const LineN
   return verdict->fault && program_of_fault(verdict) == program_of_fault(before);
 }
 
-void verdict_free(Verdict *verdict) {
+void verdict_free(DraftVerdict *verdict) {
   check_result_free(&verdict->check);
   VEC_FREE(&verdict->lines_read);
 }
 
-uint64_t verdict_revealing_line(const Verdict *verdict) {
+uint64_t verdict_revealing_line(const DraftVerdict *verdict) {
   return verdict->lines_read.items[verdict->fault->serial];
 }
 
-uint64_t verdict_count_others(const Verdict *verdict) {
+uint64_t verdict_count_others(const DraftVerdict *verdict) {
   uint64_t count = result_omitted(&verdict->check, SEVERITY_WARNING);
   VEC_EACH (finding, &verdict->check.findings)
     count += verdict_is_other(verdict, finding);

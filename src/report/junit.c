@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   Page text;
   const Finding *first_failing;
-} Outcome;
+} RuleOutcome;
 
 /* `text` is safe already, so XML can hold each of its characters. */
 static void add_escaped(Buf *out, Str text) {
@@ -52,7 +52,7 @@ static void open_case(Cases *cases, const char *path, const char *name) {
 
 /* Findings that are too mild to fail the run are the output of a case that passed. */
 static void add_rule_case(Cases *cases, const CheckedFile *file, const RuleTally *tally,
-                          Outcome *outcome) {
+                          RuleOutcome *outcome) {
   const Rule *rule = tally->rule;
   Buf *out = &cases->xml;
   open_case(cases, file->path, rule->id);
@@ -82,14 +82,14 @@ static void add_rule_cases(Cases *cases, const CheckedFile *file) {
   const CheckResult *result = &file->result;
   Map outcomes = {0}; /* by rule id */
   VEC_EACH (finding, &result->findings) {
-    Outcome *outcome = MAP_PUT(&outcomes, str_from(finding->rule->id), Outcome);
+    RuleOutcome *outcome = MAP_PUT(&outcomes, str_from(finding->rule->id), RuleOutcome);
     diagnostic_add(&outcome->text, file->path, finding);
     if (!outcome->first_failing && finding->severity >= file->fail_on)
       outcome->first_failing = finding;
   }
   VEC_EACH (each, &result->tallies) {
     const RuleTally *tally = *each;
-    Outcome *outcome = MAP_PUT(&outcomes, str_from(tally->rule->id), Outcome);
+    RuleOutcome *outcome = MAP_PUT(&outcomes, str_from(tally->rule->id), RuleOutcome);
     if (tally->setting.is_enabled && (tally->exercised || tally->found))
       add_rule_case(cases, file, tally, outcome);
     buf_free(&outcome->text.text);

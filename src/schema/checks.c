@@ -12,15 +12,15 @@ typedef struct {
   /* The values of the well-formed keywords. A builder clears those that it has dealt with. */
   const JsonNode *given[KEYWORD_COUNT];
   uint8_t applies_to[KEYWORD_COUNT];
-} Builder;
+} CheckBuilder;
 
-static const JsonNode *take(Builder *builder, Keyword keyword) {
+static const JsonNode *take(CheckBuilder *builder, Keyword keyword) {
   const JsonNode *node = builder->given[keyword];
   builder->given[keyword] = NULL;
   return node;
 }
 
-static Check *add_check(Builder *builder, Keyword keyword, unsigned applies_to,
+static Check *add_check(CheckBuilder *builder, Keyword keyword, unsigned applies_to,
                         const JsonNode *node) {
   Check *check = ARENA_NEW(builder->arena, Check);
   check->keyword = keyword;
@@ -33,13 +33,13 @@ static Check *add_check(Builder *builder, Keyword keyword, unsigned applies_to,
 }
 
 /* NULL when `node` is. */
-static Subschema *child(Builder *builder, const JsonNode *node) {
+static Subschema *child(CheckBuilder *builder, const JsonNode *node) {
   return compiler_enqueue(builder->compiler,
                           references_subschema(builder->compiler, builder->subschema, node));
 }
 
 /* Empty when `array` is NULL. */
-static SubschemaList children(Builder *builder, const JsonNode *array) {
+static SubschemaList children(CheckBuilder *builder, const JsonNode *array) {
   SubschemaList list = {0};
   if (array) {
     list.items = arena_alloc(builder->arena, array->count * sizeof(Subschema *));
@@ -49,18 +49,18 @@ static SubschemaList children(Builder *builder, const JsonNode *array) {
   return list;
 }
 
-static void meet_exponent_limit(Builder *builder, const JsonNode *node) {
+static void meet_exponent_limit(CheckBuilder *builder, const JsonNode *node) {
   compiler_meet_limit(builder->compiler, node, "an exponent is over the limit of 15 digits");
 }
 
-static Decimal number_of(Builder *builder, const JsonNode *node) {
+static Decimal number_of(CheckBuilder *builder, const JsonNode *node) {
   Decimal decimal;
   if (!decimal_read(node, &decimal))
     meet_exponent_limit(builder, node);
   return decimal;
 }
 
-static size_t count_of(Builder *builder, const JsonNode *node, size_t otherwise) {
+static size_t count_of(CheckBuilder *builder, const JsonNode *node, size_t otherwise) {
   if (!node)
     return otherwise;
   Decimal decimal = number_of(builder, node);
@@ -68,7 +68,7 @@ static size_t count_of(Builder *builder, const JsonNode *node, size_t otherwise)
 }
 
 /* `place` is where to report a mistake: `source` itself, or the member whose name that is. */
-static const Regex *regex_of(Builder *builder, const JsonNode *source, const JsonNode *place) {
+static const Regex *regex_of(CheckBuilder *builder, const JsonNode *source, const JsonNode *place) {
   Schema *schema = builder->compiler->schema;
   if (schema->regex_bytes > LIMIT_SCHEMA_BYTES)
     return NULL;
@@ -86,7 +86,7 @@ static const Regex *regex_of(Builder *builder, const JsonNode *source, const Jso
   return *regex;
 }
 
-static void add_allowed_value(Builder *builder, Check *check, const JsonNode *value) {
+static void add_allowed_value(CheckBuilder *builder, Check *check, const JsonNode *value) {
   Canonicalizer *canonicalizer = &builder->compiler->canonicalizer;
   map_obtain(check->values.spellings, canonical_spelling(canonicalizer, value), 0);
   check->values.types |= value->type == NODE_NUMBER ? TYPES_NUMBER : type_as_written(value);
@@ -95,7 +95,7 @@ static void add_allowed_value(Builder *builder, Check *check, const JsonNode *va
   canonicalizer->is_inexact = false;
 }
 
-static void fill_values(Builder *builder, Check *check) {
+static void fill_values(CheckBuilder *builder, Check *check) {
   check->values.spellings = compiler_new_map(builder->compiler);
   if (check->keyword == KEYWORD_CONST)
     add_allowed_value(builder, check, check->node);
@@ -104,7 +104,7 @@ static void fill_values(Builder *builder, Check *check) {
       add_allowed_value(builder, check, value);
 }
 
-static void fill_number(Builder *builder, Check *check) {
+static void fill_number(CheckBuilder *builder, Check *check) {
   check->number.decimal = number_of(builder, check->node);
   check->number.is_integer = json_int64(check->node, &check->number.integer);
   if (check->keyword == KEYWORD_MULTIPLE_OF &&
@@ -113,7 +113,7 @@ static void fill_number(Builder *builder, Check *check) {
                         "\"multipleOf\" is over the limit of 100 significant digits");
 }
 
-static void fill_reference(Builder *builder, Check *check) {
+static void fill_reference(CheckBuilder *builder, Check *check) {
   Compiler *compiler = builder->compiler;
   Subschema *target = references_resolve(compiler, builder->subschema, check->node);
   check->reference.target = compiler_enqueue(compiler, target);
@@ -129,7 +129,7 @@ static void fill_reference(Builder *builder, Check *check) {
   compiler->schema->has_dynamic_references |= compiler->is_reached;
 }
 
-static void fill_contains(Builder *builder, Check *check) {
+static void fill_contains(CheckBuilder *builder, Check *check) {
   const JsonNode *least = builder->given[KEYWORD_MIN_CONTAINS];
   const JsonNode *most = builder->given[KEYWORD_MAX_CONTAINS];
   check->contains.subschema = child(builder, check->node);
@@ -139,7 +139,7 @@ static void fill_contains(Builder *builder, Check *check) {
   check->contains.most_node = most;
 }
 
-static void build_members(Builder *builder, const JsonNode *node) {
+static void build_members(CheckBuilder *builder, const JsonNode *node) {
   Arena *scratch = &builder->compiler->scratch;
   MemberChecks *members = ARENA_NEW(builder->arena, MemberChecks);
   add_check(builder, KEYWORD_PROPERTIES, TYPES_OBJECT, node)->members = members;
@@ -172,7 +172,7 @@ static void build_members(Builder *builder, const JsonNode *node) {
   members_finish(&walk);
 }
 
-static void build_dependencies(Builder *builder, const JsonNode *node) {
+static void build_dependencies(CheckBuilder *builder, const JsonNode *node) {
   MemberWalk walk = members_start(node);
   for (JsonMember member; members_next(&walk, &member);) {
     Check *check = add_check(builder, KEYWORD_DEPENDENCIES, TYPES_OBJECT, member.value);
@@ -182,14 +182,14 @@ static void build_dependencies(Builder *builder, const JsonNode *node) {
   members_finish(&walk);
 }
 
-static void build_items(Builder *builder, const JsonNode *prefix, const JsonNode *rest) {
+static void build_items(CheckBuilder *builder, const JsonNode *prefix, const JsonNode *rest) {
   Check *check = add_check(builder, KEYWORD_ITEMS, TYPES_ARRAY, rest ? rest : prefix);
   check->items.prefix = children(builder, prefix);
   check->items.rest = child(builder, rest);
 }
 
 /* For the keywords that make exactly one check. */
-static void fill_check(Builder *builder, Check *check) {
+static void fill_check(CheckBuilder *builder, Check *check) {
   Keyword keyword = check->keyword;
   if (keyword <= KEYWORD_ENUM) {
     fill_values(builder, check);
@@ -215,7 +215,7 @@ static void fill_check(Builder *builder, Check *check) {
   }
 }
 
-static void build_keyword(Builder *builder, Keyword keyword, const JsonNode *node) {
+static void build_keyword(CheckBuilder *builder, Keyword keyword, const JsonNode *node) {
   switch (keyword) {
   case KEYWORD_PROPERTIES:
   case KEYWORD_PATTERN_PROPERTIES:
@@ -256,7 +256,7 @@ static bool is_in_older_style(Keyword keyword, const JsonNode *value) {
           keyword == KEYWORD_EXCLUSIVE_MAXIMUM);
 }
 
-static void read_keyword(Builder *builder, const KeywordSpec *spec, const JsonNode *value) {
+static void read_keyword(CheckBuilder *builder, const KeywordSpec *spec, const JsonNode *value) {
   Compiler *compiler = builder->compiler;
   const char *wanted;
   const JsonNode *malformed = keyword_find_malformed(spec, value, &wanted);
@@ -285,7 +285,7 @@ void checks_build(Compiler *compiler, Subschema *subschema) {
   if (node->type != NODE_OBJECT)
     return;
 
-  Builder builder = {compiler, &compiler->schema->arena, subschema, &subschema->checks};
+  CheckBuilder builder = {compiler, &compiler->schema->arena, subschema, &subschema->checks};
   MemberWalk walk = members_start(node);
   for (JsonMember member; members_next(&walk, &member);) {
     const KeywordSpec *spec = keyword_find(member.value, subschema->dialect);

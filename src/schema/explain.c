@@ -22,9 +22,9 @@ typedef struct {
   Validator *validator;
   const JsonNode *refused;
   Choices *choices;
-} Survey;
+} BranchSurvey;
 
-static Likeness rule_out(const Survey *survey, const JsonNode *refused, unsigned types,
+static Likeness rule_out(const BranchSurvey *survey, const JsonNode *refused, unsigned types,
                          const Check *values) {
   if (survey->choices && refused == survey->refused) {
     survey->choices->types |= types;
@@ -34,7 +34,7 @@ static Likeness rule_out(const Survey *survey, const JsonNode *refused, unsigned
   return (Likeness){.is_ruled_out = true, .refused = refused};
 }
 
-static Likeness weigh_members(const Survey *survey, const MemberChecks *members,
+static Likeness weigh_members(const BranchSurvey *survey, const MemberChecks *members,
                               const JsonNode *object) {
   /* Each member that the branch knows counts for it, and each required one that is missing
    * against it. */
@@ -57,7 +57,7 @@ static Likeness weigh_members(const Survey *survey, const MemberChecks *members,
   return likeness;
 }
 
-static Likeness weigh(const Survey *survey, const Subschema *subschema, const JsonNode *value,
+static Likeness weigh(const BranchSurvey *survey, const Subschema *subschema, const JsonNode *value,
                       int level);
 
 /* Of two that are ruled out, one that got as far as a tag is the closer. */
@@ -68,7 +68,7 @@ static bool is_closer(Likeness a, Likeness b) {
 }
 
 /* The likeness of the closest branch. */
-static Likeness weigh_union(const Survey *survey, const Check *check, const JsonNode *value,
+static Likeness weigh_union(const BranchSurvey *survey, const Check *check, const JsonNode *value,
                             int level) {
   Likeness best = {.is_ruled_out = true, .refused = value};
   for (size_t i = 0; i < check->branches.count; i++) {
@@ -85,7 +85,7 @@ static Likeness join(Likeness a, Likeness b) {
   return b;
 }
 
-static Likeness weigh(const Survey *survey, const Subschema *subschema, const JsonNode *value,
+static Likeness weigh(const BranchSurvey *survey, const Subschema *subschema, const JsonNode *value,
                       int level) {
   Likeness likeness = {0};
   if (level++ == TAGS_MOST_LEVELS || !validator_spend(survey->validator, 1))
@@ -116,7 +116,7 @@ static Likeness weigh(const Survey *survey, const Subschema *subschema, const Js
 static bool find_likeliest_violation(Validator *validator, const Violation *of_union, int64_t best,
                                      Violation *found) {
   const SubschemaList *branches = &of_union->check->branches;
-  Survey survey = {validator};
+  BranchSurvey survey = {validator};
   bool has_found = false;
   for (size_t i = 0; i < branches->count; i++) {
     Likeness likeness = weigh(&survey, branches->items[i], of_union->value, 0);
@@ -136,7 +136,7 @@ static bool find_likeliest_violation(Validator *validator, const Violation *of_u
 static bool add_choices(Validator *validator, const Violation *of_union, const JsonNode *refused,
                         const SchemaQuoter *quoter, Buf *out) {
   Choices choices = {0};
-  weigh_union(&(Survey){validator, refused, &choices}, of_union->check, of_union->value, 0);
+  weigh_union(&(BranchSurvey){validator, refused, &choices}, of_union->check, of_union->value, 0);
   if (!validator->is_stopped)
     message_add_choices(out, quoter, &choices, refused);
   return !validator->is_stopped;
@@ -148,7 +148,7 @@ SchemaMismatch schema_explain(Validator *validator, const SchemaQuoter *quoter, 
    * out of what the validation left over; without them the union itself is reported. */
   while (check_is_union(violation.check) && !violation.detail && !violation.is_about_name &&
          !validator->schema->has_dynamic_references) {
-    Likeness best = weigh_union(&(Survey){validator}, violation.check, violation.value, 0);
+    Likeness best = weigh_union(&(BranchSurvey){validator}, violation.check, violation.value, 0);
     if (best.is_ruled_out && add_choices(validator, &violation, best.refused, quoter, out))
       return (SchemaMismatch){best.refused, violation.check->node};
     Violation inner;

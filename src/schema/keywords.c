@@ -118,7 +118,7 @@ static bool is_anchor_name(Str name) {
   return name.size > 0;
 }
 
-static bool string_has_form(const JsonNode *string, Form form) {
+static bool string_has_form(const JsonNode *string, KeywordForm form) {
   Arena arena = {0};
   Str text = json_decoded(string, &arena);
   const char *hash = str_find(text, STR("#"));
@@ -128,7 +128,7 @@ static bool string_has_form(const JsonNode *string, Form form) {
   return has_form;
 }
 
-static bool number_has_form(const JsonNode *number, Form form) {
+static bool number_has_form(const JsonNode *number, KeywordForm form) {
   Decimal decimal;
   if (!decimal_read(number, &decimal))
     return true; /* the compiler will report the limit */
@@ -137,7 +137,7 @@ static bool number_has_form(const JsonNode *number, Form form) {
 }
 
 /* Whether `value` has the form, as far as that can be told without looking at its children. */
-static bool has_outer_form(const JsonNode *value, Form form) {
+static bool has_outer_form(const JsonNode *value, KeywordForm form) {
   bool is_list = value->type == NODE_ARRAY && value->count > 0;
   switch (form) {
   case FORM_ANY:
@@ -190,7 +190,7 @@ static const char *const form_words[] = {
 };
 
 /* For an array of FORM_NAMES or FORM_TYPE. */
-static const JsonNode *find_bad_name(const JsonNode *names, Form form, const char **wanted) {
+static const JsonNode *find_bad_name(const JsonNode *names, KeywordForm form, const char **wanted) {
   *wanted = form == FORM_TYPE ? form_words[form] : "must hold member names, not";
   JSON_EACH (name, names)
     if (name->type != NODE_STRING || (form == FORM_TYPE && !types_named(name)))
@@ -203,7 +203,8 @@ static const JsonNode *find_bad_name(const JsonNode *names, Form form, const cha
   return repeat;
 }
 
-static const JsonNode *find_malformed(const JsonNode *value, Form form, const char **wanted) {
+static const JsonNode *find_malformed(const JsonNode *value, KeywordForm form,
+                                      const char **wanted) {
   *wanted = form_words[form];
   if (!has_outer_form(value, form))
     return value;

@@ -89,12 +89,12 @@ typedef enum {
   FORM_SCHEMA_MAP,
   FORM_NAMES_MAP,
   FORM_SCHEMA_OR_NAMES_MAP,
-} Form;
+} KeywordForm;
 
 typedef struct {
   Str name;
   Keyword keyword;
-  Form form;
+  KeywordForm form;
   unsigned applies_to; /* the types of value that it says anything about */
   Dialect only_in;     /* 0 for both */
 } KeywordSpec;

@@ -75,7 +75,7 @@ static bool check_reference(Validator *validator, const Subschema *target, const
 static const Subschema *dynamic_target(Validator *validator, const Check *check) {
   const Subschema *target = check->reference.target;
   Str anchor = check->reference.anchor;
-  for (const Scope *scope = validator->scope;
+  for (const DynamicScope *scope = validator->scope;
        scope && validator_spend(validator, 1 + anchor.size / BYTES_PER_STEP);
        scope = scope->outer) {
     const Map *anchors = scope->resource->dynamic_anchors;
@@ -199,8 +199,8 @@ static ALWAYS_INLINE bool run_checks(Validator *validator, const Subschema *subs
   if (validator->depth == LIMIT_SCHEMA_DEPTH)
     return validator_meet_limit(validator,
                                 "validation is over the limit of 5,000 nested subschemas");
-  const Scope *outer = validator->scope;
-  Scope scope = {subschema->resource, outer};
+  const DynamicScope *outer = validator->scope;
+  DynamicScope scope = {subschema->resource, outer};
   if (!outer || outer->resource != scope.resource)
     validator->scope = &scope;
   validator->depth++;

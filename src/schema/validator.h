@@ -26,17 +26,17 @@ typedef struct {
 enum { VIOLATION_MISSING_MEMBER, VIOLATION_EXTRA_MEMBER };
 
 /* The resources that validation has passed through, innermost first, for `$dynamicRef`. */
-typedef struct Scope {
+typedef struct DynamicScope {
   const Resource *resource;
-  const struct Scope *outer;
-} Scope;
+  const struct DynamicScope *outer;
+} DynamicScope;
 
 struct Validator {
   int64_t steps_given, steps_left;
   int64_t remember_below; /* once fewer steps are left, the outcomes of references are kept */
   size_t depth;
   const Schema *schema;
-  const Scope *scope;
+  const DynamicScope *scope;
   Violation violation; /* the latest */
 
   /* Within `not`, `oneOf` and the like, where a subschema that passes can make the value fail. */

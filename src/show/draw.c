@@ -59,14 +59,14 @@ static void end_fold(Show *show) {
     Buf words = {0};
     buf_printf(&words, "%" PRIu64 " more, to frame %" PRIu64, fold->count, fold->last_frame);
     line_add(&show->page, &show->columns,
-             &(Line){0, NO_TIME, name_of(show, fold->connection), fold->side, STR("…"),
-                     .detail = buf_str(&words)});
+             &(ShownLine){0, NO_TIME, name_of(show, fold->connection), fold->side, STR("…"),
+                          .detail = buf_str(&words)});
     buf_free(&words);
   }
   fold->count = fold->key.size = 0;
 }
 
-static void add_line(Show *show, const Line *line) {
+static void add_line(Show *show, const ShownLine *line) {
   end_fold(show);
   uint64_t place = survey_place(show->frames, line->frame != 0);
   if (show->options->context && show->last_drawn &&
@@ -153,9 +153,9 @@ static void show_frame(Show *show, const Item *item) {
   if (!show->options->is_full)
     gist_add(&show->detail, frame, description, survey_boilerplate(&show->survey, item->side),
              show->columns.whole * UTF8_MAX_BYTES);
-  add_line(show, &(Line){item->frame, item->time, name_of(show, item->connection), item->side,
-                         description.label, about, remark_on(show, item->frame, answered),
-                         buf_str(&show->detail)});
+  add_line(show, &(ShownLine){item->frame, item->time, name_of(show, item->connection), item->side,
+                              description.label, about, remark_on(show, item->frame, answered),
+                              buf_str(&show->detail)});
   buf_add(&show->fold.key, stream_key(description));
   show->fold.side = item->side;
   show->fold.connection = item->connection;
@@ -167,8 +167,8 @@ static void show_frame(Show *show, const Item *item) {
 static void show_other(Show *show, Side side, Str label, Str detail) {
   if (is_in_view(show, side, false) && has_wanted_label(show, label, (Exchanges){0}) &&
       has_pattern(show, label, detail)) {
-    add_line(show, &(Line){0, show->time, name_of(show, show->connection), side, label,
-                           .detail = detail});
+    add_line(show, &(ShownLine){0, show->time, name_of(show, show->connection), side, label,
+                                .detail = detail});
     add_findings(show);
   }
 }

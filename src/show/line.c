@@ -97,7 +97,7 @@ static size_t add_fitted(Page *page, Style style, Str text, size_t room) {
 }
 
 /* Returns how many cells it filled, and leaves the padding after the label to the caller. */
-static size_t add_lead(Page *page, const Columns *columns, const Line *line) {
+static size_t add_lead(Page *page, const Columns *columns, const ShownLine *line) {
   if (line->frame)
     page_printf(page, STYLE_BOLD, "%*" PRIu64, (int)columns->number, line->frame);
   else /* never a space, so that no line can start with the "::" of a CI command */
@@ -124,7 +124,7 @@ static size_t add_gap(Page *page, size_t room) {
   return room - MIN_OF(room, (size_t)GAP);
 }
 
-void line_add(Page *page, const Columns *columns, const Line *line) {
+void line_add(Page *page, const Columns *columns, const ShownLine *line) {
   size_t used = add_lead(page, columns, line) + columns->label + GAP;
   Style style = line->frame ? STYLE_BOLD : STYLE_DIM;
   pad(page, columns->label + GAP - add_fitted(page, style, line->label, columns->label));

@@ -18,12 +18,12 @@ typedef struct {
   Str about;  /* the tool or the like that it, or its request, names */
   Str remark; /* on its request or its reply */
   Str detail; /* clipped to fit */
-} Line;
+} ShownLine;
 
 /* Unless it `clips`, a line is as long as its detail. */
 Columns columns_for(const Survey *survey, bool clips);
 
-void line_add(Page *page, const Columns *columns, const Line *line);
+void line_add(Page *page, const Columns *columns, const ShownLine *line);
 
 /* Says that frames are left out here. */
 void line_add_break(Page *page, const Columns *columns);

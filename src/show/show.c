@@ -42,7 +42,7 @@ typedef struct {
   Backlog waiting;  /* surveyed, and not yet drawn */
   size_t new_items; /* since the last batch */
   volatile sig_atomic_t *stop;
-} Follower;
+} LiveShow;
 
 /* Whether a finding that is still to come could make the item part of its context. */
 static bool may_be_wanted_later(const Show *show, const Item *item) {
@@ -52,7 +52,7 @@ static bool may_be_wanted_later(const Show *show, const Item *item) {
          !survey_is_near_finding(survey, survey_place(frame, item->kind == ITEM_FRAME));
 }
 
-static void draw_batch(Follower *follower) {
+static void draw_batch(LiveShow *follower) {
   Show *show = &follower->show;
   Backlog *waiting = &follower->waiting;
   if (follower->checker)
@@ -71,7 +71,7 @@ static void draw_batch(Follower *follower) {
 
 /* The rules have yet to see this item, but all findings on the earlier ones are in. */
 static void follow_item(void *context, const Item *item) {
-  Follower *follower = context;
+  LiveShow *follower = context;
   if (follower->new_items >= BATCH_ITEMS || follower->waiting.bytes >= BATCH_BYTES)
     draw_batch(follower);
   follower->new_items++;
@@ -81,11 +81,11 @@ static void follow_item(void *context, const Item *item) {
 }
 
 static void follow_finding(void *context, const Finding *finding) {
-  survey_finding(&((Follower *)context)->show.survey, finding);
+  survey_finding(&((LiveShow *)context)->show.survey, finding);
 }
 
 static void catch_up(void *context) {
-  Follower *follower = context;
+  LiveShow *follower = context;
   if (!follower->checker)
     return;
   checker_catch_up(follower->checker);
@@ -97,7 +97,7 @@ static void catch_up(void *context) {
     *follower->stop = true;
 }
 
-static void follow(Follower *follower, Reader *reader, const char *path, CheckOptions options) {
+static void follow(LiveShow *follower, Reader *reader, const char *path, CheckOptions options) {
   Show *show = &follower->show;
   CheckResult *check = &show->survey.check;
   options.accepts_unknown = true;
@@ -120,7 +120,7 @@ static void follow(Follower *follower, Reader *reader, const char *path, CheckOp
 
 bool show_follow(const char *path, CheckOptions check, const ShowOptions *options,
                  volatile sig_atomic_t *stop, Failure *failure) {
-  Follower follower = {0};
+  LiveShow follower = {0};
   follower.stop = stop;
   check.reader.follow = true;
   check.reader.stop = stop;

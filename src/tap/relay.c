@@ -17,26 +17,26 @@
 
 enum { FOREGROUND_POLL_MS = 100 };
 
-typedef enum { FLOW_GOES_ON, FLOW_EOF, FLOW_BROKEN, FLOW_STOPPED } Flow;
+typedef enum { RELAY_GOES_ON, RELAY_EOF, RELAY_BROKEN, RELAY_STOPPED } RelayStatus;
 
 static size_t unread_bytes(int fd) {
   int count;
   return ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
 }
 
-static Flow check_command(Relay *relay) {
+static RelayStatus check_command(Relay *relay) {
   RelayCommand command = relay->command;
   if (command != RELAY_DRAIN)
-    return command == RELAY_GO_ON  ? FLOW_GOES_ON
-           : command == RELAY_STOP ? FLOW_STOPPED
-                                   : FLOW_BROKEN;
+    return command == RELAY_GO_ON  ? RELAY_GOES_ON
+           : command == RELAY_STOP ? RELAY_STOPPED
+                                   : RELAY_BROKEN;
   /* Counted between reads, when each byte is either in the source or in `bytes_read`. */
   if (!relay->is_draining)
     relay->bytes_to_drain = relay->bytes_read + unread_bytes(relay->source);
   relay->is_draining = true;
   bool is_drained =
       relay->bytes_delivered >= relay->bytes_to_drain && clock_now() >= relay->drain_until;
-  return is_drained ? FLOW_STOPPED : FLOW_GOES_ON;
+  return is_drained ? RELAY_STOPPED : RELAY_GOES_ON;
 }
 
 /* After a failed call: whether to try again. The descriptor may be the caller's, and non-blocking.
@@ -48,7 +48,7 @@ static bool await_retry(int fd, short events) {
   return true;
 }
 
-static Flow write_once(Relay *relay, Str *bytes) {
+static RelayStatus write_once(Relay *relay, Str *bytes) {
   ssize_t written = write(relay->sink, bytes->data, bytes->size);
   if (written >= 0) {
     *bytes = str_after(*bytes, (size_t)written);
@@ -59,15 +59,15 @@ static Flow write_once(Relay *relay, Str *bytes) {
     if (errno != EPIPE && errno != ECONNRESET)
       tap_say("warning: cannot pass on the %s's bytes: %s", side_name(relay->side),
               strerror(errno));
-    return FLOW_BROKEN;
+    return RELAY_BROKEN;
   }
-  return bytes->size ? check_command(relay) : FLOW_GOES_ON;
+  return bytes->size ? check_command(relay) : RELAY_GOES_ON;
 }
 
-static Flow deliver(Relay *relay, Str bytes) {
+static RelayStatus deliver(Relay *relay, Str bytes) {
   int64_t start = clock_now();
-  Flow flow = FLOW_GOES_ON;
-  while (bytes.size && flow == FLOW_GOES_ON)
+  RelayStatus flow = RELAY_GOES_ON;
+  while (bytes.size && flow == RELAY_GOES_ON)
     flow = write_once(relay, &bytes);
   int64_t blocked = clock_now() - start;
   if (blocked >= STALL_TIME)
@@ -94,13 +94,13 @@ static bool await_foreground(int fd) {
   return true;
 }
 
-static Flow pass_on(Relay *relay, char *buffer) {
+static RelayStatus pass_on(Relay *relay, char *buffer) {
   ssize_t got = read_and_log(relay, buffer, READ_BYTES);
   if (got == 0 ||
       (got < 0 && !await_retry(relay->source, POLLIN) && !await_foreground(relay->source)))
-    return FLOW_EOF;
-  Flow flow = got > 0 ? deliver(relay, (Str){buffer, (size_t)got}) : FLOW_GOES_ON;
-  return flow == FLOW_GOES_ON ? check_command(relay) : flow;
+    return RELAY_EOF;
+  RelayStatus flow = got > 0 ? deliver(relay, (Str){buffer, (size_t)got}) : RELAY_GOES_ON;
+  return flow == RELAY_GOES_ON ? check_command(relay) : flow;
 }
 
 /* What was sent belongs in the trace, even though it will not arrive. */
@@ -122,17 +122,18 @@ static bool is_at_eof(int fd) {
 static void run(void *context) {
   Relay *relay = context;
   char buffer[READ_BYTES];
-  Flow flow = FLOW_GOES_ON;
-  while (flow == FLOW_GOES_ON)
+  RelayStatus flow = RELAY_GOES_ON;
+  while (flow == RELAY_GOES_ON)
     flow = pass_on(relay, buffer);
-  if (flow != FLOW_EOF && !relay->is_source_shared) {
+  if (flow != RELAY_EOF && !relay->is_source_shared) {
     log_undelivered(relay, buffer);
     /* A receiver that leaves after the last byte breaks nothing. */
     if (relay->bytes_delivered == relay->bytes_read && is_at_eof(relay->source))
-      flow = FLOW_EOF;
+      flow = RELAY_EOF;
   }
-  if (flow == FLOW_EOF || (flow == FLOW_BROKEN && relay->logs_break))
-    journal_add_event(relay->log, (TapEvent){flow == FLOW_EOF ? TAP_EOF : TAP_BROKEN, relay->side});
+  if (flow == RELAY_EOF || (flow == RELAY_BROKEN && relay->logs_break))
+    journal_add_event(relay->log,
+                      (TapEvent){flow == RELAY_EOF ? TAP_EOF : TAP_BROKEN, relay->side});
 }
 
 bool relay_start(Relay *relay, int wake_fd) {
