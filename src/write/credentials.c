@@ -1,5 +1,7 @@
 #include "write/credentials.h"
 
+#include <ctype.h>
+
 #include "base/utf8.h"
 #include "wire/http_credentials.h"
 
@@ -130,32 +132,65 @@ void credentials_hide_parameters(Buf *text) {
   replace(text, &hidden);
 }
 
-/* Only the top level counts. Deeper down, such a name is a protocol's data, as in the arguments of
- * a tool, which is for --redact to mask. In broken JSON, the name counts wherever it is. */
-static bool has_oauth_member(Str body, JsonDoc *doc) {
-  static const char *const names[] = {
-      "access_token", "refresh_token",    "id_token",      "registration_access_token",
-      "grant_type",   "client_secret",    "code_verifier", "device_code",
-      "assertion",    "client_assertion", "token",         "password"};
-  bool is_valid = json_scan_first(doc, without_lead(body)) == SCAN_OK;
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    Str name = str_from(names[i]);
-    const char *found = is_valid ? NULL : str_find(body, name);
-    /* A bare "token" is common in messages, and one that is broken is worth keeping. */
-    if (is_valid ? json_named(doc->nodes, name) != NULL : found && str_find(name, STR("_")))
-      return true;
+/* So that accessToken counts as access_token. `word` is in lower case. */
+static bool is_spelling_of(Str name, const char *word) {
+  for (size_t i = 0; i < name.size; i++) {
+    word += *word == '_';
+    if (name.data[i] != '_' && name.data[i] != '-' &&
+        (!*word || tolower((unsigned char)name.data[i]) != *word++))
+      return false;
   }
+  return !*word;
+}
+
+static const char *const oauth_members[] = {
+    "access_token", "refresh_token",    "id_token",      "registration_access_token",
+    "grant_type",   "client_secret",    "code_verifier", "device_code",
+    "assertion",    "client_assertion", "token",         "password",
+    "api_key"};
+
+static bool is_oauth_member(const JsonNode *member, bool is_request) {
+  Arena arena = {0};
+  Str name = json_decoded_key(member, &arena);
+  /* In a response, `code` is more often an error's. */
+  bool is_found = is_request && str_is(name, "code");
+  for (size_t i = 0; i < COUNT_OF(oauth_members); i++)
+    is_found |= is_spelling_of(name, oauth_members[i]);
+  arena_free(&arena);
+  return is_found;
+}
+
+/* Only the top level counts. Deeper down, such a name is a protocol's data, as in the arguments of
+ * a tool, which is for --redact to mask. */
+static bool has_oauth_member(const JsonNode *value, bool is_request) {
+  if (value->type == NODE_OBJECT)
+    JSON_EACH (member, value)
+      if (is_oauth_member(member, is_request))
+        return true;
+  return false;
+}
+
+/* For broken JSON, which has no levels. It is worth keeping, so a plain word does not count. */
+static bool mentions_oauth_member(Str text) {
+  for (size_t i = 0; i < COUNT_OF(oauth_members); i++)
+    if (strchr(oauth_members[i], '_') && str_find(text, str_from(oauth_members[i])))
+      return true;
   return false;
 }
 
 bool credentials_may_be_in(Str body, Str type, int status, JsonDoc *doc) {
+  /* A redirect's body repeats its URL. */
+  if (status / 100 == 3)
+    return true;
   /* Its first bytes say more than its type: `curl -d` calls everything a form. */
   if (looks_like_json(body))
-    return has_oauth_member(body, doc);
+    return json_scan_first(doc, without_lead(body)) == SCAN_OK
+               ? has_oauth_member(doc->nodes, !status)
+               : mentions_oauth_member(body);
   if (!status && utf8_valid_size(body) == body.size && has_credential_parameter(body))
     return true;
-  /* A redirect's body repeats its URL, and a login page holds tokens in its form. */
-  return status / 100 == 3 || (status / 100 == 2 && str_is(type, "text/html")) ||
+  /* A login page holds tokens in its form. */
+  return (status / 100 == 2 && str_is(type, "text/html")) ||
          str_is(type, "application/x-www-form-urlencoded") || str_is(type, "application/jwt") ||
          str_is(type, "multipart/form-data");
 }

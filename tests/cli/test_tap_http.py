@@ -118,6 +118,19 @@ def test_an_answer_before_the_end_of_the_request_reaches_the_client(proxy):
     sender.join()
 
 
+@needs_plain_build
+@pytest.mark.parametrize("size, status", [(MIB, 200), (17 * MIB, 502)])
+def test_the_limit_on_a_response_before_the_end_of_the_request(proxy, size, status):
+    client = proxy.connect()
+    threading.Thread(target=client.request, kwargs={"body": b"x" * (24 * MIB)}).start()
+    server = proxy.accept()
+    server.head()
+    with contextlib.suppress(ConnectionError):
+        server.respond(200, body=b"y" * size)
+        server.file.read(24 * MIB)
+    assert client.answer()[0] == status
+
+
 # ---- Streams.
 
 def test_each_piece_of_a_stream_arrives_before_the_next_is_sent(proxy):

@@ -8,7 +8,7 @@ import pytest
 
 from harness import run
 from proxying import CHUNKED, JSON, STREAM, chunk, needs_http, proxy_for
-from tapping import MIB
+from tapping import MIB, needs_plain_build
 
 pytestmark = needs_http
 
@@ -98,6 +98,13 @@ def test_a_body_that_cannot_be_decoded_is_omitted(trace, name, body):
     assert stored(trace, body, f"Content-Encoding: {name}") == [omitted("backend", "encoding")]
 
 
+@needs_plain_build
+def test_a_body_that_decodes_to_more_than_a_frame_may_be_is_omitted(trace):
+    body = gzip.compress(b" " * MIB) * 257
+    assert stored(trace, body, "Content-Encoding: gzip", flags=["--redact"]) == [
+        omitted("backend", "size")]
+
+
 def test_each_event_of_a_compressed_stream_is_stored(trace):
     with proxy_for(trace) as proxy:
         client, server = proxy.open_stream("Content-Encoding: deflate")
@@ -146,15 +153,18 @@ def test_a_credential_that_the_server_repeats_is_hidden(trace, start, header):
 
 
 def test_a_repeated_credential_is_hidden_across_the_parts_of_a_long_body(trace):
-    body = b'["%s"]' % (SECRET.encode() * (3 * MIB // len(SECRET)) + b"x" * MIB)
-    records = record(trace, ["GET /", f"X-Api-Key: {SECRET}", None], [200, body])
-    assert SECRET not in "".join(found.get("text", "") for found in records)
+    key = "k" * 5000 + SECRET
+    body = json.dumps([key + "x" * 2000] * 1200).encode()
+    records = record(trace, ["GET /", f"X-Api-Key: {key}", None], [200, body])
+    parts = [found["text"] for found in records if "text" in found]
+    assert len(parts) > 2 and not any("k" in part for part in parts)
 
 
 @pytest.mark.parametrize("header, body", [
     (FORM, f"grant_type=authorization_code&code={SECRET}"),
     ("A: b", f"grant_type=refresh_token&refresh_token={SECRET}"),
     (JSON, json.dumps({"grant_type": "authorization_code", "code": SECRET}, indent=1)),
+    (JSON, json.dumps({"code": SECRET})), (JSON, json.dumps({"refreshToken": SECRET})),
     ("Content-Type: multipart/form-data; boundary=x", f"--x\r\n\r\n{SECRET}\r\n--x--")])
 def test_a_token_request_and_its_answer_are_omitted(trace, header, body):
     records = record(trace, ["POST /token", header, body.encode()],
@@ -170,6 +180,7 @@ def test_a_token_request_and_its_answer_are_omitted(trace, header, body):
     [200, JSON, b'{"refresh_token":"%s",}' % SECRET.encode()],
     [200, JSON, "Content-Encoding: gzip", gzip.compress(b'{"id_token":"%s"}' % SECRET.encode())],
     [200, FORM, b"access_token=" + SECRET.encode()],
+    [303, JSON, b'{"to":"/back?code=%s"}' % SECRET.encode()],
     [302, b"Redirecting to /back%3Fcode%3D" + SECRET.encode()],
     [200, "Content-Type: text/html", b'<input name="code" value="%s">' % SECRET.encode()]])
 def test_a_response_that_grants_credentials_is_omitted(trace, response):
