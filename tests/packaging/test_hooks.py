@@ -27,10 +27,20 @@ def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("pre-commit")
 
 
+@pytest.fixture(scope="module")
+def without_http(tmp_path_factory):
+    """A folder in which pkg-config finds only the libraries that magilint needs."""
+    folder = tmp_path_factory.mktemp("pkgconfig")
+    for name in ["libzstd", "libpcre2-8", "jansson"]:
+        place = must("pkg-config", "--variable=pcfiledir", name, cwd=folder).strip()
+        shutil.copy(f"{place}/{name}.pc", folder)
+    return folder
+
+
 @pytest.fixture(params=["magilint", "magilint-system"])
-def commit(request, origin, cache, tmp_path):
+def commit(request, origin, cache, without_http, tmp_path):
     """Commits all of `tmp_path`, which has one of the hooks."""
-    env = {"PRE_COMMIT_HOME": str(cache)}
+    env = {"PRE_COMMIT_HOME": str(cache), "PKG_CONFIG_LIBDIR": str(without_http)}
     if request.param == "magilint-system":
         env.update(path_with(request.getfixturevalue("installed")))
     use_hook(tmp_path, origin, request.param, env)
