@@ -40,7 +40,7 @@
 
 /* Of the HTTP proxy. */
 #define LIMIT_HTTP_CLIENTS 4096           /* connections at once */
-#define LIMIT_HTTP_HEAD_BYTES (MIB / 16)  /* of a request or a response */
+#define LIMIT_HTTP_HEAD_BYTES (MIB / 32)  /* of a request or a response */
 #define LIMIT_HTTP_EARLY_BYTES (16 * MIB) /* of a response whose request is still coming */
 
 #define LIMIT_LOG_SEARCH_BYTES (4 * MIB)    /* for a line that shows a file to be a log */

@@ -12,8 +12,9 @@
 #include "tap/tcp_socket.h"
 #include "tap/warn.h"
 
-/* The most that libmicrohttpd takes at once of a body whose size is known. */
-enum { BLOCK_BYTES = 64 << 10 };
+/* The buffer that libmicrohttpd makes for a body. It does not use that for chunks, and streams stay
+ * open, so theirs is small. */
+enum { BLOCK_BYTES = 64 << 10, STREAM_BLOCK_BYTES = 4 << 10 };
 
 struct Request {
   HttpProxy *proxy;
@@ -226,7 +227,8 @@ static struct MHD_Response *new_response(Request *request, Str fields) {
     return MHD_create_response_from_buffer(request->unsent.size, request->unsent.data,
                                            MHD_RESPMEM_PERSISTENT);
   return MHD_create_response_from_callback(size < 0 ? MHD_SIZE_UNKNOWN : (uint64_t)size,
-                                           BLOCK_BYTES, give_body, request, NULL);
+                                           size < 0 ? STREAM_BLOCK_BYTES : BLOCK_BYTES, give_body,
+                                           request, NULL);
 }
 
 static bool queue(const Request *request, int status, struct MHD_Response *response) {

@@ -70,7 +70,7 @@ static size_t take_header_line(const char *line, size_t unit, size_t count, void
   Upstream *upstream = context;
   upstream->head_size += unit * count;
   if (upstream->head_size > LIMIT_HTTP_HEAD_BYTES) {
-    upstream->problem = "the response's headers are over 64 KiB";
+    upstream->problem = "the response's headers are over 32 KiB";
     return 0;
   }
   long status = 0;

@@ -235,7 +235,7 @@ def test_a_server_that_is_down_gives_502_and_one_message(proxy):
 
 
 @pytest.mark.parametrize("reply", [
-    b"", b"SSH-2.0\r\n", b"HTTP/1.1 200 OK\r\nX: " + b"x" * 70000 + b"\r\n",
+    b"", b"SSH-2.0\r\n", b"HTTP/1.1 200 OK\r\nX: " + b"x" * 33000 + b"\r\n",
     b"HTTP/1.1 101 X\r\nUpgrade: y\r\n\r\nz"], ids=["nothing", "no HTTP", "huge head", "upgrade"])
 @pytest.mark.parametrize("start, body", [("POST /", PING), ("DELETE /", None)])
 def test_a_request_without_an_answer_is_never_sent_twice(proxy, start, body, reply):
@@ -336,7 +336,7 @@ def test_a_proxy_in_the_environment_is_not_used(trace):
             assert proxy.ask("GET /")[1].asked[0][0] == "GET / HTTP/1.1"
 
 
-@pytest.mark.parametrize("size, status", [(60000, 204), (140000, 431)])
+@pytest.mark.parametrize("size, status", [(30000, 204), (70000, 431)])
 def test_the_limit_on_a_requests_head(proxy, size, status):
     client = proxy.connect()
     client.request("GET /", "X: " + "x" * size)
