@@ -2,7 +2,7 @@
 import pytest
 
 from containers import reply, request, wire_bytes
-from harness import MAGITRACE, SOURCE, lint, run
+from harness import MAGITRACE, SOURCE, lint, rules_of, run
 
 # With a frame that holds a CR, which the trace keeps as text, and a byte that is not UTF-8.
 SPACED = b'{"jsonrpc":"2.0",\r"method":"tick"}'
@@ -31,3 +31,10 @@ def test_a_stored_trace_of_a_killed_tap_opens_whole():
     report = lint(SOURCE / "tests" / "stored" / "format-1-killed.zst")
     assert (report["status"], report["end"], report["frames"]) == (0, "whole", 2)
     assert report["findings"] == []
+
+
+def test_a_stored_trace_of_http_opens_whole():
+    """A 401, a token's exchange, and a session with a gzip body and two event streams."""
+    report = lint(SOURCE / "tests" / "stored" / "format-2-http.zst")
+    assert (report["status"], report["end"], report["protocol"]) == (0, "whole", "mcp")
+    assert (report["frames"], rules_of(report)) == (7, [])

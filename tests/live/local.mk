@@ -16,9 +16,15 @@ check-live: $(bin_PROGRAMS) $(helper_PROGRAMS) live-packages/installed
 codex_manifests = $(srcdir)/tests/live/codex/package.json \
   $(srcdir)/tests/live/codex/package-lock.json
 
+# `make check-conformance` runs MCP's conformance suite with and without the HTTP proxy. It needs
+# Node 22, which is newer than Debian's, and is not a part of CI.
+conformance_manifests = $(srcdir)/tests/live/conformance/package.json \
+  $(srcdir)/tests/live/conformance/package-lock.json
+
 live-packages/installed: $(live_manifests)
 live-codex/installed: $(codex_manifests)
-live-packages/installed live-codex/installed:
+live-conformance/installed: $(conformance_manifests)
+live-packages/installed live-codex/installed live-conformance/installed:
 	@$(MKDIR_P) $(@D)
 	$(AM_V_at)cp -f $^ $(@D)
 	$(AM_V_GEN)cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
@@ -28,6 +34,12 @@ live-packages/installed live-codex/installed:
 check-live-codex: $(bin_PROGRAMS) live-codex/installed
 	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/live/codex/live_codex.py
 
+.PHONY: check-conformance
+check-conformance: $(bin_PROGRAMS) $(helper_PROGRAMS) live-packages/installed \
+    live-conformance/installed
+	$(AM_V_at)cp -f $(srcdir)/tests/live/*.mjs live-packages
+	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/live/conformance/live_conformance.py
+
 distclean-local: clean-live
 clean-live:
-	rm -rf live-packages live-codex
+	rm -rf live-packages live-codex live-conformance

@@ -1,8 +1,11 @@
 // The official MCP client of the handshake era, put through a scenario against server-everything.
 // Usage: node mcp-client.mjs SCENARIO COMMAND [ARG...]
+//        node mcp-client.mjs SCENARIO URL
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { InMemoryTaskStore } from "@modelcontextprotocol/sdk/experimental/tasks";
 import * as types from "@modelcontextprotocol/sdk/types.js";
 
@@ -148,6 +151,13 @@ const SCENARIOS = {
   },
 };
 
+function transportFor(command, args) {
+  if (!command.startsWith("http://")) return new StdioClientTransport({ command, args });
+  const Transport = command.endsWith("/sse") ? SSEClientTransport : StreamableHTTPClientTransport;
+  const headers = { Authorization: "Bearer not-for-the-trace" };
+  return new Transport(new URL(command), { requestInit: { headers } });
+}
+
 const [scenario, command, ...args] = process.argv.slice(2);
 const taskStore = new InMemoryTaskStore();
 const client = new Client(
@@ -155,8 +165,10 @@ const client = new Client(
   { capabilities: CAPABILITIES, taskStore },
 );
 const settled = serveInputs(client);
-await client.connect(new StdioClientTransport({ command, args }));
+const transport = transportFor(command, args);
+await client.connect(transport);
 await settled;
 await SCENARIOS[scenario](client);
+await transport.terminateSession?.();
 await client.close();
 taskStore.cleanup();
