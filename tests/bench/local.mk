@@ -17,6 +17,11 @@ bench: $(bin_PROGRAMS) bench/probe bench/simdjson_parse
 	$(AM_V_at)PATH='$(abs_builddir):$(abs_builddir)/bench':"$$PATH" \
 	  python3 -B $(srcdir)/tests/bench/run.py $(BENCH)
 
+# `make bench-http` measures the HTTP proxy. It needs wrk and curl.
+.PHONY: bench-http
+bench-http: $(bin_PROGRAMS) $(helper_PROGRAMS)
+	$(AM_V_at)PATH='$(abs_builddir)':"$$PATH" python3 -B $(srcdir)/tests/bench/proxies.py
+
 # `make bench-schema` times the JSON Schema validator. It needs Node, and installs two packages.
 bench/node_modules:
 	@$(MKDIR_P) $(@D)
