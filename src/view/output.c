@@ -9,6 +9,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "secrets/secrets.h"
 
 enum { WORTH_A_WRITE = 64 * 1024 };
 
@@ -52,6 +53,7 @@ void output_notice(const char *format, ...) {
 void output_report(const Failure *failure) {
   Buf text = {0};
   buf_printf(&text, "magitrace: error: %s\n", failure->message);
+  secrets_mask_all(text.data, text.size); /* it may quote the trace */
   io_write_all(STDERR_FILENO, buf_str(&text));
   buf_free(&text);
 }

@@ -176,6 +176,13 @@ def test_a_wrong_name_is_answered_with_the_right_ones(view, words):
     assert (status, out) == (2, "") and 'no connection "c"; the input names a, b' in err
 
 
+@pytest.mark.parametrize("words", [["show", "--connection", "c"], ["replay"]])
+def test_a_secret_in_a_listed_name_is_masked(view, words):
+    token = "ghp_" + "Zq8Lm3Xv7Tb2Nc9Rk4Wd6Hs1Jf5Yg0PaUe3B"
+    status, _, err = view(on("a", MCP) + on(token, MCP), *words)
+    assert status == 2 and "a, REDACTED" in err and token not in err
+
+
 def test_stats_lists_connections(view):
     stats = json.loads(view(on("a", MCP) + on("b", LSP), "stats", "--format", "json")[1])
     assert [(c["name"], c["protocol"]) for c in stats["connections"]] == [
