@@ -62,6 +62,16 @@ def test_broken_lines_give_no_finding_but_their_own(tmp_path, legal):
         assert [finding for finding in findings if finding[0] != "wire/invalid-json"] == []
 
 
+def test_a_log_that_starts_midway_may_have_had_its_handshake(tmp_path):
+    lines = (TRACES / "magi" / "legal-opt-in-negotiated.jsonl").read_text().splitlines()
+    records = [json.loads(line) for line in lines]
+    logs = {str(start): [{"event": "gap", "cause": "start"}, *records[start:]]
+            for start, record in enumerate(records) if start and "frame" in record}
+    paths = [write_jsonl(tmp_path / f"{name}.jsonl", log) for name, log in logs.items()]
+    done = run(MAGILINT, "--no-config", "--protocol", "magi", "--fail-on", "warning", *paths)
+    assert len(paths) > 5 and done.returncode == 0, done.stdout.decode()
+
+
 def respawns(seed):
     """Three conversations with the same stored sessions. The second recording is cut part-way."""
     sessions = Talk(seed).sessions
