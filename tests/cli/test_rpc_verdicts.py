@@ -54,6 +54,12 @@ case("invalid reply stands for one",
      [HEADER, batch("client", CALL_1, CALL_2, message(id=3, method="sum")),
       batch("backend", SUM_1, 7), EXIT], LEFT_OUT, "jsonrpc/message-shape error backend")
 case("batch ignored", [HEADER, batch("client", CALL_1), EXIT], UNANSWERED)
+case("batch clipped",
+     [HEADER, {"event": "gap", "cause": "clipped", "direction": "client"},
+      batch("backend", SUM_1, message(id=2, result=3)), EXIT])
+case("reply to a batch clipped",
+     [HEADER, batch("client", CALL_1, CALL_2),
+      {"event": "gap", "cause": "clipped", "direction": "backend"}, EXIT])
 case("invalid message beside a request",
      [HEADER, client(**CALL_1), client(), backend(**INVALID), EXIT], UNANSWERED, SHAPE)
 
