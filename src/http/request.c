@@ -284,7 +284,12 @@ bool request_respond(Request *request) {
   return answer_with_error(request, MHD_HTTP_BAD_GATEWAY, problem);
 }
 
-void request_free(Request *request) {
+void request_end(Request *request, bool is_answered) {
+  /* A server that answers early may still be owed the end of the request. */
+  while (is_answered && request->state == UPSTREAM_BUSY)
+    request->state = upstream_receive(request->upstream);
+  if (is_answered)
+    note_end(request);
   if (request->upstream)
     upstream_end(request->upstream);
   if (request->exchange)

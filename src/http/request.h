@@ -31,5 +31,5 @@ bool request_add_body(Request *request, Str piece);
 /* The body is complete. Waits for the response's head, and has libmicrohttpd send it. */
 bool request_respond(Request *request);
 
-/* libmicrohttpd is done with it, for whatever reason. */
-void request_free(Request *request);
+/* libmicrohttpd is done with it: it has sent the whole response, or the connection is closing. */
+void request_end(Request *request, bool is_answered);

@@ -71,10 +71,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 }
 
 static void on_completed(UNUSED void *proxy, struct MHD_Connection *connection, void **request,
-                         UNUSED enum MHD_RequestTerminationCode cause) {
+                         enum MHD_RequestTerminationCode cause) {
   if (!*request)
     return;
-  request_free(*request);
+  request_end(*request, cause == MHD_REQUEST_TERMINATED_COMPLETED_OK);
   *request = NULL;
   ClientConnection *client = client_of(connection);
   if (client)

@@ -118,6 +118,18 @@ def test_an_answer_before_the_end_of_the_request_reaches_the_client(proxy):
     sender.join()
 
 
+def test_a_server_that_accepts_early_still_gets_the_whole_request(proxy):
+    client = proxy.connect()
+    threading.Thread(target=client.request, kwargs={"body": b"x" * (8 * MIB)}).start()
+    server = proxy.accept()
+    server.head()
+    server.respond(202, body=b"")
+    for _ in range(128):
+        time.sleep(0.001)  # so that the last piece has to wait
+        assert len(server.file.read(MIB // 16)) == MIB // 16
+    assert client.answer() == (202, b"")
+
+
 @needs_plain_build
 @pytest.mark.parametrize("size, status", [(MIB, 200), (17 * MIB, 502)])
 def test_the_limit_on_a_response_before_the_end_of_the_request(proxy, size, status):
