@@ -17,5 +17,5 @@ test_environment = MAGI_BUILD='$(abs_builddir)' MAGI_SOURCE='$(abs_srcdir)' \
 run_pytest = $(test_environment) $(PYTEST) -q -p no:cacheprovider -n logical --dist loadfile
 
 # pytest runs the unit programs too, so that there is one count. PYTEST_FLAGS='-k tap' picks tests.
-check-local: $(bin_PROGRAMS) $(helper_PROGRAMS) $(unit_programs)
+check-local: $(bin_PROGRAMS) $(helperexec_PROGRAMS) $(unit_programs)
 	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/cli

@@ -8,9 +8,9 @@ bin_PROGRAMS += magitap
 magitap_SOURCES = $(tap_sources) src/cli/magitap_exec.c
 
 # magitap finds it from its own place, so that an installation can be moved.
-helperdir = $(bindir)/../libexec/$(PACKAGE)
+helperexecdir = $(bindir)/../libexec/$(PACKAGE)
 if HAVE_HTTP
-helper_PROGRAMS = magitap-http
+helperexec_PROGRAMS = magitap-http
 endif
 magitap_http_SOURCES = $(tap_sources) src/cli/magitap_http.c $(http_sources)
 magitap_http_LDADD = $(LDADD) $(HTTP_LIBS)

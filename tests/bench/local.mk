@@ -19,7 +19,7 @@ bench: $(bin_PROGRAMS) bench/probe bench/simdjson_parse
 
 # `make bench-http` measures the HTTP proxy. It needs wrk and curl.
 .PHONY: bench-http
-bench-http: $(bin_PROGRAMS) $(helper_PROGRAMS)
+bench-http: $(bin_PROGRAMS) $(helperexec_PROGRAMS)
 	$(AM_V_at)PATH='$(abs_builddir)':"$$PATH" python3 -B $(srcdir)/tests/bench/proxies.py
 
 # `make bench-schema` times the JSON Schema validator. It needs Node, and installs two packages.

@@ -7,7 +7,7 @@ live_manifests = $(srcdir)/tests/live/package.json $(srcdir)/tests/live/package-
 
 # Node resolves imports from where a script lies, so the scripts are copied beside the packages.
 .PHONY: check-live clean-live
-check-live: $(bin_PROGRAMS) $(helper_PROGRAMS) live-packages/installed
+check-live: $(bin_PROGRAMS) $(helperexec_PROGRAMS) live-packages/installed
 	$(AM_V_at)cp -f $(srcdir)/tests/live/*.mjs live-packages
 	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/live
 
@@ -35,7 +35,7 @@ check-live-codex: $(bin_PROGRAMS) live-codex/installed
 	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/live/codex/live_codex.py
 
 .PHONY: check-conformance
-check-conformance: $(bin_PROGRAMS) $(helper_PROGRAMS) live-packages/installed \
+check-conformance: $(bin_PROGRAMS) $(helperexec_PROGRAMS) live-packages/installed \
     live-conformance/installed
 	$(AM_V_at)cp -f $(srcdir)/tests/live/*.mjs live-packages
 	$(run_pytest) $(PYTEST_FLAGS) $(srcdir)/tests/live/conformance/live_conformance.py
