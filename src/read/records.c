@@ -167,8 +167,19 @@ static ReadStatus accept_record(Records *records, Record *record, Failure *failu
   return record->kind == RECORD_HEADER ? note_header(records, record, failure) : READ_OK;
 }
 
+/* Whether `value` is a whole log or trace in an array. Among other values, it would be taken for a
+ * batch of messages. */
+static bool is_whole_input(const Records *records, const JsonNode *value) {
+  const JsonNode *first = json_is(value, NODE_ARRAY) ? json_element(value, 0) : NULL;
+  return first && (record_is_certain(first) || layouts_detect_value(own_layouts(records), first));
+}
+
 static ReadStatus read_bare(Records *records, Record *record, Failure *failure) {
   const JsonNode *value = record->node;
+  if (is_whole_input(records, value))
+    return refuse(records, record, value,
+                  "this array is a whole log, beside other JSON: keep each in a file of its own",
+                  failure);
   if (record_is_certain(value))
     return refuse(records, record, value,
                   "a record follows frames that have no direction: is the first record damaged?",

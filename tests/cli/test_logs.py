@@ -284,3 +284,13 @@ def test_a_large_log_is_read_ahead_with_its_places(tmp_path):
     (tmp_path / "a.log").write_text(session * count)
     assert [(f["line"], f["column"]) for f in lint(tmp_path / "a.log", "-j", "2")["findings"]] == [
         (line + run_number * session.count("\n"), 13) for run_number in range(count)]
+
+
+@each([logs.zed_acp, logs.mcp_inspector])
+@pytest.mark.parametrize("layout, line", [("{0}\n{0}\n", 1), ("[]\n{0}\n", 2)])
+def test_an_export_beside_another_is_not_taken_for_a_batch(tmp_path, writer, layout, line):
+    records = next(iter(conversations(PROTOCOL_OF[writer], legal=True).values()))
+    (tmp_path / "a.json").write_text(layout.format(writer(records)))
+    done = run(MAGILINT, "--no-config", tmp_path / "a.json")
+    assert done.returncode == 2 and b"error:" not in done.stdout
+    assert f"a.json:{line}:1: this array is a whole log" in done.stderr.decode()
