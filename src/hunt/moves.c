@@ -25,7 +25,7 @@ static uint64_t roll(Dice *dice) {
   return bits ^ bits >> 31;
 }
 
-Dice dice_for(uint64_t seed, Choice choice, size_t subject) {
+Dice dice_for(uint64_t seed, MoveChoice choice, size_t subject) {
   Dice dice = {seed};
   dice.state = roll(&dice) + choice;
   dice.state = roll(&dice) + subject;
@@ -58,7 +58,7 @@ static void draw_moment(Dice *dice, size_t frames, size_t landmarks, Move *move)
   move->delay = draw_delay(dice);
 }
 
-static Dice dice_of(const Plan *plan, uint64_t seed, Choice choice, const Movable *movable) {
+static Dice dice_of(const Plan *plan, uint64_t seed, MoveChoice choice, const Movable *movable) {
   return dice_for(seed, choice, (size_t)(movable - plan->movables.items));
 }
 

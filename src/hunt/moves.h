@@ -43,14 +43,14 @@ typedef enum {
   CHOICE_REPLY,
   CHOICE_PAUSE,
   CHOICE_RELEASE
-} Choice;
+} MoveChoice;
 
 /* A stream of random numbers. */
 typedef struct {
   uint64_t state;
 } Dice;
 
-Dice dice_for(uint64_t seed, Choice choice, size_t subject);
+Dice dice_for(uint64_t seed, MoveChoice choice, size_t subject);
 
 /* From 0 to less than `count`. */
 size_t dice_below(Dice *dice, size_t count);

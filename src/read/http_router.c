@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "wire/http.h"
 
-struct OpenExchange {
+struct RoutedExchange {
   HttpPlace place;
   Membership member;
   bool is_placed;
@@ -15,7 +15,7 @@ struct OpenExchange {
   Buf pieces[SIDE_BACKEND + 1];
 };
 
-static void give(HttpRouter *router, const OpenExchange *exchange, Record record) {
+static void give(HttpRouter *router, const RoutedExchange *exchange, Record record) {
   const HttpSession *session = exchange->member.session;
   if (!session && router->drops_unrelated)
     return;
@@ -28,7 +28,7 @@ static void give(HttpRouter *router, const OpenExchange *exchange, Record record
   VEC_PUSH(&router->ready, record);
 }
 
-static void give_or_keep(HttpRouter *router, OpenExchange *exchange, Record record) {
+static void give_or_keep(HttpRouter *router, RoutedExchange *exchange, Record record) {
   if (exchange->is_placed) {
     if (record.event == EVENT_RESPONSE && exchange->member.session)
       sessions_note_response(&router->sessions, &exchange->member, record.node);
@@ -43,7 +43,7 @@ static void give_or_keep(HttpRouter *router, OpenExchange *exchange, Record reco
   VEC_PUSH(&exchange->waiting, record);
 }
 
-static void place(HttpRouter *router, OpenExchange *exchange, Membership member) {
+static void place(HttpRouter *router, RoutedExchange *exchange, Membership member) {
   exchange->member = member;
   exchange->is_placed = true;
   VEC_EACH (record, &exchange->waiting)
@@ -51,7 +51,7 @@ static void place(HttpRouter *router, OpenExchange *exchange, Membership member)
 }
 
 /* `body` is the request's, if that is JSON. */
-static void place_by_caller(HttpRouter *router, OpenExchange *exchange, const JsonNode *body,
+static void place_by_caller(HttpRouter *router, RoutedExchange *exchange, const JsonNode *body,
                             bool has_message) {
   if (!exchange->is_placed)
     place(router, exchange,
@@ -60,7 +60,7 @@ static void place_by_caller(HttpRouter *router, OpenExchange *exchange, const Js
 
 /* ---- Events ---- */
 
-static void read_request(HttpRouter *router, OpenExchange *exchange, Record record) {
+static void read_request(HttpRouter *router, RoutedExchange *exchange, Record record) {
   const JsonNode *method = json_member(record.node, "method");
   /* A browser sends these by itself. */
   bool is_unrelated = json_is_text(method, STR("OPTIONS")) || json_is_text(method, STR("HEAD"));
@@ -71,7 +71,7 @@ static void read_request(HttpRouter *router, OpenExchange *exchange, Record reco
   give_or_keep(router, exchange, record);
 }
 
-static const char *read_response(HttpRouter *router, OpenExchange *exchange, Record record) {
+static const char *read_response(HttpRouter *router, RoutedExchange *exchange, Record record) {
   int64_t status;
   if (!json_int64(json_member(record.node, "status"), &status) || status < 100 || status > 999)
     return "a response needs a status from 100 to 999";
@@ -110,7 +110,7 @@ static void make_whole(HttpRouter *router, Record *record) {
   record->source = buf_str(&router->whole);
 }
 
-static void give_as_event(HttpRouter *router, const OpenExchange *exchange, Record record) {
+static void give_as_event(HttpRouter *router, const RoutedExchange *exchange, Record record) {
   record.kind = RECORD_EVENT;
   record.event = EVENT_BODY;
   record.frame = NULL;
@@ -134,14 +134,14 @@ static const char *scan_body(HttpRouter *router, Record *record) {
 }
 
 /* Whether the receiver takes this body for a message, whatever is in it. */
-static bool is_read_as_message(const OpenExchange *exchange, const Record *record) {
+static bool is_read_as_message(const RoutedExchange *exchange, const Record *record) {
   const JsonNode *type = json_member(json_member(record->node, "sse"), "event");
   bool is_plain = !type || json_is_text(type, STR("message")) || json_is_text(type, STR(""));
   return (record->frame || str_trim(record->bytes).size) &&
          (record->side == SIDE_CLIENT || (exchange->expects_messages && is_plain));
 }
 
-static const char *read_whole_body(HttpRouter *router, OpenExchange *exchange, Record record,
+static const char *read_whole_body(HttpRouter *router, RoutedExchange *exchange, Record record,
                                    bool was_joined) {
   HttpSessions *sessions = &router->sessions;
   const char *limit = record.frame ? NULL : scan_body(router, &record);
@@ -166,7 +166,7 @@ static const char *read_whole_body(HttpRouter *router, OpenExchange *exchange, R
   return NULL;
 }
 
-static const char *read_body(HttpRouter *router, OpenExchange *exchange, Record record) {
+static const char *read_body(HttpRouter *router, RoutedExchange *exchange, Record record) {
   if (!side_peer(record.side))
     return "a body is the client's or the backend's";
   if (exchange->is_placed && !exchange->member.session) {
@@ -191,7 +191,7 @@ static const char *read_body(HttpRouter *router, OpenExchange *exchange, Record 
 
 /* ---- Records ---- */
 
-static void free_exchange(OpenExchange *exchange) {
+static void free_exchange(RoutedExchange *exchange) {
   VEC_FREE(&exchange->waiting);
   arena_free(&exchange->arena);
   buf_free(&exchange->pieces[SIDE_CLIENT]);
@@ -208,7 +208,7 @@ static void forget_taken(HttpRouter *router) {
 }
 
 static const char *read_in_exchange(HttpRouter *router, MapEntry *entry, Record record) {
-  OpenExchange *exchange = map_block(entry);
+  RoutedExchange *exchange = map_block(entry);
   if (record.kind != RECORD_EVENT)
     return read_body(router, exchange, record);
   if (record.event == EVENT_RESPONSE)
@@ -263,7 +263,7 @@ const char *router_add(HttpRouter *router, const Record *given) {
     return "this exchange has had a request already";
   if (router->open.count >= LIMIT_CONNECTIONS)
     return "over the limit of 100,000 exchanges that are open at once";
-  OpenExchange *exchange = MAP_PUT(&router->open, key, OpenExchange);
+  RoutedExchange *exchange = MAP_PUT(&router->open, key, RoutedExchange);
   exchange->place = record.http;
   read_request(router, exchange, record);
   return NULL;

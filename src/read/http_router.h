@@ -12,14 +12,14 @@
 #include "wire/record.h"
 #include "json/scan.h"
 
-typedef struct OpenExchange OpenExchange;
+typedef struct RoutedExchange RoutedExchange;
 
 /* Start with only `sessions.terms` and `drops_unrelated` set. */
 typedef struct {
   HttpSessions sessions;
   /* Exchanges of no known protocol are left out. Otherwise they are events with no connection. */
   bool drops_unrelated;
-  Map open;        /* OpenExchange, by number */
+  Map open;        /* RoutedExchange, by number */
   MapEntry *ended; /* is removed once its last records have been taken */
   RecordList ready;
   size_t taken;

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   const ShowOptions *options;
-  Survey survey;
+  ShowSurvey survey;
   Columns columns;
   Pairing *pairing;
   Pattern *pattern;

@@ -53,7 +53,7 @@ static size_t connection_width(const CheckResult *check) {
   return count > 1 ? MIN_OF(width, (size_t)MOST_NAME_WIDTH) : 0;
 }
 
-Columns columns_for(const Survey *survey, bool clips) {
+Columns columns_for(const ShowSurvey *survey, bool clips) {
   bool has_times = survey->latest_time != NO_TIME;
   return (Columns){
       .number = (size_t)snprintf(NULL, 0, "%" PRIu64, survey->last_frame),

@@ -21,7 +21,7 @@ typedef struct {
 } ShownLine;
 
 /* Unless it `clips`, a line is as long as its detail. */
-Columns columns_for(const Survey *survey, bool clips);
+Columns columns_for(const ShowSurvey *survey, bool clips);
 
 void line_add(Page *page, const Columns *columns, const ShownLine *line);
 

@@ -46,7 +46,7 @@ typedef struct {
 
 /* Whether a finding that is still to come could make the item part of its context. */
 static bool may_be_wanted_later(const Show *show, const Item *item) {
-  const Survey *survey = &show->survey;
+  const ShowSurvey *survey = &show->survey;
   uint64_t frame = MAX_OF(show->frames, item->frame);
   return survey->last_frame - frame < show->options->context &&
          !survey_is_near_finding(survey, survey_place(frame, item->kind == ITEM_FRAME));

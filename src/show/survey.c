@@ -7,7 +7,7 @@
 /* Past the range that is shown, so many frames in all are enough to tell what they have alike. */
 enum { BOILERPLATE_SAMPLE = 1000 };
 
-static void count_open_requests(Survey *survey) {
+static void count_open_requests(ShowSurvey *survey) {
   Exchanges open = pairing_unanswered(survey->pairing);
   for (size_t i = 0; i < open.count; i++)
     survey->open_requests += open.items[i].request >= survey->first;
@@ -15,7 +15,7 @@ static void count_open_requests(Survey *survey) {
 
 /* To describe a frame costs a good part of a check, so those after the range are described only
  * while a request within it may still get its reply. */
-static void pair_frame(Survey *survey, const Item *item) {
+static void pair_frame(ShowSurvey *survey, const Item *item) {
   if (item->frame > survey->last && survey->last_frame <= survey->last)
     count_open_requests(survey);
   if (item->frame > survey->last && survey->open_requests == 0)
@@ -33,7 +33,7 @@ static void pair_frame(Survey *survey, const Item *item) {
 }
 
 void survey_item(void *context, const Item *item) {
-  Survey *survey = context;
+  ShowSurvey *survey = context;
   survey->items++;
   survey->latest_time = MAX_OF(survey->latest_time, item->time);
   if (item->kind != ITEM_FRAME)
@@ -68,7 +68,7 @@ static Str key_of(const uint64_t *number) {
 }
 
 /* Findings come nearly in order, so each is moved back to where it belongs. */
-static void add_in_order(Survey *survey, const Finding *finding) {
+static void add_in_order(ShowSurvey *survey, const Finding *finding) {
   FindingQueue *queue = finding->location.frame ? &survey->at_frames : &survey->elsewhere;
   VEC_PUSH(&queue->all, *finding);
   Finding *slot = &queue->all.items[queue->all.count - 1];
@@ -89,7 +89,7 @@ static void add_in_order(Survey *survey, const Finding *finding) {
 }
 
 void survey_finding(void *context, const Finding *finding) {
-  Survey *survey = context;
+  ShowSurvey *survey = context;
   const ShowReview *review = &survey->options->review;
   Finding shown = *finding;
   if (shown.location.frame && shown.location.frame <= survey->drawn_frame) {
@@ -104,16 +104,16 @@ void survey_finding(void *context, const Finding *finding) {
     add_in_order(survey, &shown);
 }
 
-void survey_begin(Survey *survey, const ShowOptions *options, bool is_live) {
-  *survey = (Survey){.options = options,
-                     .is_live = is_live,
-                     .first = options->first,
-                     .last = options->last ? options->last : UINT64_MAX,
-                     .latest_time = NO_TIME,
-                     .id_search.wanted = options->id};
+void survey_begin(ShowSurvey *survey, const ShowOptions *options, bool is_live) {
+  *survey = (ShowSurvey){.options = options,
+                         .is_live = is_live,
+                         .first = options->first,
+                         .last = options->last ? options->last : UINT64_MAX,
+                         .latest_time = NO_TIME,
+                         .id_search.wanted = options->id};
 }
 
-void survey_end(Survey *survey) {
+void survey_end(ShowSurvey *survey) {
   const ShowReview *review = &survey->options->review;
   if (survey->pairing)
     survey->unanswered = pairing_unanswered(survey->pairing);
@@ -126,7 +126,7 @@ void survey_end(Survey *survey) {
   }
 }
 
-bool survey_is_near_finding(const Survey *survey, uint64_t place) {
+bool survey_is_near_finding(const ShowSurvey *survey, uint64_t place) {
   const uint64_t *places = survey->finding_places.items;
   uint64_t reach = 2 * survey->options->context;
   size_t first = 0;
@@ -140,7 +140,7 @@ bool survey_is_near_finding(const Survey *survey, uint64_t place) {
   return reach && first < survey->finding_places.count && places[first] <= place + reach;
 }
 
-void survey_free(Survey *survey) {
+void survey_free(ShowSurvey *survey) {
   pairing_free(survey->pairing);
   check_result_free(&survey->check);
   for (size_t i = 0; i < COUNT_OF(survey->boilerplate); i++)
@@ -153,7 +153,7 @@ void survey_free(Survey *survey) {
   id_search_free(&survey->id_search);
 }
 
-const Boilerplate *survey_boilerplate(const Survey *survey, Side side) {
+const Boilerplate *survey_boilerplate(const ShowSurvey *survey, Side side) {
   const Boilerplate *own = &survey->boilerplate[side];
   return boilerplate_is_known(own) ? own : &survey->common_boilerplate;
 }

@@ -35,18 +35,18 @@ typedef struct {
   VEC(uint64_t) finding_places; /* in order: see survey_place */
   Map frames_before;            /* a uint64_t for each item with a finding that is in no frame */
   IdSearch id_search;
-} Survey;
+} ShowSurvey;
 
 /* Begin, make a check into `check` with the next two as its observer, and end. A live survey takes
  * findings as they come, and any other at the end. */
-void survey_begin(Survey *survey, const ShowOptions *options, bool is_live);
+void survey_begin(ShowSurvey *survey, const ShowOptions *options, bool is_live);
 void survey_item(void *context, const Item *item);
 void survey_finding(void *context, const Finding *finding);
-void survey_end(Survey *survey);
-void survey_free(Survey *survey);
+void survey_end(ShowSurvey *survey);
+void survey_free(ShowSurvey *survey);
 
 /* What need not be shown of that side's frames. */
-const Boilerplate *survey_boilerplate(const Survey *survey, Side side);
+const Boilerplate *survey_boilerplate(const ShowSurvey *survey, Side side);
 
 /* Passes the findings up to `reached`: a frame number for `at_frames`, else a count of items. */
 Findings survey_take(FindingQueue *queue, uint64_t reached);
@@ -62,4 +62,4 @@ static inline bool survey_has_frame_between(uint64_t place, uint64_t later) {
 }
 
 /* Whether the place is within the options' context of a finding. Never, when that is 0. */
-bool survey_is_near_finding(const Survey *survey, uint64_t place);
+bool survey_is_near_finding(const ShowSurvey *survey, uint64_t place);

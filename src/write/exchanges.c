@@ -15,20 +15,20 @@ typedef struct {
   bool is_begun; /* its request is in the trace */
 } OpenExchange;
 
-struct Exchanges {
+struct ExchangeWriter {
   BodyOutput output;
   Map open; /* of OpenExchange, by number */
   Buf text; /* working memory */
 };
 
-Exchanges *exchanges_new(Compressor *compressor, const ContentDecoder *decoder,
-                         Redactor *redactor) {
-  Exchanges *exchanges = MEM_NEW(Exchanges);
+ExchangeWriter *exchanges_new(Compressor *compressor, const ContentDecoder *decoder,
+                              Redactor *redactor) {
+  ExchangeWriter *exchanges = MEM_NEW(ExchangeWriter);
   exchanges->output = (BodyOutput){compressor, decoder, redactor};
   return exchanges;
 }
 
-static void forget(Exchanges *exchanges, MapEntry *entry) {
+static void forget(ExchangeWriter *exchanges, MapEntry *entry) {
   OpenExchange *exchange = map_block(entry);
   buf_free(&exchange->pending);
   credentials_free(&exchange->known);
@@ -37,7 +37,7 @@ static void forget(Exchanges *exchanges, MapEntry *entry) {
   map_remove(&exchanges->open, entry);
 }
 
-void exchanges_free(Exchanges *exchanges) {
+void exchanges_free(ExchangeWriter *exchanges) {
   if (!exchanges)
     return;
   while (exchanges->open.oldest)
@@ -63,14 +63,14 @@ static Str without_parameters(Str type) {
   return str_trim(semicolon ? str_between(type.data, semicolon) : type);
 }
 
-static void add_masked_string(Exchanges *exchanges, Buf *text) {
+static void add_masked_string(ExchangeWriter *exchanges, Buf *text) {
   if (exchanges->output.redactor)
     secrets_mask_all(text->data, text->size);
   json_add_string(&exchanges->output.compressor->text, text->size ? buf_str(text) : STR(""));
 }
 
 /* Gives a map from each header's name to a Buf, which holds its values as they may be stored. */
-static Map gather_headers(Exchanges *exchanges, KnownCredentials *known, Str head) {
+static Map gather_headers(ExchangeWriter *exchanges, KnownCredentials *known, Str head) {
   Map headers = {0};
   while (head.size) {
     Str name = lower_case(&exchanges->text, http_head_next(&head));
@@ -85,7 +85,7 @@ static Map gather_headers(Exchanges *exchanges, KnownCredentials *known, Str hea
 }
 
 /* Ends the record of a head, and begins its body. */
-static void write_headers(Exchanges *exchanges, OpenExchange *exchange, Body *body, Str head) {
+static void write_headers(ExchangeWriter *exchanges, OpenExchange *exchange, Body *body, Str head) {
   Buf *out = &exchanges->output.compressor->text;
   Map headers = gather_headers(exchanges, &exchange->known, head);
   buf_add(out, STR(",\"headers\":{"));
@@ -109,7 +109,7 @@ static void write_headers(Exchanges *exchanges, OpenExchange *exchange, Body *bo
   body_begin(body);
 }
 
-static void write_head(Exchanges *exchanges, OpenExchange *exchange, HttpPart part, Str head) {
+static void write_head(ExchangeWriter *exchanges, OpenExchange *exchange, HttpPart part, Str head) {
   Buf *out = &exchanges->output.compressor->text;
   Body *body = part.side == SIDE_CLIENT ? &exchange->request : &exchange->response;
   *body = (Body){&exchanges->output, &exchange->known, part.exchange, part.side, part.status};
@@ -130,7 +130,8 @@ static void write_head(Exchanges *exchanges, OpenExchange *exchange, HttpPart pa
   write_headers(exchanges, exchange, body, head);
 }
 
-static void write_finish(Exchanges *exchanges, OpenExchange *exchange, HttpPart part, Str detail) {
+static void write_finish(ExchangeWriter *exchanges, OpenExchange *exchange, HttpPart part,
+                         Str detail) {
   static const char *const names[] = {
       [CUT_BY_CLIENT] = "client", [CUT_BY_BACKEND] = "backend", [CUT_BY_RECORDER] = "recorder"};
   body_end(&exchange->request, false);
@@ -159,7 +160,7 @@ static void add_to_body(OpenExchange *exchange, HttpPart part, Str bytes) {
     body_end(body, true);
 }
 
-void exchanges_add(Exchanges *exchanges, int64_t time, HttpPart part, Str bytes) {
+void exchanges_add(ExchangeWriter *exchanges, int64_t time, HttpPart part, Str bytes) {
   exchanges->output.time = time;
   Str key = {(const char *)&part.exchange, sizeof part.exchange};
   MapEntry *entry = map_obtain(&exchanges->open, key, sizeof(OpenExchange));
@@ -184,7 +185,7 @@ void exchanges_add(Exchanges *exchanges, int64_t time, HttpPart part, Str bytes)
   compressor_commit(exchanges->output.compressor);
 }
 
-void exchanges_cut_all(Exchanges *exchanges, int64_t time) {
+void exchanges_cut_all(ExchangeWriter *exchanges, int64_t time) {
   exchanges->output.time = time;
   for (MapEntry *entry; (entry = exchanges->open.oldest); forget(exchanges, entry)) {
     OpenExchange *exchange = map_block(entry);

@@ -6,13 +6,14 @@
 #include "write/http_part.h"
 #include "write/redact.h"
 
-typedef struct Exchanges Exchanges;
+typedef struct ExchangeWriter ExchangeWriter;
 
 /* Borrows all three. `redactor` is NULL unless secrets are masked. */
-Exchanges *exchanges_new(Compressor *compressor, const ContentDecoder *decoder, Redactor *redactor);
-void exchanges_free(Exchanges *exchanges);
+ExchangeWriter *exchanges_new(Compressor *compressor, const ContentDecoder *decoder,
+                              Redactor *redactor);
+void exchanges_free(ExchangeWriter *exchanges);
 
-void exchanges_add(Exchanges *exchanges, int64_t time, HttpPart part, Str bytes);
+void exchanges_add(ExchangeWriter *exchanges, int64_t time, HttpPart part, Str bytes);
 
 /* Finishes those that are still open, as cut by the recorder. */
-void exchanges_cut_all(Exchanges *exchanges, int64_t time);
+void exchanges_cut_all(ExchangeWriter *exchanges, int64_t time);

@@ -30,8 +30,8 @@ struct Writer {
   JsonDoc doc;
   bool redact;
   Redactor redactor;
-  Exchanges *exchanges; /* NULL unless the trace is of HTTP */
-  int64_t time;         /* of the latest record */
+  ExchangeWriter *exchanges; /* NULL unless the trace is of HTTP */
+  int64_t time;              /* of the latest record */
   RecordPrefix prefix;
 };
 
