@@ -46,7 +46,8 @@ bool har_is_archive(const JsonNode *node) {
   const JsonNode *log = json_member(node, "log");
   const JsonNode *entries = json_member(log, "entries");
   return json_is(entries, NODE_ARRAY) &&
-         (json_member(log, "creator") || json_member(json_element(entries, 0), "startedDateTime"));
+         (json_member(log, "version") || json_member(log, "creator") ||
+          json_member(json_element(entries, 0), "startedDateTime"));
 }
 
 static int compare_entries(const void *a, const void *b) {

@@ -134,8 +134,6 @@ static const JsonNode *parse_frame(Record *record, const Members *members, Buf *
   record->kind = RECORD_FRAME;
   record->frame = members->frame;
   record->framing = record->side ? FRAMING_LINES : FRAMING_AUTO;
-  if (json_is(members->placeholder, NODE_STRING))
-    record->placeholder = json_raw_string(members->placeholder);
   const JsonNode *name = members->framing;
   if (name &&
       !(json_is(name, NODE_STRING) && framing_from_name(json_raw_string(name), &record->framing)))
@@ -211,6 +209,8 @@ const JsonNode *record_parse(Record *record, Buf *scratch) {
   record->side = side_of(members.direction);
   record->time = time_of(members.t);
   parse_connection(record, &members);
+  if (json_is(members.placeholder, NODE_STRING))
+    record->placeholder = json_raw_string(members.placeholder);
   if (repeated_member(record))
     return reject_plainly(scratch, record->repeated, "the record has this member twice");
   int contents = !!members.frame + !!members.text + !!members.base64;

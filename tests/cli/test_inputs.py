@@ -161,7 +161,7 @@ REFUSALS = [
     ("\x1b[1;39m{\x1b[0m\n", "colour code"),
     ("Content-Length: 2\r\n\r\n{}", "1:1: this is a raw stream"),
     (f"```\n{GOOD}```\n```\n{GOOD}```\n", "5:1: more code follows"),
-    ('{"magitap":2}\n' + GOOD, "1:12: trace format 2 is newer"),
+    ('{"magitap":3}\n' + GOOD, "1:12: trace format 3 is newer"),
     (lines([HEADER, *RECORDS, EXIT] * 2), "6:1: another trace starts here"),
     (compact({"fixture_version": 2, "frames": RECORDS}), "1:20: fixture_version 2 is not known"),
     (compact({"frames": RECORDS}), "has no fixture_version"),
@@ -231,7 +231,9 @@ def test_what_mcpsnoop_redacted_is_not_checked(tmp_path, marks, rules):
 
 def test_an_http_error_page_is_no_message(tmp_path):
     entries = [snooped(request(1)), {"direction": "s2c", "status": 401, "raw": {"error": "login"}},
-               {"direction": "s2c", "status": 502, "text": "<html>"}, snooped(reply(1))]
+               {"direction": "s2c", "status": 502, "text": "<html>"},
+               snooped(request(1)), snooped(reply(1))]
+    entries = [{**entry, "transport": "http"} for entry in entries]
     assert lint_bytes(tmp_path, snoop(entries))["findings"] == []
 
 

@@ -96,7 +96,7 @@ REFUSED = {
     "wrapped.jsonl": (f'{{"by":"a","json":{json.dumps(PING)}}}\n{{"by":"b","json":{PONG}}}\n',
                       "a layout that is not known", "--layout"),
     "python.log": ("DEBUG sent {'jsonrpc': '2.0', 'id': 1}\n", "a layout that is not", "magitap"),
-    "browser.json": ('{"log":{"version":"1.2","entries":[]}}', "an HTTP archive", "records"),
+    "browser.json": ('{"log":{"version":"1.2","entries":[]}}', "HTTP archive", "known protocol"),
 }
 
 

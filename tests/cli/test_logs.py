@@ -41,7 +41,7 @@ def conversations(protocol, legal):
         records = [json.loads(line) for line in path.read_text().splitlines()]
         traffic = [r for r in records if r.get("direction") in ("client", "backend")
                    and "event" not in r]
-        if (path.name.startswith("legal-") == legal and traffic
+        if (path.name.startswith("legal-") == legal and traffic and "exchange" not in traffic[0]
                 and all(is_loggable(record.get("frame")) for record in traffic)):
             found[path.stem] = [{key: r[key] for key in ("direction", "frame")} for r in traffic]
     return found
