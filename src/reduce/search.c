@@ -30,11 +30,11 @@ static Line *find_handshake(const Search *search) {
   return first && first->needs ? first : NULL;
 }
 
-/* The latest earlier line that it needs, such as the reply that issued its run's id. */
+/* The latest earlier frame that it needs, such as the reply that issued its run's id. */
 static const Line *nearest_need(const Line *line) {
   const Line *nearest = NULL;
   for (const LineList *need = line->needs; need; need = need->next)
-    if (need->line < line && (!nearest || need->line > nearest))
+    if (need->line->frame && need->line < line && (!nearest || need->line > nearest))
       nearest = need->line;
   return nearest;
 }
@@ -49,7 +49,7 @@ static void pin_causes(const Line *at_fault) {
     links_pin(at_fault->trigger);
   for (const LineList *user = issuer ? issuer->needed_by : NULL; user; user = user->next) {
     Line *line = user->line;
-    if (line > at_fault || line->frame->side != SIDE_CLIENT)
+    if (line > at_fault || !line->frame || line->frame->side != SIDE_CLIENT)
       continue;
     if ((*MAP_PUT(&labels, ((Str){(const char *)&line->kind, sizeof line->kind}), size_t))++ == 0)
       links_pin(line);

@@ -182,6 +182,16 @@ def test_the_views_show_the_status():
     assert b"+ 429" in run(MAGITRACE, "diff", TRACES / "mcp/legal-http.jsonl", path).stdout
 
 
+@pytest.mark.parametrize("example, rule", [("id-reused.http", "mcp/id-reused"),
+                                           ("event-type", "mcp/event-type")])
+def test_a_reduced_trace_has_whole_exchanges(tmp_path, example, rule):
+    done = run(MAGITRACE, "reduce", "--format=jsonl", "-o", tmp_path / "r",
+               TRACES / f"mcp/{example}.jsonl")
+    names = [json.loads(line).get("event") for line in (tmp_path / "r").read_text().splitlines()]
+    assert (done.returncode, found(lint(tmp_path / "r"))) == (0, [rule])
+    assert names.count("request") == names.count("response") == names.count("finish") > 0
+
+
 def test_mock_plays_what_succeeded_over_stdio_and_says_so():
     done = run(MAGITRACE, "mock", TRACES / "mcp/legal-http-authorization.jsonl",
                stdin=json.dumps(INITIALIZE).encode() + b"\n")

@@ -13,7 +13,8 @@ from viewing import (EXIT, HEADER, HOSTILE, PACK, TOKEN, Shop, backend, client, 
 
 # MAGI_THOROUGH=1 buries every example, and deeper.
 THOROUGH = bool(os.environ.get("MAGI_THOROUGH"))
-EXAMPLES = [path for path in sorted(TRACES.glob("*/[!.]*")) if "legal" not in path.name]
+EXAMPLES = [path for path in sorted(TRACES.glob("*/[!.]*"))
+            if "legal" not in path.name and not path.read_bytes().startswith(b'{"magitap":2')]
 
 POINTED = PACK.replace('said {.complaint}"', 'it complains" at .complaint')
 COUNTED = PACK + """
