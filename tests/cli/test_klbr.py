@@ -118,7 +118,8 @@ FAULTS = [
     ("reply-execution", "host_reply", message(execution_id="other")),
     ("interrupt-unknown", "interrupt", message(id="never")),
     ("execution-not-open", "host_request", then(message(id="extra", execution_id="never"))),
-    ("after-shutdown", "shutdown", then(message(kind="invoke", id="late", slot=SLOTS[0], input={}))),
+    ("after-shutdown", "shutdown",
+     then(message(kind="invoke", id="late", slot=SLOTS[0], input={}))),
 ]
 
 
