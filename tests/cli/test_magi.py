@@ -72,6 +72,15 @@ def test_a_log_that_starts_midway_may_have_had_its_handshake(tmp_path):
     assert len(paths) > 5 and done.returncode == 0, done.stdout.decode()
 
 
+def test_a_run_whose_early_end_was_lost_overlaps_no_other(tmp_path):
+    lines = (TRACES / "magi" / "legal-run-ends-ahead-of-reply.jsonl").read_text().splitlines()
+    records = [json.loads(line) for line in lines]
+    end = next(i for i, r in enumerate(records) if r["frame"].get("event") == "run.finished")
+    records[end] = {"event": "gap", "cause": "clipped", "direction": "backend"}
+    findings = lint(write_jsonl(tmp_path / "t.jsonl", records))["findings"]
+    assert [finding["rule"] for finding in findings] == ["wire/partial-log"]
+
+
 def respawns(seed):
     """Three conversations with the same stored sessions. The second recording is cut part-way."""
     sessions = Talk(seed).sessions

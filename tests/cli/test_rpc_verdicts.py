@@ -193,6 +193,8 @@ for order in (1, -1):
           ask(3, "tools/call", name="t", requestState="s1"), serve(3, **RESULT)])
     case(f"fallback after a cancelled probe, order {order}",
          [ask(2, "server/discover"), *[cancel(2), PROBE_REFUSAL][::order], *mcp()])
+case("stateless server alone, from midway",
+     [{"event": "gap", "cause": "start"}, serve(3, content=[], structuredContent=[])])
 
 
 def listened(method, **params):
