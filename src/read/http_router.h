@@ -29,7 +29,7 @@ typedef struct {
 
 /* Takes any record, once those that were ready have been taken. Returns why it cannot be read, or
  * NULL. The record must last until the next call. */
-const char *router_add(HttpRouter *router, const Record *record);
+const char *router_add(HttpRouter *router, const Record *given);
 
 /* At the end of the input, makes ready what is still waiting. */
 void router_flush(HttpRouter *router);
