@@ -92,8 +92,8 @@ def test_an_encoded_body_passes_as_it_is_and_is_stored_decoded(trace, name, enco
 
 
 @pytest.mark.parametrize("name, body", [
-    ("compress", PONG), ("gzip", PONG), ("gzip", gzip.compress(PONG)[:-4]), ("zstd", PONG),
-    ("br", brotli(PONG)[:-1])])
+    ("compress", PONG), ("gzip", PONG), ("gzip", gzip.compress(PONG, mtime=0)[:-4]),
+    ("zstd", PONG), ("br", brotli(PONG)[:-1])])
 def test_a_body_that_cannot_be_decoded_is_omitted(trace, name, body):
     assert stored(trace, body, f"Content-Encoding: {name}") == [omitted("backend", "encoding")]
 
