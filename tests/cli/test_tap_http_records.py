@@ -8,7 +8,7 @@ import pytest
 
 from harness import run
 from proxying import CHUNKED, JSON, STREAM, chunk, needs_http, proxy_for
-from tapping import MIB, needs_plain_build
+from tapping import MIB, Trace, needs_plain_build, wait_until
 
 pytestmark = needs_http
 
@@ -29,6 +29,9 @@ def record(trace, request, response, flags=()):
                          kwargs={"body": response[-1]}).start()
         is_same &= client.message()[1] == response[-1]
         assert is_same
+        # A tap that is told to stop waits only two seconds for one message to be stored, and
+        # masking megabytes under a sanitizer can take longer.
+        wait_until(lambda: Trace(trace).named("finish"))
         [records] = proxy.stop()
         assert proxy.trace.records[0]["magitap"] == 2
         assert SECRET.encode() not in proxy.trace.text
