@@ -14,7 +14,8 @@ WHO = {"name": "x", "version": "1"}
 INITIALIZE = {"jsonrpc": "2.0", "id": 0, "method": "initialize",
               "params": {"protocolVersion": VERSION, "capabilities": {}, "clientInfo": WHO}}
 GREETING = {"jsonrpc": "2.0", "id": 0, "result": {
-    "protocolVersion": VERSION, "capabilities": {"tools": {}}, "serverInfo": WHO}}
+    "protocolVersion": VERSION, "capabilities": {"tools": {}, "tasks": {}},
+    "serverInfo": WHO}}
 INITIALIZED = {"jsonrpc": "2.0", "method": "notifications/initialized"}
 CALL = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "count"}}
 DONE = {"jsonrpc": "2.0", "id": 1, "result": {"content": []}}
@@ -112,6 +113,20 @@ def test_the_old_transport_without_its_stream_draws_no_finding(tmp_path):
                    url="/messages?sessionId=1", kind="text/plain")
              for second, body in enumerate([INITIALIZE, INITIALIZED, CALL], 3)]
     report = lint(archive(tmp_path, *posts))
+    assert (report["frames"], found(report)) == (6, [])
+
+
+def test_the_events_of_a_stream_may_have_come_after_later_entries(tmp_path):
+    def message(method, **members):
+        return {"jsonrpc": "2.0", "method": method, **members}
+
+    task = {"taskId": "k", "ttl": None, "createdAt": "2026-03-01T10:00:00Z",
+            "lastUpdatedAt": "2026-03-01T10:00:00Z"}
+    ended = message("notifications/tasks/status", params={**task, "status": "completed"})
+    report = lint(archive(
+        tmp_path, entry(3, None, {"text": events(ended)}, kind=STREAM),
+        entry(4, message("tasks/get", id=1, params={"taskId": "k"}),
+              {**DONE, "result": {**task, "status": "working"}})))
     assert (report["frames"], found(report)) == (6, [])
 
 
