@@ -22,7 +22,7 @@ CLIENT_OFFERS: Json = {
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         "hover": {"contentFormat": ["markdown", "plaintext"]},
         "publishDiagnostics": {"versionSupport": True},
-        "semanticTokens": {**LEGEND, "requests": {"full": True}, "formats": ["relative"]},
+        "semanticTokens": LEGEND | {"requests": {"full": True}, "formats": ["relative"]},
     },
 }
 LINES = 200
