@@ -61,7 +61,7 @@ static const char below[] =
     "      For a client's launch settings: a trace for each run, secrets masked.\n"
     "  magitap -o traces/ --listen tap.sock --connect host.sock --connector backend\n"
     "      Record each worker that connects to tap.sock, until Ctrl-C.\n"
-    "  magitap -o traces/ --listen http://127.0.0.1:8000 --connect https://example.org\n"
+    "  magitap -o t.zst --listen http://127.0.0.1:8000 --connect https://example.org\n"
     "      Record a client that has http://127.0.0.1:8000/mcp as its server's URL.\n"
     "\n"
     "magitap ends as the backend does, with its exit status or by its signal. Its own\n"
