@@ -1,6 +1,7 @@
 libmagi_a_SOURCES += \
   src/base/arena.c src/base/arena.h \
   src/base/base64.c src/base/base64.h \
+  src/base/block.h \
   src/base/buf.c src/base/buf.h \
   src/base/clock.h \
   src/base/embedded.c src/base/embedded.h \

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "base/block.h"
 #include "base/hash.h"
 #include "base/mem.h"
 #include "base/utf8.h"
@@ -12,31 +13,39 @@
 enum {
   PIECE_MAX = 1024,
   /* A change cuts the pieces within this distance anew, so that small ones never pile up. */
-  MARGIN = PIECE_MAX / 4,
+  MARGIN = PIECE_MAX / 16,
   MALLOC_OVERHEAD = 16,
 };
 
 /* What is counted: the code units of each RopeEncoding, and line breaks. */
 enum { BYTES = ROPE_UTF8, BREAKS = ROPE_UTF32 + 1, MEASURES };
 
+/* Adding two of these adds each measure. */
+typedef uint32_t Counts __attribute__((vector_size(MEASURES * sizeof(uint32_t)), aligned(4)));
+
+/* Where a line break ends: how many units of each encoding its piece has up to there. */
+typedef struct {
+  uint16_t units[BREAKS];
+} BreakEnd;
+
 typedef struct RopeNode {
   struct RopeNode *left, *right;
-  uint32_t total[MEASURES]; /* of this piece and both subtrees */
-  uint16_t own[MEASURES];
+  Counts total; /* of this piece and both subtrees */
+  Counts own;
   uint32_t priority;
-  char bytes[];
+  BreakEnd breaks[]; /* own[BREAKS] of them, and then the piece's bytes */
 } RopeNode;
 
-static size_t total(const RopeNode *node, int measure) {
-  return node ? node->total[measure] : 0;
+static Counts total(const RopeNode *node) {
+  return node ? node->total : (Counts){0};
 }
 
 static Str piece_of(const RopeNode *node) {
-  return (Str){node->bytes, node->own[BYTES]};
+  return (Str){(const char *)&node->breaks[node->own[BREAKS]], node->own[BYTES]};
 }
 
-static size_t memory_of(const RopeNode *node) {
-  return sizeof *node + node->own[BYTES] + MALLOC_OVERHEAD;
+static size_t node_size(Counts own) {
+  return sizeof(RopeNode) + own[BREAKS] * sizeof(BreakEnd) + own[BYTES];
 }
 
 /* ---- Counting within a piece. */
@@ -45,73 +54,57 @@ static bool starts_surrogate_pair(char byte) {
   return (unsigned char)byte >= 0xF0;
 }
 
-static size_t count_surrogate_pairs(Str text) {
-  const uint64_t each_byte = 0x0101010101010101U;
-  size_t count = 0;
-  size_t i = 0;
-  for (; text.size - i >= sizeof(uint64_t); i += sizeof(uint64_t)) {
-    uint64_t word = word_at(text.data + i);
-    uint64_t starts = (word & word << 1 & word << 2 & word << 3) >> 7 & each_byte;
-    count += starts * each_byte >> 56;
-  }
-  for (; i < text.size; i++)
-    count += starts_surrogate_pair(text.data[i]);
-  return count;
-}
-
 size_t rope_code_units(Str text, RopeEncoding encoding) {
-  size_t characters = encoding == ROPE_UTF8 ? text.size : utf8_count(text);
-  return characters + (encoding == ROPE_UTF16 ? count_surrogate_pairs(text) : 0);
+  size_t units = encoding == ROPE_UTF8 ? text.size : utf8_count(text);
+  if (encoding == ROPE_UTF16)
+    for (size_t i = utf8_ascii_size(text); i < text.size; i++)
+      units += starts_surrogate_pair(text.data[i]);
+  return units;
 }
 
-/* The same for a part of a piece, whose own counts often spare the work. */
-static size_t units_in(const RopeNode *node, Str part, RopeEncoding encoding) {
-  if (encoding == ROPE_UTF16 && node->own[ROPE_UTF16] == node->own[ROPE_UTF32])
-    encoding = ROPE_UTF32;
-  return encoding == ROPE_UTF32 && node->own[ROPE_UTF32] == node->own[BYTES]
-             ? part.size
-             : rope_code_units(part, encoding);
-}
-
-/* The first line break of `text`. It is empty, and at the end, if there is none. */
-static Str first_break(Str text) {
-  const char *feed = memchr(text.data, '\n', text.size);
-  size_t searched = feed ? (size_t)(feed - text.data) : text.size;
-  const char *carriage_return = memchr(text.data, '\r', searched);
-  if (carriage_return)
-    return (Str){carriage_return, carriage_return + 1 == feed ? 2 : 1};
-  return (Str){text.data + searched, feed ? 1 : 0};
-}
-
-static Str after_break(Str text, Str line_break) {
-  return str_after(text, (size_t)(line_break.data - text.data) + line_break.size);
-}
-
-static size_t count_breaks(Str text) {
-  size_t count = 0;
-  for (Str found; (found = first_break(text)).size; text = after_break(text, found))
-    count++;
-  return count;
+/* Counts a piece, and notes where its line breaks end. Only line breaks and bytes above ASCII need
+ * a look of their own. */
+static Counts measure_piece(Str piece, BreakEnd *breaks) {
+  const char *end = piece.data + piece.size;
+  uint32_t count = 0;
+  uint32_t continuations = 0;
+  uint32_t pairs = 0;
+  for (const char *start = piece.data; start < end; start += BLOCK_SIZE) {
+    Block block = block_before(start, end);
+    uint32_t notable = block_mask((block < 0) | (block == '\n') | (block == '\r'));
+    for (; notable; notable &= notable - 1) {
+      const char *at = start + mask_first(notable);
+      if (*at & 0x80) {
+        continuations += utf8_is_continuation(*at);
+        pairs += starts_surrogate_pair(*at);
+      } else if (*at == '\n' || at + 1 == end || at[1] != '\n') {
+        uint16_t bytes = (uint16_t)(at + 1 - piece.data);
+        uint16_t characters = (uint16_t)(bytes - continuations);
+        breaks[count++] = (BreakEnd){{bytes, (uint16_t)(characters + pairs), characters}};
+      }
+    }
+  }
+  uint32_t characters = (uint32_t)piece.size - continuations;
+  return (Counts){(uint32_t)piece.size, characters + pairs, characters, count};
 }
 
 /* ---- The tree. */
 
 static RopeNode *recount(RopeNode *node) {
-  for (int measure = 0; measure < MEASURES; measure++)
-    node->total[measure] =
-        (uint32_t)(total(node->left, measure) + node->own[measure] + total(node->right, measure));
+  node->total = total(node->left) + node->own + total(node->right);
   return node;
 }
 
 static RopeNode *node_new(Rope *rope, Str piece) {
-  RopeNode *node = mem_alloc(sizeof *node + piece.size);
-  *node = (RopeNode){.priority = (uint32_t)hash_pair(0, rope->pieces_made++)};
-  memcpy(node->bytes, piece.data, piece.size);
-  for (int encoding = ROPE_UTF8; encoding <= ROPE_UTF32; encoding++)
-    node->own[encoding] = (uint16_t)rope_code_units(piece, (RopeEncoding)encoding);
-  node->own[BREAKS] = (uint16_t)count_breaks(piece);
-  rope->held += memory_of(node);
-  return recount(node);
+  BreakEnd breaks[PIECE_MAX];
+  Counts own = measure_piece(piece, breaks);
+  RopeNode *node = mem_alloc(node_size(own));
+  *node =
+      (RopeNode){.total = own, .own = own, .priority = (uint32_t)hash_pair(0, rope->pieces_made++)};
+  memcpy(node->breaks, breaks, own[BREAKS] * sizeof *breaks);
+  memcpy(&node->breaks[own[BREAKS]], piece.data, piece.size);
+  rope->held += node_size(own) + MALLOC_OVERHEAD;
+  return node;
 }
 
 static void free_tree(Rope *rope, RopeNode *node) {
@@ -119,7 +112,7 @@ static void free_tree(Rope *rope, RopeNode *node) {
     return;
   free_tree(rope, node->left);
   free_tree(rope, node->right);
-  rope->held -= memory_of(node);
+  rope->held -= node_size(node->own) + MALLOC_OVERHEAD;
   free(node);
 }
 
@@ -139,7 +132,7 @@ static RopeNode *split_off(RopeNode **tree, size_t offset) {
   RopeNode *node = *tree;
   if (!node)
     return NULL;
-  size_t end = total(node->left, BYTES) + node->own[BYTES];
+  size_t end = total(node->left)[BYTES] + node->own[BYTES];
   if (offset < end) {
     RopeNode *taken = split_off(&node->left, offset);
     recount(node);
@@ -152,35 +145,34 @@ static RopeNode *split_off(RopeNode **tree, size_t offset) {
 
 typedef struct {
   const RopeNode *node;
-  size_t before[MEASURES]; /* what lies ahead of its piece */
+  Counts before; /* what lies ahead of its piece */
 } Found;
 
 /* The piece that holds the unit with that index, or else the last. The tree is not empty. */
-static Found find(const RopeNode *node, int measure, size_t index) {
-  Found found = {0};
-  for (;;) {
-    size_t start = found.before[measure] + total(node->left, measure);
-    if (index < start) {
-      node = node->left;
-      continue;
+static ALWAYS_INLINE Found find(const RopeNode *node, int measure, size_t index) {
+  for (Counts before = {0};;) {
+    if (node->left) {
+      if (index < node->left->total[measure]) {
+        node = node->left;
+        continue;
+      }
+      index -= node->left->total[measure];
+      before += node->left->total;
     }
-    bool is_here = index < start + node->own[measure] || !node->right;
-    for (int each = 0; each < MEASURES; each++)
-      found.before[each] += total(node->left, each) + (is_here ? 0 : node->own[each]);
-    if (is_here)
-      break;
+    if (index < node->own[measure] || !node->right)
+      return (Found){node, before};
+    index -= node->own[measure];
+    before += node->own;
     node = node->right;
   }
-  found.node = node;
-  return found;
 }
 
 size_t rope_size(const Rope *rope) {
-  return total(rope->root, BYTES);
+  return total(rope->root)[BYTES];
 }
 
 size_t rope_lines(const Rope *rope) {
-  return total(rope->root, BREAKS) + 1;
+  return (size_t)total(rope->root)[BREAKS] + 1;
 }
 
 void rope_free(Rope *rope) {
@@ -229,6 +221,7 @@ void rope_replace(Rope *rope, size_t from, size_t to, Str text) {
     end = last.before[BYTES] + last.node->own[BYTES];
   }
   Buf changed = {0};
+  buf_reserve(&changed, end - start + text.size);
   rope_read(rope, start, from, &changed);
   buf_add(&changed, text);
   rope_read(rope, to, end, &changed);
@@ -246,62 +239,88 @@ typedef struct {
   size_t bytes, units;
 } Point;
 
-/* The start or the end of the line break with that index. */
-static Point edge_of_break(const Rope *rope, size_t index, bool is_end, RopeEncoding encoding) {
-  Found found = find(rope->root, BREAKS, index);
-  Str rest = piece_of(found.node);
-  Str line_break = first_break(rest);
-  for (size_t i = found.before[BREAKS]; i < index; i++) {
-    rest = after_break(rest, line_break);
-    line_break = first_break(rest);
+/* A line, without its line break. */
+typedef struct {
+  Point start, end;
+} RopeLine;
+
+/* The end of the line break with that index, which lies in the piece that was found. */
+static ALWAYS_INLINE Point end_of_break(const Found *found, size_t index, RopeEncoding encoding) {
+  const uint16_t *units = found->node->breaks[index - found->before[BREAKS]].units;
+  return (Point){found->before[BYTES] + units[BYTES], found->before[encoding] + units[encoding]};
+}
+
+static ALWAYS_INLINE Point start_of_break(const Found *found, size_t index, RopeEncoding encoding) {
+  Point end = end_of_break(found, index, encoding);
+  Str ahead = {piece_of(found->node).data, end.bytes - found->before[BYTES]};
+  size_t size = str_ends_with(ahead, STR("\r\n")) ? 2 : 1;
+  return (Point){end.bytes - size, end.units - size};
+}
+
+/* Finds a line that exists, and the piece in which it ends. The tree is not empty. */
+static ALWAYS_INLINE RopeLine find_line(const RopeNode *root, size_t line, RopeEncoding encoding,
+                                        Found *last) {
+  *last = find(root, BREAKS, line);
+  RopeLine found = {.end = line < root->total[BREAKS]
+                               ? start_of_break(last, line, encoding)
+                               : (Point){root->total[BYTES], root->total[encoding]}};
+  if (line > last->before[BREAKS]) {
+    found.start = end_of_break(last, line - 1, encoding);
+  } else if (line > 0) {
+    Found first = find(root, BREAKS, line - 1);
+    found.start = end_of_break(&first, line - 1, encoding);
   }
-  Str ahead = str_between(found.node->bytes, line_break.data + (is_end ? line_break.size : 0));
-  return (Point){found.before[BYTES] + ahead.size,
-                 found.before[encoding] + units_in(found.node, ahead, encoding)};
-}
-
-static Point line_start(const Rope *rope, size_t line, RopeEncoding encoding) {
-  return line ? edge_of_break(rope, line - 1, true, encoding) : (Point){0};
-}
-
-static Point line_end(const Rope *rope, size_t line, RopeEncoding encoding) {
-  return line + 1 < rope_lines(rope) ? edge_of_break(rope, line, false, encoding)
-                                     : (Point){rope_size(rope), total(rope->root, (int)encoding)};
+  return found;
 }
 
 size_t rope_line_width(const Rope *rope, size_t line, RopeEncoding encoding) {
-  return line_end(rope, line, encoding).units - line_start(rope, line, encoding).units;
+  if (!rope->root)
+    return 0;
+  Found last;
+  RopeLine found = find_line(rope->root, line, encoding, &last);
+  return found.end.units - found.start.units;
 }
 
-/* Finds where the code unit with that index starts. False when no character starts there. */
-static bool offset_of_unit(const Rope *rope, size_t index, RopeEncoding encoding, size_t *offset) {
-  Found found = find(rope->root, (int)encoding, index);
-  const char *bytes = found.node->bytes;
-  size_t wanted = index - found.before[encoding];
-  if (encoding == ROPE_UTF8) {
-    *offset = index;
-    return !utf8_is_continuation(bytes[wanted]);
+/* Walks from `from` to the UTF-16 or UTF-32 unit with that index, within the piece that holds both.
+ * False when no character starts there. */
+static bool walk_to_unit(const Found *found, Point from, size_t index, RopeEncoding encoding,
+                         size_t *offset) {
+  Str piece = piece_of(found->node);
+  const char *at = piece.data + (from.bytes - found->before[BYTES]);
+  size_t units = from.units;
+  while (units < index || (units == index && utf8_is_continuation(*at))) {
+    if (*at & 0x80) {
+      units += !utf8_is_continuation(*at) + (encoding == ROPE_UTF16 && starts_surrogate_pair(*at));
+      at++;
+      continue;
+    }
+    uint32_t wide = block_mask(block_before(at, piece.data + piece.size) < 0);
+    size_t ascii = MIN_OF(mask_first(wide | 1U << BLOCK_SIZE), index - units);
+    at += ascii;
+    units += ascii;
   }
-  size_t at = 0;
-  size_t units = 0;
-  /* A byte adds at most two units, so none of these strides can pass the one that is wanted. */
-  for (size_t stride; (stride = (wanted - units) / 2) > 0; at += stride)
-    units += units_in(found.node, (Str){bytes + at, stride}, encoding);
-  for (; units < wanted || (units == wanted && utf8_is_continuation(bytes[at])); at++)
-    units += !utf8_is_continuation(bytes[at]) +
-             (encoding == ROPE_UTF16 && starts_surrogate_pair(bytes[at]));
-  *offset = found.before[BYTES] + at;
-  return units == wanted;
+  *offset = found->before[BYTES] + (size_t)(at - piece.data);
+  return units == index;
 }
 
 bool rope_offset(const Rope *rope, size_t line, size_t column, RopeEncoding encoding,
                  size_t *offset) {
   *offset = rope_size(rope);
-  if (line >= rope_lines(rope))
+  if (!rope->root || line >= rope_lines(rope))
     return true;
-  Point start = line_start(rope, line, encoding);
-  Point end = line_end(rope, line, encoding);
-  *offset = end.bytes;
-  return column >= end.units - start.units ||
-         offset_of_unit(rope, start.units + column, encoding, offset);
+  Found piece;
+  RopeLine found = find_line(rope->root, line, encoding, &piece);
+  *offset = found.end.bytes;
+  if (column >= found.end.units - found.start.units)
+    return true;
+  size_t index = found.start.units + column;
+  if (index < piece.before[encoding])
+    piece = find(rope->root, (int)encoding, index);
+  if (encoding == ROPE_UTF8) {
+    *offset = index;
+    return !utf8_is_continuation(piece_of(piece.node).data[index - piece.before[BYTES]]);
+  }
+  Point piece_start = {piece.before[BYTES], piece.before[encoding]};
+  return walk_to_unit(&piece, found.start.bytes > piece_start.bytes ? found.start : piece_start,
+                      index, encoding, offset);
 }

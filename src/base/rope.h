@@ -1,9 +1,9 @@
 /* A long UTF-8 text that is changed in place and addressed by line and column.
  *
  * It is a balanced tree of pieces of at most 1 KiB. Each node knows how many bytes, line breaks and
- * code units lie below it, so a change or a look-up takes logarithmic time, however long the lines
- * are. A line ends with "\n", "\r\n" or "\r". Bytes that are not UTF-8 are kept, and counted as
- * utf8_count does. */
+ * code units lie below it, and where the line breaks of its own piece are. So a change or a
+ * look-up takes logarithmic time, however long the lines are. A line ends with "\n", "\r\n" or
+ * "\r". Bytes that are not UTF-8 are kept, and counted as utf8_count does. */
 #pragma once
 
 #include "base/buf.h"

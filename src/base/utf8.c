@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include "base/block.h"
+
 size_t utf8_decode(Str text, uint32_t *code_point) {
   static const uint32_t least_for_size[] = {0, 0, 0x80, 0x800, 0x10000};
   if (text.size == 0)
@@ -33,19 +35,15 @@ size_t utf8_encode(uint32_t code_point, char *out) {
   return size;
 }
 
-#define EACH_BYTE 0x0101010101010101U
-
-static bool is_ascii_block(const char *bytes) {
-  return !((word_at(bytes) | word_at(bytes + 8)) >> 7 & EACH_BYTE);
-}
-
 size_t utf8_ascii_size(Str text) {
-  enum { BLOCK = 16 };
   size_t size = 0;
-  for (; text.size - size >= BLOCK && is_ascii_block(text.data + size); size += BLOCK)
-    continue;
+  for (; text.size - size >= BLOCK_SIZE; size += BLOCK_SIZE) {
+    uint32_t wide = block_mask(block_at(text.data + size) < 0);
+    if (wide)
+      return size + mask_first(wide);
+  }
   /* The last block may overlap the one before. */
-  if (size && text.size - size < BLOCK && is_ascii_block(text.data + text.size - BLOCK))
+  if (size && !block_mask(block_at(text.data + text.size - BLOCK_SIZE) < 0))
     return text.size;
   while (size < text.size && !(text.data[size] & 0x80))
     size++;
@@ -64,17 +62,27 @@ size_t utf8_valid_size(Str text) {
   return valid;
 }
 
+static ALWAYS_INLINE uint32_t continuations_at(const char *bytes) {
+  return block_mask(block_at(bytes) < (signed char)0xC0);
+}
+
+static ALWAYS_INLINE size_t count_bits(uint32_t mask) {
+  return mask ? (size_t)__builtin_popcount(mask) : 0;
+}
+
 size_t utf8_count(Str text) {
   size_t count = text.size;
-  size_t i = utf8_ascii_size(text);
-  for (; text.size - i >= sizeof(uint64_t); i += sizeof(uint64_t)) {
-    uint64_t word = word_at(text.data + i);
-    uint64_t continuations = (word & ~(word << 1)) >> 7 & EACH_BYTE;
-    count -= continuations * EACH_BYTE >> 56;
+  if (text.size < BLOCK_SIZE) {
+    for (size_t i = 0; i < text.size; i++)
+      count -= utf8_is_continuation(text.data[i]);
+    return count;
   }
-  for (; i < text.size; i++)
-    count -= utf8_is_continuation(text.data[i]);
-  return count;
+  const char *at = text.data;
+  const char *last = text.data + text.size - BLOCK_SIZE;
+  for (; at < last; at += BLOCK_SIZE)
+    count -= count_bits(continuations_at(at));
+  /* The last block may overlap the one before. */
+  return count - count_bits(continuations_at(last) >> (at - last));
 }
 
 Str utf8_prefix(Str text, size_t count) {

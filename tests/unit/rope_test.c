@@ -81,7 +81,7 @@ static void compare_whole(Trial *trial) {
   assert_true(start_of_line(buf_cstr(&trial->plain), size, lines - 1) <= size);
   assert_true(start_of_line(buf_cstr(&trial->plain), size, lines) > size);
   assert_int_equal(rope_size(&trial->rope), size);
-  assert_true(trial->rope.held <= size + size / 7 + 200);
+  assert_true(trial->rope.held <= size + size / 5 + 6 * lines + 200);
   Buf read = {0};
   size_t from = random_up_to(trial, size);
   rope_read(&trial->rope, 0, from, &read);
