@@ -74,7 +74,7 @@ static void lower_comparison(Lowering *lowering, const Expr *expr, Targets targe
 static bool may_use_locals(const Type *type) {
   if (type->kind == TYPE_WHERE || type->kind == TYPE_NAMED)
     return type->kind == TYPE_WHERE;
-  for (const TypeMember *member = type->members; member; member = member->next)
+  for (const TypeMember *member = type_members(type); member; member = member->next)
     if (may_use_locals(member->type))
       return true;
   for (const Type *inner = type->inner; inner; inner = inner->next)
@@ -97,7 +97,7 @@ static void lower_type_test(Lowering *lowering, Operand value, const Type *type,
 
 static void lower_shape_test(Lowering *lowering, const Expr *test, Targets targets) {
   Operand name = test->type ? (Operand){0} : lower_value(lowering, test->right->left);
-  if (test->type && may_use_locals(test->type)) {
+  if (test->slot == FIT_STRICT || (test->type && may_use_locals(test->type))) {
     by_plain_evaluator(lowering, test, targets);
     return;
   }

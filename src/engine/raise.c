@@ -43,9 +43,9 @@ static const Expr *failed_shape_test(Machine *machine, const Expr *condition) {
 }
 
 static ShapeMismatch mismatch_of(Machine *machine, const Expr *test) {
-  return test->kind == EXPR_IS
-             ? shape_mismatch(machine, shape_tested(machine, test), eval(machine, test->left))
-             : schemas_call_mismatch(machine, test);
+  return test->kind == EXPR_IS ? shape_mismatch(machine, shape_tested(machine, test),
+                                                eval(machine, test->left), test->slot)
+                               : schemas_call_mismatch(machine, test);
 }
 
 /* Where the finding points. `*node` is the value there, when that lies in the current frame. */

@@ -186,11 +186,11 @@ bool schemas_shape_matches(Machine *machine, const SchemaShape *shape, Value val
 
 ShapeMismatch schemas_shape_mismatch(Machine *machine, const Type *type, Value value) {
   const JsonNode *node = node_of(machine, value);
-  if (!node || run_validator(machine, type->schema->schema, node) != SCHEMA_INVALID)
+  if (!node || run_validator(machine, type->schema->shape->schema, node) != SCHEMA_INVALID)
     return (ShapeMismatch){MISMATCH_TYPE, value, type};
   const JsonNode *keyword;
   ShapeMismatch mismatch = explain_value(machine, node, &keyword);
-  const SourceFile *file = &type->schema->file->source;
+  const SourceFile *file = &type->schema->shape->file->source;
   mismatch.keyword = locate((Location){.line = 1, .column = 1}, file->text.data, keyword);
   mismatch.keyword_file = file->name;
   return mismatch;

@@ -2,7 +2,7 @@
  * from a schema file. A limit that the validator meets becomes the machine's. */
 #pragma once
 
-#include "engine/shape.h"
+#include "engine/shape_mismatch.h"
 
 /* A call of any of the three. The two tests give absent when they cannot tell. */
 Value schemas_call(Machine *machine, const Expr *call);

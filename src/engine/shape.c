@@ -5,168 +5,211 @@
 #include "engine/indexes.h"
 #include "engine/schemas.h"
 
-static unsigned bits_of(Value value) {
-  static const unsigned by_kind[] = {
-      [VALUE_NULL] = 1 << NODE_NULL,      [VALUE_BOOLEAN] = 1 << NODE_TRUE,
-      [VALUE_INTEGER] = TYPE_BIT_INTEGER, [VALUE_HUGE] = TYPE_BIT_INTEGER,
-      [VALUE_REAL] = 1 << NODE_NUMBER,    [VALUE_STRING] = 1 << NODE_STRING,
-      [VALUE_LIST] = 1 << NODE_ARRAY,     [VALUE_ROW] = 1 << NODE_OBJECT,
-      [VALUE_SCHEMA] = 1 << NODE_OBJECT,
+static Fit core_fit(Machine *machine, const Type *core, Value value);
+
+static ALWAYS_INLINE unsigned bit_of(Value value) {
+  static const uint8_t by_kind[] = {
+      [VALUE_NULL] = 1 << NODE_NULL,     [VALUE_INTEGER] = TYPE_BIT_INTEGER,
+      [VALUE_HUGE] = TYPE_BIT_INTEGER,   [VALUE_REAL] = 1 << NODE_NUMBER,
+      [VALUE_STRING] = 1 << NODE_STRING, [VALUE_LIST] = 1 << NODE_ARRAY,
+      [VALUE_ROW] = 1 << NODE_OBJECT,    [VALUE_SCHEMA] = 1 << NODE_OBJECT,
   };
-  return value.kind == VALUE_JSON ? shape_bits_of_node(value.node) : by_kind[value.kind];
+  return value.kind == VALUE_JSON      ? 1U << value.node->type
+         : value.kind == VALUE_BOOLEAN ? 1U << (value.integer ? NODE_TRUE : NODE_FALSE)
+                                       : by_kind[value.kind];
 }
 
-static bool is_object(Value value) {
-  return value.kind == VALUE_JSON && value.node->type == NODE_OBJECT;
+Fit shape_fit(Machine *machine, const Type *type, Value value) {
+  unsigned bit = bit_of(value);
+  if (type->sure_bits & bit)
+    return FIT_STRICT;
+  Fit fit = type->core ? core_fit(machine, type->core, value) : FIT_NONE;
+  return fit == FIT_NONE && type->tolerated_bits & bit ? FIT_TOLERATED : fit;
 }
 
-/* The first member of the type that `object` lacks or gets wrong, or NULL. */
-static const TypeMember *unmet_member(Machine *machine, const Type *type, const JsonNode *object) {
+/* Lowers `*fit`, that of a container, to the fit of one of its parts. False when none is left. */
+static ALWAYS_INLINE bool part_fits(Machine *machine, const Type *type, const JsonNode *part,
+                                    Fit *fit) {
+  if (shape_is_sure_of(type, part))
+    return true;
+  Fit own = shape_fit(machine, type, machine_value_of(machine, part));
+  *fit = MIN_OF(*fit, own);
+  return own != FIT_NONE;
+}
+
+/* For a member that the object's type does not list. */
+static bool other_member_fits(Machine *machine, const Type *type, const JsonNode *node, Fit *fit) {
+  return type->inner ? part_fits(machine, type->inner, node, fit) : !type->is_closed;
+}
+
+/* Goes by the type's members: for an object that is large, or whose keys are escaped or repeated.
+ */
+OUT_OF_LINE static Fit searched_object_fit(Machine *machine, const Type *type,
+                                           const JsonNode *object) {
+  Fit fit = FIT_STRICT;
   for (const TypeMember *member = type->members; member; member = member->next) {
     const JsonNode *node = indexes_member(machine, object, &member->key);
-    if (node ? !shape_node_matches(machine, member->type, node) : !member->is_optional)
-      return member;
+    if (!machine_spend(machine, 1) ||
+        (node ? !part_fits(machine, member->type, node, &fit) : !member->is_optional))
+      return FIT_NONE;
   }
-  return NULL;
-}
-
-/* The first member of `object` that the type does not list and does not allow, or NULL. */
-static const JsonNode *unwelcome_member(Machine *machine, const Type *type,
-                                        const JsonNode *object) {
-  JSON_EACH (node, object) {
-    Str key = json_decoded_key(node, &machine->scratch);
-    if (!type_member(type, key) && !(type->inner && shape_node_matches(machine, type->inner, node)))
-      return node;
-  }
-  return NULL;
-}
-
-static bool allows_anything_else(const Type *type) {
-  return !type->is_closed && !type->inner;
+  if (!type->is_closed && !type->inner)
+    return fit;
+  JSON_EACH (node, object)
+    if (!machine_spend(machine, 1) ||
+        (!type_member(type, json_decoded_key(node, &machine->scratch)) &&
+         !other_member_fits(machine, type, node, &fit)))
+      return FIT_NONE;
+  return fit;
 }
 
 /* Goes by the object's members, since a type may list many more than a message has. */
-static bool object_matches(Machine *machine, const Type *type, const JsonNode *object) {
+static Fit object_fit(Machine *machine, const Type *type, const JsonNode *object) {
   if (object->flags & NODE_ODD_KEYS || object->count > UNINDEXED_MAX)
-    return !unmet_member(machine, type, object) &&
-           (allows_anything_else(type) || !unwelcome_member(machine, type, object));
-  uint32_t required = 0;
+    return searched_object_fit(machine, type, object);
+  if (!machine_spend(machine, object->count))
+    return FIT_NONE;
+  Fit fit = FIT_STRICT;
+  uint32_t missing = type->index->required_count;
   JSON_EACH (node, object) {
     bool is_listed = false;
-    const TypeMember *member = type->buckets[node->key_hash % TYPE_BUCKETS];
+    const TypeMember *member = type_bucket(type->index, node->key_hash);
     for (; member; member = member->next_in_bucket) {
       if (!json_has_key(node, &member->key))
         continue;
-      if (!shape_node_matches(machine, member->type, node))
-        return false;
+      if (!part_fits(machine, member->type, node, &fit))
+        return FIT_NONE;
       is_listed = true;
-      required += !member->is_optional;
+      missing -= !member->is_optional;
     }
-    if (!is_listed &&
-        (type->inner ? !shape_node_matches(machine, type->inner, node) : type->is_closed))
-      return false;
+    if (!is_listed && !other_member_fits(machine, type, node, &fit))
+      return FIT_NONE;
   }
-  return required == type->required_count;
+  return missing ? FIT_NONE : fit;
 }
 
-/* Whether the object has a member that tells it from this type at a glance. */
-static bool has_other_tag(const Type *type, const JsonNode *object) {
-  const JsonNode *node = type->tag ? json_find(object, &type->tag->key) : NULL;
-  return node && json_is_plain_string(node) &&
-         !str_equal(json_raw_string(node), value_text(type->tag->type->expr->constant));
-}
-
-bool shape_node_matches_closely(Machine *machine, const Type *type, const JsonNode *node) {
-  if (!machine_spend(machine, 1))
-    return false;
-  while (type->kind == TYPE_NAMED && !type->recurs_to)
-    type = type->inner;
-  switch (type->kind) {
-  case TYPE_BASIC:
-    return node->flags & NODE_FRACTION &&
-           shape_matches(machine, type, machine_value_of(machine, node));
-  case TYPE_OBJECT:
-    return node->type == NODE_OBJECT && !has_other_tag(type, node) &&
-           object_matches(machine, type, node);
-  case TYPE_ARRAY:
-    if (node->type != NODE_ARRAY)
-      return false;
-    JSON_EACH (item, node)
-      if (!shape_node_matches(machine, type->inner, item))
-        return false;
-    return true;
-  case TYPE_UNION:
-    for (const Type *alternative = type->inner; alternative; alternative = alternative->next)
-      if (shape_node_matches(machine, alternative, node))
-        return true;
-    return false;
-  case TYPE_WHERE:
-    if (type->is_range && json_is_count(node) && type->inner->sure_bits & TYPE_BIT_INTEGER) {
-      int64_t count = (int64_t)json_digits(json_text(node));
-      return count >= type->least && count <= type->most;
-    }
-    break;
-  default:
-    break;
+static Fit array_fit(Machine *machine, const Type *element, Value array) {
+  if (!value_is_sequence(array) || !machine_spend(machine, value_count(array)))
+    return FIT_NONE;
+  Fit fit = FIT_STRICT;
+  if (array.kind == VALUE_JSON) {
+    JSON_EACH (item, array.node)
+      if (!part_fits(machine, element, item, &fit))
+        return FIT_NONE;
+    return fit;
   }
-  return shape_matches(machine, type, machine_value_of(machine, node));
+  for (size_t i = 0; i < array.size && fit != FIT_NONE; i++) {
+    Fit own = shape_fit(machine, element, state_live(&array.items[i]));
+    fit = MIN_OF(fit, own);
+  }
+  return fit;
 }
 
-static bool find_unfit_item(Machine *machine, const Type *type, Value sequence, Value *item) {
-  Iterator items = iterate(sequence);
-  while (iterator_next(machine, &items, NULL, item))
-    if (!shape_matches(machine, type, *item))
-      return true;
-  return false;
+/* Raises `*fit`, that of a union, to the fit of an alternative. True when it can get no better. The
+ * bits of the alternatives are the union's too, and have been tried. */
+static bool settles_union(Machine *machine, const Type *alternative, Value value, Fit *fit) {
+  Fit own = alternative->core ? core_fit(machine, alternative->core, value) : FIT_NONE;
+  *fit = MAX_OF(*fit, alternative->is_tolerated ? MIN_OF(own, FIT_TOLERATED) : own);
+  return *fit == FIT_STRICT;
 }
 
-static bool holds_for(Machine *machine, const Expr *condition, Value value) {
-  Subject outer = machine->subject;
+/* What to look up in a union's index: a string itself, or the tag of an object. */
+static Value tag_of(Machine *machine, const Type *type, Value value) {
+  return value.kind == VALUE_JSON && type->tag
+             ? machine_value_of(machine, indexes_member(machine, value.node, type->tag))
+             : value;
+}
+
+static Fit union_fit(Machine *machine, const Type *type, Value value) {
+  Fit fit = FIT_NONE;
+  Value tag = type->index ? tag_of(machine, type, value) : ABSENT;
+  if (tag.kind == VALUE_STRING) {
+    const TypeMember *entry = type_bucket(type->index, json_key_hash(value_text(tag)));
+    for (; entry && machine_spend(machine, 1); entry = entry->next_in_bucket)
+      if (str_equal(entry->key.name, value_text(tag)) &&
+          settles_union(machine, entry->type, value, &fit))
+        return fit;
+  }
+  for (const Type *other = type->inner; other && machine_spend(machine, 1); other = other->next)
+    if (!(other->is_indexed && tag.kind == VALUE_STRING) &&
+        settles_union(machine, other, value, &fit))
+      break;
+  return fit;
+}
+
+/* False when the value has no such measure, or none that is known without reading it. */
+static bool take_measure(Measure measure, Value value, int64_t *size) {
+  if (measure == MEASURE_INTEGER && value.kind == VALUE_INTEGER)
+    *size = value.integer;
+  else if (measure == MEASURE_BYTES && value.kind == VALUE_STRING)
+    *size = value.size;
+  else if (measure == MEASURE_LENGTH && value.kind == VALUE_JSON)
+    *size = value.node->count;
+  else
+    return false;
+  return true;
+}
+
+static bool holds_for(Machine *machine, const TypeCondition *condition, Value value) {
+  int64_t size;
+  if (take_measure(condition->measure, value, &size))
+    return size >= condition->least && size <= condition->most;
+  Value outer = machine->subject.value;
   machine->subject.value = value;
-  bool holds = eval_test(machine, condition);
-  machine->subject = outer;
+  bool holds = machine_spend(machine, 1) && eval_test(machine, condition->test);
+  machine->subject.value = outer;
   return holds;
+}
+
+static Fit conditional_fit(Machine *machine, const Type *type, Value value) {
+  Fit fit = shape_fit(machine, type->inner, value);
+  return fit != FIT_NONE && holds_for(machine, type->condition, value) ? fit : FIT_NONE;
 }
 
 /* Each turn of a cycle goes deeper into the value, and may take as much of the C stack as the whole
  * shape is deep. */
-OUT_OF_LINE static bool matches_again(Machine *machine, const Type *name, Value value) {
+static Fit recurring_fit(Machine *machine, const Type *name, Value value) {
   int depth = name->recurs_to->effects.depth;
   machine->shape_depth += depth;
   if (machine->shape_depth > LIMIT_SHAPE_NESTING && !machine->limit)
     machine->limit = "a recursive shape is over the nesting limit of 10,000 types";
-  bool matches = !machine->limit && shape_matches(machine, name->inner, value);
+  Fit fit = machine->limit ? FIT_NONE : shape_fit(machine, name->inner, value);
   machine->shape_depth -= depth;
-  return matches;
+  return fit;
 }
 
-bool shape_matches(Machine *machine, const Type *type, Value value) {
-  if (type->sure_bits & bits_of(value))
-    return true;
-  Value unfit;
-  switch (type->kind) {
-  case TYPE_LITERAL:
-    return values_equal(machine, value, type->expr->constant);
-  case TYPE_NAMED:
-    return machine_spend(machine, 1) &&
-           (type->recurs_to ? matches_again(machine, type, value)
-                            : shape_matches(machine, type->inner, value));
-  case TYPE_ARRAY:
-    return value_is_sequence(value) && !find_unfit_item(machine, type->inner, value, &unfit);
+static Fit strict_if(bool matches) {
+  return matches ? FIT_STRICT : FIT_NONE;
+}
+
+static Fit core_fit(Machine *machine, const Type *core, Value value) {
+  switch (core->kind) {
   case TYPE_OBJECT:
-    return is_object(value) && object_matches(machine, type, value.node);
+    return value_is_json_object(value) ? object_fit(machine, core, value.node) : FIT_NONE;
+  case TYPE_LITERAL:
+    return strict_if(values_equal(machine, value, *core->literal));
+  case TYPE_ARRAY:
+    return array_fit(machine, core->inner, value);
   case TYPE_UNION:
-    for (const Type *alternative = type->inner; alternative; alternative = alternative->next)
-      if (shape_matches(machine, alternative, value))
-        return true;
-    return false;
+    return union_fit(machine, core, value);
   case TYPE_WHERE:
-    return shape_matches(machine, type->inner, value) && holds_for(machine, type->expr, value);
+    return conditional_fit(machine, core, value);
+  case TYPE_NAMED:
+    return recurring_fit(machine, core, value);
   case TYPE_SCHEMA:
-    return schemas_shape_matches(machine, type->schema, value);
+    return strict_if(schemas_shape_matches(machine, core->schema->shape, value));
   default:
-    return false;
+    return FIT_NONE;
   }
+}
+
+bool shape_matches(Machine *machine, const Type *type, Value value, Fit least) {
+  if (value.kind != VALUE_JSON || !value.origin || !type->core || type->reads_context)
+    return shape_fit(machine, type, value) >= least;
+  LastMatch *last = &machine->last_match;
+  if (last->node != value.node || last->type != type)
+    *last = (LastMatch){type, value.node, shape_fit(machine, type, value)};
+  return last->fit >= least;
 }
 
 const Type *shape_of_method(const Expr *part, Value name, Value tested) {
@@ -181,150 +224,4 @@ const Type *shape_tested(Machine *machine, const Expr *test) {
     return test->type;
   Value name = eval(machine, test->right->left);
   return shape_of_method(test->right, name, eval(machine, test->left));
-}
-
-static bool is_enumeration(const Type *type) {
-  if (type->kind == TYPE_LITERAL)
-    return true;
-  if (type->kind != TYPE_UNION && type->kind != TYPE_NAMED)
-    return false;
-  for (const Type *inner = type->inner; inner; inner = inner->next)
-    if (!is_enumeration(inner))
-      return false;
-  return true;
-}
-
-/* A literal member that matches, such as a `kind`, outweighs any number of other members. What
- * those hold, to a depth of a few levels, and whether any is missing only break a tie. */
-enum { TAG_WEIGHT = 1 << 24, MEMBER_WEIGHT = 1 << 8, TIE_WEIGHT_MAX = 15, LIKENESS_LEVELS = 3 };
-
-static size_t likeness(Machine *machine, const Type *type, Value value, int levels);
-
-static size_t object_likeness(Machine *machine, const Type *type, const JsonNode *object,
-                              int levels) {
-  size_t score = 1;
-  bool is_complete = true;
-  for (const TypeMember *member = type->members; member; member = member->next) {
-    const JsonNode *node = json_find(object, &member->key);
-    is_complete &= node || member->is_optional;
-    if (node && is_enumeration(member->type)) {
-      score += shape_node_matches(machine, member->type, node) ? TAG_WEIGHT : 0;
-    } else if (node) {
-      size_t tie = json_is_container(node) ? likeness(machine, member->type,
-                                                      machine_value_of(machine, node), levels - 1) /
-                                                 MEMBER_WEIGHT
-                                           : shape_node_matches(machine, member->type, node);
-      score += MEMBER_WEIGHT + MIN_OF(tie, (size_t)TIE_WEIGHT_MAX);
-    }
-  }
-  return score + is_complete;
-}
-
-/* How likely it is that a container was meant to be of this type; 0 when it cannot have been. An
- * array goes by its first element. */
-static size_t likeness(Machine *machine, const Type *type, Value value, int levels) {
-  if (levels == 0 || !machine_spend(machine, 1))
-    return 0;
-  if (type->kind == TYPE_SCHEMA)
-    return !value_is_absent(value);
-  if (type->kind == TYPE_OBJECT)
-    return is_object(value) ? object_likeness(machine, type, value.node, levels) : 0;
-  if (type->kind == TYPE_ARRAY) {
-    if (!value_is_sequence(value))
-      return 0;
-    Iterator items = iterate(value);
-    Value first;
-    bool has_first = iterator_next(machine, &items, NULL, &first);
-    return 1 + (has_first ? likeness(machine, type->inner, first, levels - 1) : 0);
-  }
-  size_t score = 0;
-  for (const Type *inner = type->inner; inner; inner = inner->next) {
-    size_t inner_score = likeness(machine, inner, value, levels);
-    score = MAX_OF(score, inner_score);
-  }
-  return score;
-}
-
-static const Type *likeliest(Machine *machine, const Type *alternatives, Value value) {
-  const Type *best = NULL;
-  size_t best_score = 0;
-  for (const Type *type = alternatives; type; type = type->next) {
-    size_t score = likeness(machine, type, value, LIKENESS_LEVELS);
-    if (score > best_score) {
-      best = type;
-      best_score = score;
-    }
-  }
-  return best;
-}
-
-static ShapeMismatch object_mismatch(Machine *machine, const Type *type, Value object) {
-  const TypeMember *member = unmet_member(machine, type, object.node);
-  if (member) {
-    Value value = machine_value_of(machine, json_find(object.node, &member->key));
-    return value_is_absent(value)
-               ? (ShapeMismatch){MISMATCH_MISSING, object, type, member->key.name}
-               : shape_mismatch(machine, member->type, value);
-  }
-  const JsonNode *extra =
-      allows_anything_else(type) ? NULL : unwelcome_member(machine, type, object.node);
-  Value value = machine_value_of(machine, extra);
-  if (!extra || type->inner)
-    return extra ? shape_mismatch(machine, type->inner, value)
-                 : (ShapeMismatch){MISMATCH_TYPE, object, type};
-  return (ShapeMismatch){MISMATCH_EXTRA, value, type, json_decoded_key(extra, &machine->scratch)};
-}
-
-/* Whether any object among the alternatives would take `node` as that member. */
-static bool some_alternative_takes(Machine *machine, const Type *type, Str name,
-                                   const JsonNode *node) {
-  type = type_without_conditions(type);
-  const TypeMember *member = type_member(type, name);
-  if (member)
-    return shape_node_matches(machine, member->type, node);
-  for (const Type *inner = type->inner; inner && type->kind == TYPE_UNION; inner = inner->next)
-    if (machine_spend(machine, 1) && some_alternative_takes(machine, inner, name, node))
-      return true;
-  return false;
-}
-
-/* A member such as `type` tells a union's objects apart. If its value fits none of them, that is
- * the fault, and the other members show nothing. NULL when there is no such member. */
-static const TypeMember *unknown_tag(Machine *machine, const Type *alternatives, Value object) {
-  const Type *likely = alternatives;
-  while (likely && likely->kind == TYPE_UNION &&
-         (likely = likeliest(machine, likely->inner, object)))
-    likely = type_without_conditions(likely);
-  for (const TypeMember *member = likely ? likely->members : NULL; member; member = member->next) {
-    const JsonNode *node = json_find(object.node, &member->key);
-    if (!node || member->is_optional || !is_enumeration(member->type))
-      continue;
-    return some_alternative_takes(machine, alternatives, member->key.name, node) ? NULL : member;
-  }
-  return NULL;
-}
-
-ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value) {
-  if (machine->limit)
-    return (ShapeMismatch){MISMATCH_TYPE, value, type};
-  if (type->kind == TYPE_SCHEMA)
-    return schemas_shape_mismatch(machine, type, value);
-  const TypeMember *tag =
-      type->kind == TYPE_UNION && is_object(value) ? unknown_tag(machine, type, value) : NULL;
-  if (tag)
-    return (ShapeMismatch){MISMATCH_TAG,
-                           machine_value_of(machine, json_find(value.node, &tag->key)), type,
-                           tag->key.name};
-  Value item;
-  const Type *inner =
-      type->kind == TYPE_UNION ? likeliest(machine, type->inner, value) : type->inner;
-  if (type->kind == TYPE_OBJECT && is_object(value))
-    return object_mismatch(machine, type, value);
-  if (type->kind == TYPE_ARRAY && value_is_sequence(value) &&
-      find_unfit_item(machine, inner, value, &item))
-    return shape_mismatch(machine, inner, item);
-  if (type->kind != TYPE_ARRAY && type->kind != TYPE_OBJECT && inner &&
-      !shape_matches(machine, inner, value))
-    return shape_mismatch(machine, inner, value);
-  return (ShapeMismatch){MISMATCH_TYPE, value, type};
 }

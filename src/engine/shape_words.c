@@ -17,18 +17,14 @@ static void add_constant(Buf *out, const Expr *constant) {
     span_add_text(out, constant->span);
 }
 
-static bool is_the_value(const Expr *expr) {
-  return expr->kind == EXPR_PATH && !expr->left;
-}
-
 /* `. != ""`, `len(.) > 0` or `bytes(.) > 0`. */
 static bool says_not_empty(const Expr *test) {
   const Expr *left = test->left;
   Value right = test->right->constant;
   if (test->kind == EXPR_NOT_EQUAL)
-    return is_the_value(left) && right.kind == VALUE_STRING && right.size == 0;
+    return expr_is_current_value(left) && right.kind == VALUE_STRING && right.size == 0;
   return test->kind == EXPR_GREATER && right.kind == VALUE_INTEGER && right.integer == 0 &&
-         left->kind == EXPR_FUNCTION && is_the_value(left->items) &&
+         left->kind == EXPR_FUNCTION && expr_is_current_value(left->items) &&
          (left->slot == FUNCTION_LEN || left->slot == FUNCTION_BYTES);
 }
 
@@ -60,22 +56,22 @@ static bool add_clause(Buf *out, const Expr *test) {
   }
   buf_printf(out, "%s ", is_negated ? "is none of" : verbs[test->kind]);
   add_constant(out, test->right);
-  return is_the_value(test->left);
+  return expr_is_current_value(test->left);
 }
 
 static void add_condition_words(Buf *out, const Type *type) {
-  if (type->words.size) {
-    buf_add(out, type->words);
+  if (type->condition->words.size) {
+    buf_add(out, type->condition->words);
     return;
   }
   shape_add_words(out, type->inner);
   buf_add(out, type_unnamed(type->inner)->kind == TYPE_WHERE ? STR(" and ") : STR(" that "));
   size_t start = out->size;
-  if (add_clause(out, type->expr))
+  if (add_clause(out, type->condition->test))
     return;
   out->size = start;
   buf_add(out, STR("meets the rule pack's condition `"));
-  span_add_text(out, type->expr->span);
+  span_add_text(out, type->condition->test->span);
   buf_add_char(out, '`');
 }
 
@@ -88,12 +84,13 @@ static void add_one(Buf *out, const Type *type) {
   else if (type->kind == TYPE_WHERE)
     add_condition_words(out, type);
   else if (type->kind == TYPE_SCHEMA)
-    buf_printf(out, "a value that matches %.*s", STR_ARG(type->words));
+    buf_printf(out, "a value that matches %.*s", STR_ARG(type->schema->path));
   else
     buf_add(out, type->kind == TYPE_ARRAY ? STR("an array") : STR("an object"));
 }
 
-/* Appends the alternatives of `type` that are no unions themselves. */
+/* Appends the alternatives of `type` that are no unions themselves. A finding offers none that is
+ * only tolerated. */
 static void flatten(const Type *type, TypeList *list) {
   enum { ALTERNATIVES_MAX = 256 };
   type = type_unnamed(type);
@@ -102,14 +99,15 @@ static void flatten(const Type *type, TypeList *list) {
   else
     for (const Type *inner = type->inner; inner && list->count < ALTERNATIVES_MAX;
          inner = inner->next)
-      flatten(inner, list);
+      if (!inner->is_tolerated)
+        flatten(inner, list);
 }
 
 /* As "A, B or C". Alternatives that read the same, such as two kinds of object, are named once. */
 static void add_list(Buf *out, const TypeList *list) {
   Map phrases = {0};
   VEC_EACH (type, list) {
-    if ((*type)->is_unspoken && list->count > 1)
+    if ((*type)->kind == TYPE_WHERE && (*type)->condition->is_unspoken && list->count > 1)
       continue;
     Buf phrase = {0};
     add_one(&phrase, *type);

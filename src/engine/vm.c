@@ -274,17 +274,17 @@ static bool run_ops(const Activation *run, const Op *op) {
       op = go_by(op, compare(run, op));
       continue;
     case OP_IS:
-      op = go_if(op, shape_matches(machine, op->type, live(run, op->a)));
+      op = go_if(op, shape_matches(machine, op->type, live(run, op->a), FIT_TOLERATED));
       continue;
     case OP_NODE_IS: {
       const JsonNode *node = slot_at(run, op->a.offset)->node;
-      op = go_if(op, node && shape_node_matches(machine, op->type, node));
+      op = go_if(op, node && shape_node_matches(machine, op->type, node, FIT_TOLERATED));
       continue;
     }
     case OP_METHOD_IS: {
       Value value = live(run, op->a);
       const Type *type = shape_of_method(op->expr, *at(run, op->b), value);
-      op = go_if(op, !type || shape_matches(machine, type, value));
+      op = go_if(op, !type || shape_matches(machine, type, value, FIT_TOLERATED));
       continue;
     }
     case OP_ANY_LOSS:

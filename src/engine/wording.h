@@ -2,7 +2,7 @@
  * clipped, in that order, so that no part of a secret is left to show. */
 #pragma once
 
-#include "engine/shape.h"
+#include "engine/shape_mismatch.h"
 
 /* Moves `text` into the machine's scratch, as a string. */
 Value wording_take(Machine *machine, Buf *text);

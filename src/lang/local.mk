@@ -26,4 +26,5 @@ libmagi_a_SOURCES += \
   src/lang/schema_file.c src/lang/schema_file.h \
   src/lang/source.h \
   src/lang/syntax.c src/lang/syntax.h \
+  src/lang/type.c src/lang/type.h \
   src/lang/value.h

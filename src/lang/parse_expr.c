@@ -247,6 +247,8 @@ static Expr *parse_infix(Parser *parser, const Operator *infix, Expr *left) {
   bool is_negated = parser_accept(parser, "not");
   parser_expect(parser, is_negated ? "in" : infix->token);
   Expr *expr = wrap(parser, infix->kind, left);
+  if (infix->kind == EXPR_IS)
+    expr->slot = parse_strictness(parser);
   if (infix->kind == EXPR_IS && at_method_shape(parser))
     expr->right = parse_postfix(parser);
   else if (infix->kind == EXPR_IS)

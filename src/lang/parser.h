@@ -78,6 +78,7 @@ Expr *parse_postfix(Parser *parser);
 Expr *parse_call(Parser *parser); /* a name, with or without arguments */
 Loop *parse_loop(Parser *parser);
 Type *parse_type(Parser *parser, bool allows_where);
+Fit parse_strictness(Parser *parser); /* `strictly`, or nothing */
 Stmt *parse_block(Parser *parser);
 void parse_finding_spec(Parser *parser, Stmt *stmt);
 

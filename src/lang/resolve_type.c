@@ -3,9 +3,9 @@
 
 static const struct {
   const char *name;
-  unsigned bits;
+  uint8_t bits;
 } basic_types[] = {
-    {"any", ~0U},
+    {"any", UINT8_MAX},
     {"string", 1 << NODE_STRING},
     {"integer", TYPE_BIT_INTEGER},
     {"number", 1 << NODE_NUMBER | TYPE_BIT_INTEGER},
@@ -47,7 +47,7 @@ static void resolve_named(Resolver *resolver, Type *type) {
   Decl *shape = resolver_look_up(resolver, SPACE_SHAPE, type->span.text, type->span);
   if (shape && link_shape(resolver, type, shape) && !shape->is_broken) {
     type->inner = shape->type;
-    type->sure_bits = shape->type->sure_bits;
+    type->reads_context = head_of(shape)->type->reads_context || shape->type->reads_context;
     return;
   }
   /* After a mistake it stays a basic type that nothing matches. */
@@ -69,69 +69,31 @@ static void resolve_named(Resolver *resolver, Type *type) {
 static void resolve_schema(Resolver *resolver, Type *type) {
   Program *program = resolver->program;
   Buf problem = {0};
-  type->schema = schema_files_load(&program->schema_files, &program->arena, type->span.file,
-                                   type->words, &problem);
-  if (!type->schema)
+  type->schema->shape = schema_files_load(&program->schema_files, &program->arena, type->span.file,
+                                          type->schema->path, &problem);
+  if (!type->schema->shape)
     diagnose_error(resolver->diagnostics, type->span, "%s", buf_cstr(&problem));
   buf_free(&problem);
 }
 
-static void index_members(Resolver *resolver, Type *object) {
-  object->buckets = arena_zeroed(&resolver->program->arena, TYPE_BUCKETS * sizeof(TypeMember *));
-  for (TypeMember *member = object->members; member; member = member->next) {
-    TypeMember **bucket = &object->buckets[member->key.hash % TYPE_BUCKETS];
-    member->next_in_bucket = *bucket;
-    *bucket = member;
-    object->required_count += !member->is_optional;
-    if (!object->tag && member->type->kind == TYPE_LITERAL &&
-        member->type->expr->constant.kind == VALUE_STRING)
-      object->tag = member;
-  }
-}
-
-/* False unless the condition is made of tests such as `. >= 0`, joined by `and`. */
-static bool narrow_range(Type *type, const Expr *test) {
-  if (test->kind == EXPR_AND)
-    return narrow_range(type, test->left) && narrow_range(type, test->right);
-  if (test->kind < EXPR_LESS || test->kind > EXPR_GREATER_EQUAL || test->left->kind != EXPR_PATH ||
-      test->left->left || test->right->kind != EXPR_CONSTANT)
-    return false;
-  Value bound = test->right->constant;
-  if (bound.kind != VALUE_INTEGER || bound.integer == INT64_MIN || bound.integer == INT64_MAX)
-    return false;
-  if (test->kind <= EXPR_LESS_EQUAL)
-    type->most = MIN_OF(type->most, bound.integer - (test->kind == EXPR_LESS));
-  else
-    type->least = MAX_OF(type->least, bound.integer + (test->kind == EXPR_GREATER));
-  return true;
-}
-
-static void resolve_parts(Resolver *resolver, Type *type) {
-  if (type->kind == TYPE_LITERAL && type->expr->kind != EXPR_CONSTANT)
-    diagnose_error(resolver->diagnostics, type->span,
-                   "a type cannot hold an expression; use 'where'");
-  if (type->kind == TYPE_LITERAL && !memchr(type->span.text.data, '\\', type->span.text.size))
-    type->spelling = type->span.text;
-  for (TypeMember *member = type->members; member; member = member->next)
-    resolve_type(resolver, member->type);
-  for (Type *inner = type->inner; inner; inner = inner->next) {
-    resolve_type(resolver, inner);
-    if (type->kind == TYPE_UNION)
-      type->sure_bits |= inner->sure_bits;
-  }
-  /* In a condition `.` is another value, of which nothing is assumed. */
+/* In a condition `.` is another value, of which nothing is assumed. */
+static void resolve_condition(Resolver *resolver, const TypeCondition *condition) {
   Scope scope = resolver->scope;
   int where_depth = resolver->where_depth;
   resolver->scope.assumptions = NULL;
   resolver->where_depth = resolver->depth;
-  resolve_expr(resolver, type->expr);
+  resolve_expr(resolver, condition->test);
   resolver->where_depth = where_depth;
-  type->least = INT64_MIN;
-  type->most = INT64_MAX;
-  type->is_range = type->kind == TYPE_WHERE && narrow_range(type, type->expr);
-  if (type->kind == TYPE_OBJECT)
-    index_members(resolver, type);
   resolver->scope = scope;
+}
+
+static void resolve_parts(Resolver *resolver, Type *type) {
+  for (TypeMember *member = type_members(type); member; member = member->next)
+    resolve_type(resolver, member->type);
+  for (Type *inner = type->inner; inner; inner = inner->next)
+    resolve_type(resolver, inner);
+  if (type->kind == TYPE_WHERE)
+    resolve_condition(resolver, type->condition);
 }
 
 void resolve_type(Resolver *resolver, Type *type) {
@@ -143,23 +105,30 @@ void resolve_type(Resolver *resolver, Type *type) {
     resolve_schema(resolver, type);
   else
     resolve_parts(resolver, type);
+  type_summarize(type, &resolver->program->arena);
   resolver->depth--;
 }
 
 /* Whether testing a value against `type` may test that same value against `goal`. */
-static bool stays_until(Type *type, const Type *goal) {
-  if (type->sought == goal || type->kind == TYPE_ARRAY || type->kind == TYPE_OBJECT)
+static bool stays_until(const Type *type, const Type *goal, Map *visited) {
+  if (type->kind == TYPE_ARRAY || type->kind == TYPE_OBJECT)
     return false;
-  type->sought = goal;
-  for (Type *inner = type->inner; inner; inner = inner->next)
-    if (inner == goal || stays_until(inner, goal))
+  bool *is_visited = MAP_PUT(visited, ((Str){(const char *)&type, sizeof(const Type *)}), bool);
+  if (*is_visited)
+    return false;
+  *is_visited = true;
+  for (const Type *inner = type->inner; inner; inner = inner->next)
+    if (inner == goal || stays_until(inner, goal, visited))
       return true;
   return false;
 }
 
 void resolve_shape(Resolver *resolver, Decl *shape) {
   resolve_type(resolver, shape->type);
-  if (!shape->cycle_head || !stays_until(shape->type, shape->type))
+  Map visited = {0};
+  bool is_endless = shape->cycle_head && stays_until(shape->type, shape->type, &visited);
+  map_free(&visited);
+  if (!is_endless)
     return;
   diagnose_error(
       resolver->diagnostics, shape->name,

@@ -7,13 +7,9 @@
 #include "base/pattern.h"
 #include "lang/builtins.h"
 #include "lang/rule.h"
-#include "lang/schema_file.h"
-#include "lang/value.h"
+#include "lang/type.h"
 
-typedef struct Expr Expr;
 typedef struct Stmt Stmt;
-typedef struct Type Type;
-typedef struct Decl Decl;
 
 /* What the values of a name or an expression can be, anywhere in the program. See infer.h. */
 typedef struct {
@@ -90,7 +86,9 @@ typedef enum {
   EXPR_AND,
   EXPR_NOT,
   EXPR_HAS,
-  EXPR_IS,    /* left is type; or, without a type, the shape that the EXPR_METHOD `right` names */
+  /* left is type; or, without a type, the shape that the EXPR_METHOD `right` names. `slot` is the
+   * least Fit that passes. */
+  EXPR_IS,
   EXPR_EQUAL, /* the comparisons start here */
   EXPR_NOT_EQUAL,
   EXPR_LESS,
@@ -131,6 +129,11 @@ struct Expr {
   Span span;
 };
 
+/* Whether it is `.` alone. */
+static inline bool expr_is_current_value(const Expr *expr) {
+  return expr->kind == EXPR_PATH && !expr->left;
+}
+
 static inline bool expr_is_comparison(const Expr *expr) {
   return expr->kind >= EXPR_EQUAL && expr->kind <= EXPR_MATCH;
 }
@@ -147,73 +150,6 @@ static inline bool expr_compares_with_strings(const Expr *expr) {
 static inline bool expr_is_schema_test(const Expr *expr) {
   return expr->kind == EXPR_FUNCTION &&
          (expr->slot == FUNCTION_CONFORMS || expr->slot == FUNCTION_WELL_FORMED);
-}
-
-/* Each basic type is a set of NodeTypes, and `integer` has a bit of its own. */
-enum { TYPE_BIT_INTEGER = 1 << (NODE_OBJECT + 1) };
-
-typedef enum {
-  TYPE_BASIC,
-  TYPE_LITERAL,
-  TYPE_NAMED, /* `inner` is the shape's type, once resolved */
-  TYPE_ARRAY,
-  TYPE_OBJECT, /* `inner` is the type of other members, or NULL */
-  TYPE_UNION,  /* `inner` starts the list of alternatives */
-  TYPE_WHERE,
-  TYPE_SCHEMA, /* `words` name the file, and `schema` is set once it is resolved */
-} TypeKind;
-
-typedef struct TypeMember {
-  JsonKey key;
-  bool is_optional;
-  Type *type;
-  struct TypeMember *next, *next_in_bucket;
-} TypeMember;
-
-enum { TYPE_BUCKETS = 16 };
-
-struct Type {
-  TypeKind kind;
-  unsigned sure_bits; /* nodes of these types match with no closer look */
-  bool is_closed;
-  bool is_unspoken; /* `as ""`: findings do not offer it as an alternative */
-  Type *inner;
-  Type *next;
-  TypeMember *members;
-  const SchemaShape *schema;
-  TypeMember **buckets;  /* an object's members, by the hash of their keys */
-  const TypeMember *tag; /* the first of them that must be one certain string */
-  uint32_t required_count;
-  bool is_range; /* the condition only bounds a number, which for an integer comes to these two */
-  int64_t least, most;
-  const Decl *recurs_to; /* of a name that closes a cycle, the shape that it leads back to */
-  const Type *sought;    /* by the last search for a cycle that came this way */
-  Expr *expr;            /* the literal, or the condition */
-  Str spelling;          /* of the literal in the pack, unless it has escapes */
-  Str words;             /* what the pack calls a value that meets the condition; may be empty */
-  Span span;
-};
-
-/* What a resolved type comes to, past the names of shapes. */
-static inline const Type *type_unnamed(const Type *type) {
-  while (type->kind == TYPE_NAMED)
-    type = type->inner;
-  return type;
-}
-
-/* The same, and past their conditions. */
-static inline const Type *type_without_conditions(const Type *type) {
-  while (type->kind == TYPE_NAMED || type->kind == TYPE_WHERE)
-    type = type->inner;
-  return type;
-}
-
-/* NULL when the type is no object that lists such a member. */
-static inline const TypeMember *type_member(const Type *type, Str name) {
-  const TypeMember *member = type->members;
-  while (member && !str_equal(member->key.name, name))
-    member = member->next;
-  return member;
 }
 
 typedef struct Evidence {

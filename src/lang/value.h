@@ -80,6 +80,10 @@ static inline bool value_is_number(Value value) {
   return value.kind >= VALUE_INTEGER && value.kind <= VALUE_HUGE;
 }
 
+static inline bool value_is_json_object(Value value) {
+  return value.kind == VALUE_JSON && value.node->type == NODE_OBJECT;
+}
+
 static inline bool value_is_true(Value value) {
   return value.kind == VALUE_BOOLEAN ? value.integer != 0 : value.kind > VALUE_NULL;
 }

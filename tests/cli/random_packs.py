@@ -8,7 +8,10 @@ HEAD = """pack p "P"
 detect true
 rule r note "R"
 table t table u var v var w
-methods M { client request "a" ({k: any})? -> integer with cost: 1  backend note "b" (string) }
+methods M {
+  client request "a" ({k: any})? -> integer with cost: 1
+  backend note "b" (string | tolerated {k: integer})
+}
 func any_kind(x) = x
 at end { t[0] = {x: 1, y: 2} u[0] = 0 v = .k w = .k }
 """
@@ -47,7 +50,8 @@ class PackWriter:
     def condition(self, names, depth):
         tests = ["E", "has E", "E == E", "E != E", "E < E", "E >= E", "E in E", 'E == "a"',
                  '.k == "a"', '.m in ["a","b"]', "E is integer", "E is {k:string}",
-                 "E is M[ E ].params"]
+                 "E is M[ E ].params", "E is strictly M[ E ].params",
+                 "E is strictly {k:string| tolerated integer}", "E is string| tolerated {k:any}"]
         if depth > 0:
             inner = self.condition([*names, "j"], depth - 1)
             tests += ["C and C", "C or C", "not C"] * 3 + [f"any j in E : {inner}",

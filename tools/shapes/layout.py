@@ -4,7 +4,8 @@ import json
 import re
 import textwrap
 
-from .model import ANY, Array, Literal, Member, Method, Name, Object, Text, Type, Union, Where
+from .model import (ANY, Array, Literal, Member, Method, Name, Object, Text, Tolerated, Type, Union,
+                    Where)
 
 WIDTH = 100
 GLUE = "\0"   # a space at which a line does not break
@@ -22,7 +23,7 @@ def member_text(member: Member) -> str:
 def type_text(type_: Type) -> str:
     match type_:
         case Text(text) | Name(text):
-            return text
+            return text.replace("tolerated ", f"tolerated{GLUE}")
         case Literal(value):
             return json.dumps(value)
         case Array(element):
@@ -35,6 +36,8 @@ def type_text(type_: Type) -> str:
         case Where(inner, condition, words):
             called = "" if words is None else " " + glued(f"as {json.dumps(words)}")
             return f"{alternative_text(inner)} where {condition}{called}"
+        case Tolerated(inner):
+            return f"tolerated{GLUE}{alternative_text(inner)}"
     raise ValueError(f"cannot print {type_}")
 
 

@@ -62,7 +62,13 @@ class Where:
     words: str | None = None   # what a finding calls it
 
 
-Type = Text | Literal | Name | Array | Object | Union | Intersection | Where
+@dataclass(frozen=True)
+class Tolerated:
+    """An alternative that breaks the schema, but that real peers take."""
+    inner: Type
+
+
+Type = Text | Literal | Name | Array | Object | Union | Intersection | Where | Tolerated
 
 ANY, NULL, STRING, INTEGER = Text("any"), Text("null"), Text("string"), Text("integer")
 
@@ -89,6 +95,8 @@ def alternatives_of(type_: Type) -> tuple[Type, ...]:
 
 def union(types: Iterable[Type]) -> Type:
     flat = tuple(dict.fromkeys(one for type_ in types for one in alternatives_of(type_)))
+    flat = (*(one for one in flat if not isinstance(one, Tolerated)),
+            *(one for one in flat if isinstance(one, Tolerated) and one.inner not in flat))
     return ANY if ANY in flat else flat[0] if len(flat) == 1 else Union(flat)
 
 
@@ -104,7 +112,7 @@ def map_parts(type_: Type, change: Callable[[Type], Type]) -> Type:
             return union(map(change, alternatives))
         case Intersection(parts):
             return Intersection(tuple(map(change, parts)))
-        case Where(inner):
+        case Where(inner) | Tolerated(inner):
             return replace(type_, inner=change(inner))
     return type_
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from .model import (ANY, STRING, Array, Intersection, Json, Literal, Member, Method, Name, Object,
-                    Revision, Text, Type, Where, alternatives_of, map_parts, none_of, union)
+                    Revision, Text, Tolerated, Type, Where, alternatives_of, map_parts, none_of,
+                    union)
 
 
 def named(text: str, revision: Revision) -> Type:
@@ -43,9 +44,7 @@ class Departure:
         if "open" in self.entry:
             type_ = self.opened(type_)
         if "tolerate" in self.entry:
-            [(name, tolerated)] = self.entry["tolerate"].items()
-            self.revision.definitions[name] = Where(ANY, f"not strict and . is {tolerated}", "")
-            type_ = union([type_, Name(name)])
+            type_ = union([type_, Tolerated(named(self.entry["tolerate"], self.revision))])
         return type_
 
     def change_members(self, owner: Object, wanted: Callable[[Member], bool]) -> Object:

@@ -1,6 +1,6 @@
 """Reads the JSON Schemas of MCP and ACP. A keyword that is not understood stops the tool."""
 from .model import (ANY, STRING, Array, Intersection, Json, Literal, Member, Method, Name, Object,
-                    Revision, Text, Type, Union, Where, none_of, union)
+                    Revision, Text, Tolerated, Type, Union, Where, none_of, union)
 
 # These say nothing of what is valid. Formats have rules of their own in the packs.
 NOTES = {"description", "title", "default", "format", "contentEncoding", "discriminator",
@@ -11,10 +11,11 @@ CONDITIONS = {"minimum": ("number", ". >= {}"), "maximum": ("number", ". <= {}")
               "minItems": ("array", "len(.) >= {}"), "maxItems": ("array", "len(.) <= {}"),
               "pattern": ("string", ". ~ '{}'")}
 
-# ACP 2 leaves its unions open: to names that begin with _, and to those of later releases. The
-# pack has the function that tells.
-CUSTOM = "may_be_custom(.)"
+# ACP 2 leaves its unions open: to names that begin with _, and to those of later releases.
 CUSTOM_WORDS = "a name that begins with _"
+CUSTOM = Name("CustomName")
+PREDEFINED = {CUSTOM.name: union([Where(STRING, 'starts_with(., "_")', CUSTOM_WORDS),
+                                  Tolerated(STRING)])}
 
 
 def read_object(schema: Json) -> Object:
@@ -23,7 +24,7 @@ def read_object(schema: Json) -> Object:
     if "not" in schema:   # it lists the tags of the union's other objects
         known = [next(iter(other["properties"].items())) for other in schema["not"]["anyOf"]]
         condition = none_of(tag["const"] for _, tag in known)
-        types[known[0][0]] = Where(STRING, f"{condition} and {CUSTOM}", CUSTOM_WORDS)
+        types[known[0][0]] = Where(CUSTOM, condition, CUSTOM_WORDS)
     others = read_type(schema.get("additionalProperties", True))
     return Object(tuple(Member(name, type_, name in schema.get("required", []))
                         for name, type_ in types.items()), None if others == ANY else others)
@@ -44,7 +45,7 @@ def read_basic(schema: Json, kind: str) -> Type:
 def read_union(schemas: list[Json]) -> Type:
     types = [read_type(schema) for schema in schemas]
     if STRING in types and any(isinstance(type_, Literal) for type_ in types):
-        types[types.index(STRING)] = Where(STRING, CUSTOM, CUSTOM_WORDS)
+        types[types.index(STRING)] = CUSTOM
     return union(types)
 
 
@@ -69,7 +70,8 @@ def read_type(schema: Json) -> Type:
 
 def read_definitions(name: str, document: Json) -> tuple[Revision, dict[str, Json]]:
     schemas = document.get("$defs") or document["definitions"]
-    return Revision(name, {key: read_type(schema) for key, schema in schemas.items()}), schemas
+    definitions = {key: read_type(schema) for key, schema in schemas.items()}
+    return Revision(name, PREDEFINED | definitions), schemas
 
 
 def read_mcp(name: str, document: Json) -> Revision:
