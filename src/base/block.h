@@ -11,7 +11,7 @@
 
 #include "base/hints.h"
 
-enum { BLOCK_SIZE = 16 };
+enum { BLOCK_SIZE = 16, BLOCK_ALL = 0xFFFF /* the mask of every byte */ };
 
 typedef signed char Block __attribute__((vector_size(BLOCK_SIZE)));
 

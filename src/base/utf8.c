@@ -3,26 +3,15 @@
 #include "base/block.h"
 
 size_t utf8_decode(Str text, uint32_t *code_point) {
-  static const uint32_t least_for_size[] = {0, 0, 0x80, 0x800, 0x10000};
   if (text.size == 0)
     return 0;
   unsigned char lead = (unsigned char)text.data[0];
-  if (lead < 0x80) {
-    *code_point = lead;
-    return 1;
-  }
-  size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || size > text.size)
+  size_t size = lead < 0x80 ? 1 : utf8_wide_size(text);
+  if (size == 0)
     return 0;
-  uint32_t value = lead & (0x7FU >> size);
-  for (size_t i = 1; i < size; i++) {
-    if (!utf8_is_continuation(text.data[i]))
-      return 0;
-    value = value << 6 | (text.data[i] & 0x3F);
-  }
-  if (value < least_for_size[size] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
-    return 0;
-  *code_point = value;
+  *code_point = size == 1 ? lead : lead & (0x7FU >> size);
+  for (size_t i = 1; i < size; i++)
+    *code_point = *code_point << 6 | (text.data[i] & 0x3F);
   return size;
 }
 
@@ -53,8 +42,7 @@ size_t utf8_ascii_size(Str text) {
 size_t utf8_valid_size(Str text) {
   size_t valid = utf8_ascii_size(text);
   while (valid < text.size) {
-    uint32_t ignored;
-    size_t size = text.data[valid] & 0x80 ? utf8_decode(str_after(text, valid), &ignored) : 1;
+    size_t size = text.data[valid] & 0x80 ? utf8_wide_size(str_after(text, valid)) : 1;
     if (size == 0)
       break;
     valid += size;

@@ -33,9 +33,9 @@ typedef struct {
   uint32_t key_gap; /* for a member: from the key's first character to `text` */
   uint32_t key_size;
   uint16_t key_hash;
-  uint16_t depth; /* levels of containers: 0 for a scalar, 1 for [] */
-  uint32_t type : 3;
-  uint32_t flags : 5;
+  uint16_t flags : 5;
+  uint16_t depth : 11; /* levels of containers: 0 for a scalar, 1 for [] */
+  uint32_t type : 8;
   uint32_t count : 24; /* of elements or members */
 } JsonNode;
 

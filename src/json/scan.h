@@ -7,10 +7,9 @@
  *
  *     {"id":7,"tags":["a"]}      nodes:  0 object   1 number   2 array   3 string
  *
- * The messages of a stream mostly differ only in their strings and numbers. The scanner keeps one
- * of them as a *template* (template.h), and just compares the text between those values. All
- * messages that fit it get the same *layout id*, which lets the engine reuse what it found in the
- * last one.
+ * The messages of a conversation mostly differ from earlier ones only in their strings and numbers,
+ * and so do the objects in an array. The scanner keeps *templates* of the common ones (template.h),
+ * and just compares the text between those values.
  *
  * JSON for scripts is written with jansson (output.h). */
 #pragma once
@@ -25,6 +24,8 @@ typedef enum {
   SCAN_OVER_LIMIT, /* of nesting, values or bytes */
 } ScanStatus;
 
+typedef struct Templates Templates;
+
 /* The outcome of the latest scan. A zeroed one is ready; reuse it, and it stops allocating. */
 typedef struct {
   JsonNode *nodes; /* nodes[0] is the value */
@@ -34,8 +35,8 @@ typedef struct {
   const JsonNode *repeated; /* a member whose key came earlier in its object, or NULL */
   const char *problem;      /* unless SCAN_OK: the cause, such as "trailing comma" */
   const char *problem_at;   /* and where in the text */
-  struct Template *template;
-  uint32_t misses; /* values in a row that did not fit the template */
+  Templates *templates;
+  uint32_t misses; /* objects so far that fitted no template */
 } JsonDoc;
 
 /* Scans the first value of `text`, after any white space. A number that reaches the end of the text

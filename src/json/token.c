@@ -16,12 +16,8 @@ const char *scan_unexpected(Scanner *scanner, const char *at, const char *proble
                             : scan_stop(scanner, at, SCAN_INVALID, problem);
 }
 
-static const char *scan_escape(Scanner *scanner, const char *at) {
-  char letter = scan_peek(scanner, ++at);
-  if (letter == '"' || letter == '\\' || letter == '/' || letter == 'b' || letter == 'f' ||
-      letter == 'n' || letter == 'r' || letter == 't')
-    return at + 1;
-  if (letter != 'u')
+static const char *scan_unicode_escape(Scanner *scanner, const char *at) {
+  if (scan_peek(scanner, at) != 'u')
     return scan_unexpected(scanner, at, "unknown escape");
   for (int digits = 0; digits < 4; digits++)
     if (!isxdigit((unsigned char)scan_peek(scanner, ++at)))
@@ -29,19 +25,29 @@ static const char *scan_escape(Scanner *scanner, const char *at) {
   return at + 1;
 }
 
-static const char *scan_wide_characters(Scanner *scanner, const char *at) {
-  while (scan_peek(scanner, at) & 0x80) {
-    uint32_t ignored;
-    size_t size = utf8_decode(str_between(at, scanner->end), &ignored);
+static ALWAYS_INLINE const char *scan_escape(Scanner *scanner, const char *at) {
+  static const bool is_whole_escape[256] = {
+      ['"'] = true, ['\\'] = true, ['/'] = true, ['b'] = true,
+      ['f'] = true, ['n'] = true,  ['r'] = true, ['t'] = true};
+  return is_whole_escape[(unsigned char)scan_peek(scanner, at + 1)]
+             ? at + 2
+             : scan_unicode_escape(scanner, at + 1);
+}
+
+static ALWAYS_INLINE const char *scan_wide_characters(Scanner *scanner, const char *at) {
+  do {
+    size_t size = utf8_wide_size(str_between(at, scanner->end));
     if (size == 0 && scanner->status == SCAN_OK)
       scan_stop(scanner, at, SCAN_BAD_UTF8, "invalid UTF-8");
     at += size ? size : 1;
-  }
+  } while (scan_peek(scanner, at) & 0x80);
   return at;
 }
 
-static const char *scan_string_rest(Scanner *scanner, const char *at, bool *is_escaped) {
-  for (;; at = json_skip_plain(at, scanner->end)) {
+static ALWAYS_INLINE const char *scan_string_rest(Scanner *scanner, const char *at,
+                                                  bool *is_escaped) {
+  do {
+    at = json_skip_plain(at, scanner->end);
     char c = scan_peek(scanner, at);
     if (c == '"')
       return at + 1;
@@ -55,13 +61,20 @@ static const char *scan_string_rest(Scanner *scanner, const char *at, bool *is_e
                            c == '\n' ? "the line ends inside a string"
                                      : "unescaped control character in a string");
     }
-    if (!at)
-      return NULL;
-  }
+  } while (at);
+  return NULL;
 }
 
 const char *scan_string(Scanner *scanner, const char *at, bool *is_escaped) {
-  return scan_string_rest(scanner, json_skip_plain(at + 1, scanner->end), is_escaped);
+  return scan_string_rest(scanner, at, is_escaped);
+}
+
+const char *scan_string_value(Scanner *scanner, const char *at, JsonNode *node) {
+  bool is_escaped = false;
+  at = scan_string_rest(scanner, at, &is_escaped);
+  node->type = NODE_STRING;
+  node->flags |= is_escaped ? NODE_ESCAPED : 0;
+  return at;
 }
 
 static ALWAYS_INLINE const char *scan_digits(Scanner *scanner, const char *at) {
@@ -89,7 +102,7 @@ static ALWAYS_INLINE const char *scan_number(Scanner *scanner, const char *at, b
   return at;
 }
 
-static const char *scan_word(Scanner *scanner, const char *at, Str word) {
+static ALWAYS_INLINE const char *scan_word(Scanner *scanner, const char *at, Str word) {
   Str rest = str_between(at, scanner->end);
   if (str_starts_with(rest, word))
     return at + word.size;
@@ -107,21 +120,19 @@ static const char *why_no_value(Str rest) {
 
 const char *scan_any_scalar(Scanner *scanner, const char *at, JsonNode *node) {
   char c = scan_peek(scanner, at);
-  bool is_special = false;
-  if (c == '"') {
-    node->type = NODE_STRING;
-    at = scan_string(scanner, at, &is_special);
-    node->flags |= is_special ? NODE_ESCAPED : 0;
-    return at;
-  }
+  if (c == '"')
+    return scan_string_value(scanner, at + 1, node);
   if (c == '-' || char_is_digit(c)) {
+    bool has_fraction = false;
     node->type = NODE_NUMBER;
-    at = scan_number(scanner, at, &is_special);
-    node->flags |= is_special ? NODE_FRACTION : 0;
+    at = scan_number(scanner, at, &has_fraction);
+    node->flags |= has_fraction ? NODE_FRACTION : 0;
     return at;
   }
   node->type = c == 't' ? NODE_TRUE : c == 'f' ? NODE_FALSE : NODE_NULL;
-  if (c == 't' || c == 'f' || c == 'n')
-    return scan_word(scanner, at, c == 't' ? STR("true") : c == 'f' ? STR("false") : STR("null"));
+  if (c == 'f')
+    return scan_word(scanner, at, STR("false"));
+  if (c == 't' || c == 'n')
+    return scan_word(scanner, at, c == 't' ? STR("true") : STR("null"));
   return scan_unexpected(scanner, at, why_no_value(str_between(at, scanner->end)));
 }

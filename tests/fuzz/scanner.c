@@ -40,11 +40,18 @@ static void check_value(const JsonNode *value) {
   buf_free(&compact);
 }
 
-/* The value that follows, if any, meets a template of the first. */
-static void check_template(Str first, Str rest) {
+/* Each of the first values meets the templates of those before it. */
+static void check_templates(Str text) {
+  enum { MOST_VALUES = 6 };
   JsonDoc doc = {0};
-  scan_often(&doc, first);
-  REQUIRE(scans_like_a_new_doc(&doc, first) && scans_like_a_new_doc(&doc, rest));
+  for (int i = 0; i < MOST_VALUES; i++) {
+    REQUIRE(scans_like_a_new_doc(&doc, text));
+    scan_often(&doc, text);
+    REQUIRE(scans_like_a_new_doc(&doc, text));
+    if (!doc.end)
+      break;
+    text = str_between(doc.end, text.data + text.size);
+  }
   json_doc_free(&doc);
 }
 
@@ -56,7 +63,7 @@ static void fuzz(Str input) {
   else
     REQUIRE(doc.problem_at >= input.data && doc.problem_at <= input.data + input.size);
   if (status == SCAN_OK)
-    check_template(json_text(doc.nodes), str_between(doc.end, input.data + input.size));
+    check_templates(input);
 
   /* jansson passes over a NUL after a number or a word. */
   json_t *oracle = json_loadb(input.data, input.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);

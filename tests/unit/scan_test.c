@@ -184,27 +184,64 @@ static void add_variant(Buf *out, uint64_t *seed, Str text) {
     out->size = location + 1;
 }
 
+/* An object, alone or twice in an array, and sometimes with room after it for whole blocks. */
+static void add_templated(Buf *out, uint64_t *seed) {
+  Buf object = {0};
+  buf_add(&object, STR("{\"a\":"));
+  add_random_value(&object, seed, 3);
+  buf_add(&object, STR(",\"a key that is longer than two blocks\":1}"));
+  if (random_below(seed, 3))
+    buf_add(out, buf_str(&object));
+  else
+    buf_printf(out, "[[%.*s,%.*s]]", STR_ARG(buf_str(&object)), STR_ARG(buf_str(&object)));
+  buf_free(&object);
+}
+
+/* One doc meets them all, so its templates branch, and are given up when there are too many. */
 TEST(a_template_never_changes_the_outcome) {
   uint64_t seed = 11;
   int fits = 0;
+  JsonDoc used = {0};
   for (int round = 0; round < 2000; round++) {
     Buf text = {0};
-    add_random_value(&text, &seed, 3);
-    JsonDoc used = {0};
+    add_templated(&text, &seed);
     scan_often(&used, buf_str(&text));
-    for (int i = 0; i < TEMPLATE_MISSES; i++) {
+    for (int i = 0; i < 16; i++) {
       Buf variant = {0};
       add_variant(&variant, &seed, buf_str(&text));
+      buf_printf(&variant, "%*s", (int)random_below(&seed, 2) * 2 * SCAN_ROOM, "");
       char *exact = mem_resize(variant.data, variant.size, 1);
+      uint32_t misses = used.misses;
       if (!scans_like_a_new_doc(&used, (Str){exact, variant.size}))
         fail_msg("%.*s\nafter\n%.*s", (int)variant.size, exact, STR_ARG(buf_str(&text)));
-      fits += used.misses == 0;
+      fits += used.end && used.nodes->type == NODE_OBJECT && !used.repeated &&
+              used.nodes->span <= TEMPLATE_NODES && used.misses == misses;
       free(exact);
     }
-    json_doc_free(&used);
     buf_free(&text);
   }
+  json_doc_free(&used);
   assert_true(fits > 1000);
+}
+
+TEST(objects_of_several_forms_fit_templates_in_any_order) {
+  const char *const forms[] = {"{\"id\":1,\"result\":null}", "{\"id\":2,\"result\":{}}",
+                               "{\"id\":3,\"result\":{\"a\":[1]}}", "{\"method\": \"m\"}"};
+  JsonDoc used = {0};
+  for (size_t i = 0; i < COUNT_OF(forms); i++)
+    scan_often(&used, str_from(forms[i]));
+  uint32_t misses = used.misses;
+  Buf all = {0};
+  for (size_t i = 0; i < 3 * COUNT_OF(forms); i++) {
+    assert_true(scans_like_a_new_doc(&used, str_from(forms[i % COUNT_OF(forms)])));
+    buf_printf(&all, "%c%s", i ? ',' : '[', forms[i % COUNT_OF(forms)]);
+  }
+  assert_int_equal(used.misses, misses);
+  buf_add_char(&all, ']');
+  assert_true(scans_like_a_new_doc(&used, buf_str(&all)));
+  assert_true(used.misses - misses < COUNT_OF(forms));
+  buf_free(&all);
+  json_doc_free(&used);
 }
 
 TEST(integers_of_every_length_are_read) {
@@ -225,7 +262,7 @@ TEST(every_prefix_of_a_container_is_incomplete) {
   assert_int_equal(status_of(text), SCAN_OK);
 }
 
-TEST(the_vector_path_stops_where_the_portable_one_does) {
+TEST(plain_bytes_end_at_any_other_byte_in_any_place) {
   char text[48];
   for (int byte = 0; byte < 256; byte++) {
     for (size_t at = 0; at < sizeof text; at++) {
@@ -235,7 +272,6 @@ TEST(the_vector_path_stops_where_the_portable_one_does) {
       const char *end = text + sizeof text - 3;
       const char *expected = is_plain ? end : MIN_OF(text + at, end);
       assert_ptr_equal(json_skip_plain(text, end), expected);
-      assert_ptr_equal(json_skip_plain_portable(text, end), expected);
     }
   }
 }
@@ -290,9 +326,10 @@ int main(void) {
       cmocka_unit_test(agrees_with_jsontestsuite),
       cmocka_unit_test(agrees_with_jansson_on_random_and_damaged_documents),
       cmocka_unit_test(a_template_never_changes_the_outcome),
+      cmocka_unit_test(objects_of_several_forms_fit_templates_in_any_order),
       cmocka_unit_test(integers_of_every_length_are_read),
       cmocka_unit_test(every_prefix_of_a_container_is_incomplete),
-      cmocka_unit_test(the_vector_path_stops_where_the_portable_one_does),
+      cmocka_unit_test(plain_bytes_end_at_any_other_byte_in_any_place),
       cmocka_unit_test(problems_have_a_cause_and_a_place),
       cmocka_unit_test(pointers_and_depth),
       cmocka_unit_test(nesting_is_limited_to_a_frame_and_its_record),

@@ -3,9 +3,9 @@
 
 #include "json/template.h"
 
-/* Leaves `doc` with a template of `text`, if one can be cut from that. */
+/* Leaves `doc` with templates of `text` or of objects in it, where they can be made. */
 static inline void scan_often(JsonDoc *doc, Str text) {
-  for (int i = 0; i < TEMPLATE_MISSES; i++)
+  for (int i = 0; i < 2 * TEMPLATE_MISSES; i++)
     json_scan_first(doc, text);
 }
 
