@@ -37,6 +37,21 @@ def lint(path, *flags, **options):
     return {**json.loads(done.stdout)["files"][0], "status": done.returncode}
 
 
+def lint_all(*words, **options):
+    """The report of each input, by its path, from one run. Every input must be readable."""
+    done = run(MAGILINT, "--no-config", "--format", "json", *words, **options)
+    assert done.returncode in (0, 1), done.stderr.decode()
+    return {report["path"]: report for report in json.loads(done.stdout)["files"]}
+
+
+def lint_traces(folder, traces, *flags):
+    """Saves each list of records in a dict, and gives its report under the same key. A loop over
+    many cases uses this, since checking a short trace costs far less than starting magilint."""
+    paths = {key: write_jsonl(folder / f"{key}.jsonl", records) for key, records in traces.items()}
+    reports = lint_all(*flags, *paths.values())
+    return {key: reports[str(path)] for key, path in paths.items()}
+
+
 def flags_in_help(program):
     return set(re.findall(r"--[a-z][a-z-]*", run(BUILD / program, "--help").stdout.decode()))
 

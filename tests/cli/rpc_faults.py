@@ -1,10 +1,9 @@
 """Puts one fault into a legal JSON-RPC recording, and expects the one finding that it must give."""
-import copy
 import json
 from dataclasses import dataclass
 from typing import Callable
 
-from harness import lint, write_jsonl
+from harness import lint_traces
 
 
 @dataclass
@@ -66,17 +65,21 @@ class Fault:
     blames_peer: bool = False   # rather than the sender of the message that is changed
 
 
-def check_fault(fault, recording, rng, path):
-    """Puts the fault at a random place, and asserts that it gives its finding and no other."""
-    records = copy.deepcopy(recording)
-    site = rng.choice([site for site in sites(records) if fault.fits(site)])
-    from_client = site.record["direction"] == "client"
-    fault.apply(site)
-    found = [(finding["rule"], finding["side"])
-             for finding in lint(write_jsonl(path, records))["findings"]
-             if finding["severity"] != "note"]
-    culprit = "client" if from_client != fault.blames_peer else "backend"
-    assert found == [(fault.rule, culprit)], f"{fault.name}, at line {site.index + 1}"
+def check_faults(faults, recording, rng, folder):
+    """Puts each fault at a random place in a copy of the recording, and asserts that it gives its
+    finding and no other."""
+    traces, expected, text = {}, {}, json.dumps(recording)
+    for number, fault in enumerate(faults):
+        records = json.loads(text)
+        site = rng.choice([site for site in sites(records) if fault.fits(site)])
+        from_client = site.record["direction"] == "client"
+        fault.apply(site)
+        name = f"{number}, {fault.name.replace('/', ' ')}, at line {site.index + 1}"
+        traces[name] = records
+        expected[name] = [(fault.rule, "client" if from_client != fault.blames_peer else "backend")]
+    for name, report in lint_traces(folder, traces).items():
+        found = [(f["rule"], f["side"]) for f in report["findings"] if f["severity"] != "note"]
+        assert found == expected[name], name
 
 
 # ---- Where.

@@ -9,9 +9,9 @@ import pytest
 
 import acp_faults
 import lsp_faults
-from harness import TRACES, lint, rules_of, thinned, write_jsonl
+from harness import TRACES, lint, lint_traces, rules_of, thinned, write_jsonl
 from rpc import summary
-from rpc_faults import check_fault
+from rpc_faults import check_faults
 
 SITES_PER_FAULT = 3
 
@@ -35,12 +35,9 @@ def check_fixture(tmp_path):
     return lambda records: lint(write_jsonl(tmp_path / "t.jsonl", records))
 
 
-@pytest.mark.parametrize("pack, fault", [pytest.param(pack, fault, id=f"{pack}: {fault.name}")
-                                         for pack in FAULTS for fault in FAULTS[pack]])
-def test_a_fault_in_a_recording_gives_one_finding(tmp_path, pack, fault):
-    rng = random.Random(fault.name)
-    for _ in thinned(range(SITES_PER_FAULT)):
-        check_fault(fault, RECORDINGS[pack], rng, tmp_path / "t.jsonl")
+@each_pack
+def test_a_fault_in_a_recording_gives_one_finding(tmp_path, pack):
+    check_faults(FAULTS[pack] * SITES_PER_FAULT, RECORDINGS[pack], random.Random(pack), tmp_path)
 
 
 @each_pack
@@ -55,18 +52,19 @@ def test_a_partial_capture_is_recognised_and_quiet(check, pack, sides, bare):
 @each_pack
 @pytest.mark.parametrize("sides", [["backend"], ["client", "backend"]], ids="+".join)
 def test_a_capture_that_starts_late_is_recognised_and_lacks_at_most_its_handshake(
-        check, pack, sides):
+        tmp_path, pack, sides):
     records = [record for record in messages(pack) if record["direction"] in sides]
-    for start in thinned(range(1, len(records) - 4)):
-        report = check(records[start:])
+    captures = {start: records[start:] for start in thinned(range(1, len(records) - 4))}
+    for start, report in lint_traces(tmp_path, captures).items():
         assert report["protocol"] == pack, start
         assert rules_of(report) in ([], [f"{pack}/initialize-first"]), start
 
 
 @each_pack
-def test_a_recording_that_is_cut_anywhere_gives_only_that_finding(check, pack):
-    for end in thinned(range(2, len(RECORDINGS[pack]))):
-        assert rules_of(check(RECORDINGS[pack][:end])) == ["trace/cut"], end
+def test_a_recording_that_is_cut_anywhere_gives_only_that_finding(tmp_path, pack):
+    cuts = {end: RECORDINGS[pack][:end] for end in thinned(range(2, len(RECORDINGS[pack])))}
+    for end, report in lint_traces(tmp_path, cuts).items():
+        assert rules_of(report) == ["trace/cut"], end
 
 
 @pytest.mark.parametrize("example, severities", [

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from harness import MAGILINT, TRACES, run, thinned, write_jsonl
+from harness import TRACES, lint_traces, thinned
 
 LEGAL = {path.stem: [json.loads(line) for line in path.read_text().splitlines()]
          for path in sorted((TRACES / "acp").glob("legal-*.jsonl")) if "recorded" not in path.stem}
@@ -32,12 +32,10 @@ def test_what_is_missing_is_held_against_nobody(tmp_path, variants):
     cases = [(f"{name}.{number}", variant) for name, records in LEGAL.items()
              for number, variant in enumerate(variants(records))
              if any("frame" in record for record in variant)]
-    paths = [write_jsonl(tmp_path / f"{name}.jsonl", records) for name, records in thinned(cases)]
-    done = run(MAGILINT, "--no-config", "--format", "json", "--protocol", "acp", *paths)
-    assert done.returncode in (0, 1), done.stderr.decode()
+    reports = lint_traces(tmp_path, dict(thinned(cases)), "--protocol", "acp")
     # A file that starts at a session/new cannot be told from a client that skips the handshake.
     allowed = {"acp/initialize-first"} if variants is starting_late else set()
-    assert [(file["path"].rsplit("/")[-1], finding["message"])
-            for file in json.loads(done.stdout)["files"] for finding in file["findings"]
+    assert [(name, finding["message"])
+            for name, report in reports.items() for finding in report["findings"]
             if finding["rule"].startswith("acp/") and finding["severity"] != "note"
             and finding["rule"] not in allowed] == []

@@ -7,8 +7,8 @@ import random
 import sys
 
 import pytest
-from harness import (MAGILINT, SHARED, SOURCE, TRACES, lint, needs_shared, rules_of, run,
-                     thinned, write_jsonl)
+from harness import (MAGILINT, SHARED, SOURCE, TRACES, lint, lint_all, needs_shared, rules_of,
+                     run, thinned, write_jsonl)
 
 sys.path.insert(0, str(SOURCE / "tests" / "bench"))
 import dsh_log  # noqa: E402
@@ -26,13 +26,6 @@ def generated(writer, size, seed):
     out = io.BytesIO()
     writer(out, size, seed)
     return parse_lines(out.getvalue())
-
-
-def lint_all(*paths):
-    """The report of each file under the paths, by its path."""
-    done = run(MAGILINT, "--no-config", "--format", "json", *paths)
-    assert done.returncode in (0, 1), done.stderr.decode()
-    return {report["path"]: report for report in json.loads(done.stdout)["files"]}
 
 
 def width(row):

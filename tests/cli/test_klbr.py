@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from harness import lint, thinned, write_jsonl
+from harness import lint_traces, thinned
 
 SEEDS = thinned(range(8))
 STAMP = {"target_id": "build", "namespace_id": "main", "namespace_generation": "n1"}
@@ -76,6 +76,9 @@ class Talk:
                           request={"method": "local.send"})
 
 
+TALKS = {seed: Talk(seed).records for seed in SEEDS}
+
+
 def envelope(**members):
     return lambda record: [{**record, "frame": {**record["frame"], **members}}]
 
@@ -123,26 +126,29 @@ FAULTS = [
 ]
 
 
-def findings(tmp_path, records):
-    report = lint(write_jsonl(tmp_path / "t.jsonl", records))
-    assert report["protocol"] == "klbr"
-    return [(finding["rule"], finding["frame"]) for finding in report["findings"]]
+def findings(tmp_path, traces):
+    reports = lint_traces(tmp_path, traces)
+    assert {report["protocol"] for report in reports.values()} == {"klbr"}
+    return {name: [(finding["rule"], finding["frame"]) for finding in report["findings"]]
+            for name, report in reports.items()}
 
 
 @pytest.mark.parametrize("sides", [["client", "backend"], ["client"], ["backend"]], ids="+".join)
 def test_a_legal_conversation_gives_no_finding(tmp_path, sides):
-    for seed in SEEDS:
-        records = [record for record in Talk(seed).records if record["direction"] in sides]
-        assert findings(tmp_path, records) == [], seed
-        assert findings(tmp_path, [record["frame"] for record in records]) == [], seed
+    traces = {}
+    for seed, records in TALKS.items():
+        traces[seed] = [record for record in records if record["direction"] in sides]
+        traces[f"{seed}-bare"] = [record["frame"] for record in traces[seed]]
+    assert findings(tmp_path, traces) == dict.fromkeys(traces, [])
 
 
 @pytest.mark.parametrize("rule, kinds, change", FAULTS, ids=[fault[0] for fault in FAULTS])
 def test_one_fault_gives_exactly_its_finding(tmp_path, rule, kinds, change):
-    for seed in SEEDS:
-        records = Talk(seed).records
+    traces, expected = {}, {}
+    for seed, records in TALKS.items():
         site = random.Random(seed).choice([index for index, record in enumerate(records)
                                            if record["frame"]["message"]["kind"] in kinds.split()])
         faulty = change(records[site])
-        records[site:site + 1] = faulty
-        assert findings(tmp_path, records) == [(f"klbr/{rule}", site + len(faulty))], seed
+        traces[seed] = [*records[:site], *faulty, *records[site + 1:]]
+        expected[seed] = [(f"klbr/{rule}", site + len(faulty))]
+    assert findings(tmp_path, traces) == expected

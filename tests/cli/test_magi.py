@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from harness import MAGILINT, SHARED, TRACES, lint, needs_shared, run, write_jsonl
+from harness import MAGILINT, SHARED, TRACES, lint, lint_traces, needs_shared, run, write_jsonl
 from magi_faults import FAULTS, inject
 from magi_talk import ENVELOPE, Talk, as_trace, number
 
@@ -16,13 +16,10 @@ SEEDS = int(os.environ.get("MAGI_SEEDS", "6"))
 
 
 def findings_by_name(folder, traces):
-    for name, records in traces.items():
-        write_jsonl(folder / str(name), records)
-    done = run(MAGILINT, "--no-config", "--format", "json", *traces, cwd=folder)
-    files = json.loads(done.stdout)["files"]
-    assert [(file["protocol"], file["error"]) for file in files] == [("magi", None)] * len(traces)
-    return {file["path"]: [(finding["rule"], finding["line"]) for finding in file["findings"]]
-            for file in files}
+    reports = lint_traces(folder, traces)
+    assert {report["protocol"] for report in reports.values()} == {"magi"}
+    return {name: [(finding["rule"], finding["line"]) for finding in report["findings"]]
+            for name, report in reports.items()}
 
 
 def without_times(records):

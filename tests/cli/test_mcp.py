@@ -7,10 +7,10 @@ import random
 
 import pytest
 
-from harness import MAGILINT, TRACES, lint, rules_of, run, thinned, write_jsonl
+from harness import TRACES, lint, lint_all, lint_traces, rules_of, thinned, write_jsonl
 from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA
 from rpc import as_mcpsnoop, backend, client, summary
-from rpc_faults import check_fault
+from rpc_faults import check_faults
 
 SITES_PER_FAULT = 3
 
@@ -34,12 +34,9 @@ def check_fixture(tmp_path):
     return lambda records, *flags: lint(write_jsonl(tmp_path / "t.jsonl", records), *flags)
 
 
-@pytest.mark.parametrize("name, fault", [pytest.param(name, fault, id=f"{name}: {fault.name}")
-                                         for name in FAULTS for fault in FAULTS[name]])
-def test_a_fault_in_a_recording_gives_one_finding(tmp_path, name, fault):
-    rng = random.Random(fault.name)
-    for _ in thinned(range(SITES_PER_FAULT)):
-        check_fault(fault, RECORDINGS[name], rng, tmp_path / "t.jsonl")
+@each_recording
+def test_a_fault_in_a_recording_gives_one_finding(tmp_path, name):
+    check_faults(FAULTS[name] * SITES_PER_FAULT, RECORDINGS[name], random.Random(name), tmp_path)
 
 
 @each_recording
@@ -52,12 +49,12 @@ def test_a_partial_capture_is_recognised_and_quiet(check, name, sides, bare):
 
 
 @each_recording
-def test_a_capture_that_starts_late_is_recognised_and_lacks_at_most_its_handshake(check, name):
+def test_a_capture_that_starts_late_is_recognised_and_lacks_at_most_its_handshake(tmp_path, name):
     records = messages(name)
-    for start in thinned(range(2, len(records) - 3)):
-        if name == "stateless" and records[start]["direction"] == "client":
-            continue   # Nothing tells that from the start of a conversation.
-        report = check(records[start:])
+    # Nothing tells a stateless client's message from the start of a conversation.
+    captures = {start: records[start:] for start in thinned(range(2, len(records) - 3))
+                if name != "stateless" or records[start]["direction"] != "client"}
+    for start, report in lint_traces(tmp_path, captures).items():
         assert report["protocol"] == "mcp", start
         assert rules_of(report) in ([], ["mcp/initialize-first"]), start
 
@@ -71,21 +68,22 @@ def test_a_frame_that_cannot_be_read_is_not_missed_by_what_is_inferred(tmp_path)
                        "text": json.dumps(record["frame"])[:-1] + "x}\n"}
             write_jsonl(tmp_path / f"{name}-{index}.jsonl",
                         [*records[:index], garbled, *records[index + 1:]])
-    done = run(MAGILINT, "--no-config", "--format", "json", tmp_path)
-    found = {finding["rule"] for file in json.loads(done.stdout)["files"]
-             for finding in file["findings"] if finding["severity"] != "note"}
+    found = {rule for report in lint_all(tmp_path).values() for rule in rules_of(report)}
     assert found == {"wire/invalid-json"}
 
 
 @each_recording
-def test_mcpsnoop_may_interleave_the_sides_in_any_way(check, name):
+def test_mcpsnoop_may_interleave_the_sides_in_any_way(tmp_path, name):
     queues = {side: [record for record in messages(name) if record["direction"] == side]
               for side in ("client", "backend")}
+    logs = {}
     for seed in range(10):
         order = [record["direction"] for record in messages(name)]
         random.Random(seed).shuffle(order)
         streams = {side: iter(queue) for side, queue in queues.items()}
-        assert rules_of(check(as_mcpsnoop([next(streams[side]) for side in order]))) == [], seed
+        logs[seed] = as_mcpsnoop([next(streams[side]) for side in order])
+    for seed, report in lint_traces(tmp_path, logs).items():
+        assert rules_of(report) == [], seed
 
 
 @pytest.mark.parametrize("revision, severity", [

@@ -8,32 +8,41 @@ import pytest
 from harness import (MAGILINT, MAGITRACE, SHARED, SOURCE, TRACES, lint, needs_shared, run,
                      write_jsonl)
 
-PACKS = sorted(folder.name for folder in (SOURCE / "rules").iterdir())
+PACKS = sorted((SOURCE / "rules").iterdir())
 CASES = SHARED / "cases" / "packs"
 
 # These still depend on the names of their files.
 IN_FILE_ORDER = {"lsp"}
 
 
-def findings_with(pack_folder, inputs):
-    done = run(MAGILINT, "--no-config", "--format", "json", "--rules", pack_folder, *inputs)
+def findings_with(pack_folders):
+    inputs = [TRACES, *([SHARED / "samples"] if SHARED.is_dir() else [])]
+    done = run(MAGILINT, "--no-config", "--format", "json",
+               *(f"--rules={folder}" for folder in pack_folders), *inputs)
     assert b": warning: " not in done.stderr, done.stderr.decode()
     return {file["path"]: sorted(json.dumps(finding) for finding in file["findings"])
             for file in json.loads(done.stdout)["files"]}
 
 
-@pytest.mark.parametrize("pack", [pack for pack in PACKS if pack not in IN_FILE_ORDER])
-def test_a_pack_loads_with_no_warning_and_in_any_order_of_its_files(pack, tmp_path):
-    source = SOURCE / "rules" / pack
-    inputs = [TRACES, *([SHARED / "samples"] if SHARED.is_dir() else [])]
-    expected = findings_with(source, inputs)
-    files = sorted(source.glob("*.rules"))
-    for turn, order in enumerate([files[::-1], random.Random(1).sample(files, len(files))]):
-        renamed = tmp_path / str(turn)
-        renamed.mkdir()
-        for number, file in enumerate(order):
-            shutil.copyfile(file, renamed / f"{number:02}.rules")
-        assert findings_with(renamed, inputs) == expected
+def reordered(pack, reorder, folder):
+    """A copy of the pack in `folder`, with its files renamed so that they load in another order."""
+    folder.mkdir(parents=True)
+    files = sorted(pack.glob("*.rules"))
+    for number, file in enumerate(files if pack.name in IN_FILE_ORDER else reorder(files)):
+        shutil.copyfile(file, folder / f"{number:02}.rules")
+    return folder
+
+
+def shuffled(files):
+    return random.Random(1).sample(files, len(files))
+
+
+def test_the_packs_load_with_no_warning_and_in_any_order_of_their_files(tmp_path):
+    expected = findings_with(PACKS)
+    for reorder in reversed, shuffled:
+        copies = [reordered(pack, reorder, tmp_path / reorder.__name__ / pack.name)
+                  for pack in PACKS]
+        assert findings_with(copies) == expected
 
 
 def test_views_pair_what_the_rules_pair(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from acp_faults import FAULTS
 from harness import lint, rules_of
 from live import ACP_AGENT, methods_in, record, records_of
-from rpc_faults import check_fault
+from rpc_faults import check_faults
 
 
 @pytest.fixture(name="tour", scope="module")
@@ -27,6 +27,4 @@ def test_the_agent_answers_end_turn_when_cancelled_during_a_permission_request(t
 
 
 def test_each_fault_in_a_fresh_recording_gives_one_finding(tour, tmp_path):
-    recording, rng = records_of(tour), random.Random(1)
-    for fault in FAULTS:
-        check_fault(fault, recording, rng, tmp_path / "t.jsonl")
+    check_faults(FAULTS, records_of(tour), random.Random(1), tmp_path)

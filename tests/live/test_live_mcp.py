@@ -6,7 +6,7 @@ import pytest
 from harness import lint, rules_of
 from live import EVERYTHING, methods_in, record, records_of, script
 from mcp_faults import HANDSHAKE_ERA, STATELESS_ERA
-from rpc_faults import check_fault
+from rpc_faults import check_faults
 
 
 def assert_clean(trace):
@@ -66,7 +66,4 @@ def test_arguments_that_the_official_server_refuses_are_warned_of(tmp_path):
 @pytest.mark.parametrize("fixture, faults", [("tour", HANDSHAKE_ERA),
                                              ("stateless_tour", STATELESS_ERA)])
 def test_each_fault_in_a_fresh_recording_gives_one_finding(request, tmp_path, fixture, faults):
-    recording = records_of(request.getfixturevalue(fixture))
-    rng = random.Random(1)
-    for fault in faults:
-        check_fault(fault, recording, rng, tmp_path / "t.jsonl")
+    check_faults(faults, records_of(request.getfixturevalue(fixture)), random.Random(1), tmp_path)
