@@ -32,29 +32,29 @@ static ALWAYS_INLINE Block block_before(const char *bytes, const char *end) {
 }
 
 /* One bit for each byte of a comparison's result, the lowest for the first. */
-static ALWAYS_INLINE uint32_t block_mask(Block result);
+static ALWAYS_INLINE uint32_t block_mask(Block comparison);
 
 #if defined(__SSE2__) && !defined(PORTABLE_SCAN)
 #include <emmintrin.h>
 
-static ALWAYS_INLINE uint32_t block_mask(Block result) {
-  return (uint32_t)_mm_movemask_epi8((__m128i)result);
+static ALWAYS_INLINE uint32_t block_mask(Block comparison) {
+  return (uint32_t)_mm_movemask_epi8((__m128i)comparison);
 }
 
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON) && !defined(PORTABLE_SCAN)
 #include <arm_neon.h>
 
-static ALWAYS_INLINE uint32_t block_mask(Block result) {
+static ALWAYS_INLINE uint32_t block_mask(Block comparison) {
   const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-  uint8x16_t bits = vandq_u8((uint8x16_t)result, weights);
+  uint8x16_t bits = vandq_u8((uint8x16_t)comparison, weights);
   return vaddvq_u16((uint16x8_t)vzip1q_u8(bits, vextq_u8(bits, bits, 8)));
 }
 
 #else
-static ALWAYS_INLINE uint32_t block_mask(Block result) {
+static ALWAYS_INLINE uint32_t block_mask(Block comparison) {
   uint32_t mask = 0;
   for (int i = 0; i < BLOCK_SIZE; i++)
-    mask |= (uint32_t)(result[i] & 1) << i;
+    mask |= (uint32_t)(comparison[i] & 1) << i;
   return mask;
 }
 #endif
