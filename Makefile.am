@@ -30,7 +30,6 @@ include src/read/local.mk
 include src/tap/local.mk
 include src/http/local.mk
 include src/lang/local.mk
-include src/compile/local.mk
 include src/engine/local.mk
 include src/report/local.mk
 include src/html/local.mk

@@ -31,7 +31,8 @@ lint-tidy:
 # most of clang's own budget, 225000, goes on further combinations of branches already seen.
 TIDY_STATES = 20000
 
-tidy/%.passed: $(srcdir)/%.c $(srcdir)/.clang-tidy config.h $(wildcard $(srcdir)/src/*/*.h)
+tidy/%.passed: $(srcdir)/%.c $(srcdir)/.clang-tidy config.h \
+  $(wildcard $(srcdir)/src/*/*.h $(srcdir)/src/*/*/*.h)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)clang-tidy --quiet $< -- $(DEFS) -I. $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -std=c11 \
 	  -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STATES) && touch $@

@@ -37,14 +37,10 @@ static Cell *obtain_cell(Machine *machine, const Expr *place) {
                                    : state_obtain_field(&machine->state, row, place->slot);
 }
 
-void assign_entry(Machine *machine, Row *row, Value index, Cell made) {
-  Str key;
-  if (!key_encode(machine, index, &key))
-    state_release(&machine->state, made.value);
-  else if (value_is_absent(made.value))
-    state_remove_entry(&machine->state, row, key);
-  else
-    assign_cell(machine, state_obtain_entry(&machine->state, row, key), made);
+static void assign_field(Machine *machine, Row *row, uint32_t slot, Cell made) {
+  Cell *cell = row_field(row, slot);
+  if (cell || !value_is_absent(made.value))
+    assign_cell(machine, cell ? cell : state_obtain_field(&machine->state, row, slot), made);
 }
 
 static void clear(Machine *machine, const Expr *place) {
@@ -55,10 +51,11 @@ static void clear(Machine *machine, const Expr *place) {
     return;
   }
   Value base = eval(machine, place->left);
+  Str key;
   if (base.kind == VALUE_ROW && place->kind == EXPR_MEMBER)
     assign_field(machine, base.row, place->slot, (Cell){0});
-  else if (base.kind == VALUE_ROW)
-    assign_entry(machine, base.row, eval(machine, place->right), (Cell){0});
+  else if (base.kind == VALUE_ROW && key_encode(machine, eval(machine, place->right), &key))
+    state_remove_entry(&machine->state, base.row, map_find(&base.row->entries, key));
 }
 
 /* Evaluates `expr` into a value that state owns, and gives its location. */
@@ -113,7 +110,7 @@ void assign_store(Machine *machine, const Stmt *stmt) {
   }
 }
 
-void assign_add_number(Machine *machine, Cell *cell, Value amount) {
+static void add_number(Machine *machine, Cell *cell, Value amount) {
   Value before = value_is_number(cell->value) ? cell->value : value_integer(0);
   state_put(&machine->state, cell, eval_arithmetic(machine, EXPR_ADD, before, amount),
             location_of_subject(machine));
@@ -139,7 +136,7 @@ void assign_add(Machine *machine, const Stmt *stmt) {
   } else if (value_is_number(amount)) {
     Cell *cell = obtain_cell(machine, stmt->target);
     if (cell)
-      assign_add_number(machine, cell, amount);
+      add_number(machine, cell, amount);
   }
 }
 

@@ -13,15 +13,19 @@ void assign_edit(Machine *machine, const Stmt *stmt);
 /* The rest are parts of those, whose operands have been evaluated. A Cell that is passed holds a
  * value that state owns; an absent one removes what was there. */
 
-/* A copy of the value for state, which remembers this frame. Where a frame is spread over lines,
- * evidence is of more use at the value's own line. */
+/* What state remembers with a value: this frame. Where a frame is spread over lines, evidence is of
+ * more use at the value's own line. */
+static inline Location assign_location(Machine *machine, Value value) {
+  return value.origin && machine->root->flags & NODE_SPACED
+             ? location_of_node(machine, machine_origin(machine, value))
+             : location_of_subject(machine);
+}
+
+/* A copy of the value for state. */
 static inline Cell assign_keep(Machine *machine, Value value) {
   if (value_is_absent(value))
     return (Cell){0};
-  bool has_own_line = value.origin && machine->root->flags & NODE_SPACED;
-  return (Cell){state_keep(&machine->state, value),
-                has_own_line ? location_of_node(machine, machine_origin(machine, value))
-                             : location_of_subject(machine)};
+  return (Cell){state_keep(&machine->state, value), assign_location(machine, value)};
 }
 
 static inline void assign_cell(Machine *machine, Cell *cell, Cell made) {
@@ -31,12 +35,3 @@ static inline void assign_cell(Machine *machine, Cell *cell, Cell made) {
   else
     state_put(&machine->state, cell, made.value, made.location);
 }
-
-static inline void assign_field(Machine *machine, Row *row, uint32_t slot, Cell made) {
-  Cell *cell = row_field(row, slot);
-  if (cell || !value_is_absent(made.value))
-    assign_cell(machine, cell ? cell : state_obtain_field(&machine->state, row, slot), made);
-}
-
-void assign_entry(Machine *machine, Row *row, Value index, Cell made);
-void assign_add_number(Machine *machine, Cell *cell, Value amount);

@@ -63,19 +63,18 @@ static Verdict test_comparison(Machine *machine, const Expr *expr) {
 }
 
 typedef struct {
-  Machine *machine;
   const Expr *condition;
   bool wanted;
 } ItemSearch;
 
-static bool is_other_item(void *context) {
+static bool is_other_item(Machine *machine, void *context) {
   const ItemSearch *search = context;
-  return eval_test(search->machine, search->condition) != search->wanted;
+  return eval_test(machine, search->condition) != search->wanted;
 }
 
 bool eval_test_finds(Machine *machine, const Expr *quantifier, bool wanted) {
   return !loop_run(machine, quantifier->loop, loop_items(machine, quantifier->loop), false,
-                   is_other_item, &(ItemSearch){machine, quantifier->left, wanted});
+                   is_other_item, &(ItemSearch){quantifier->left, wanted});
 }
 
 /* `decisive` is the verdict that settles it from either side. */

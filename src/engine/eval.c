@@ -128,16 +128,14 @@ void eval_bind_arguments(Machine *machine, const Expr *call) {
 
 /* A comprehension, as far as it has got. */
 typedef struct {
-  Machine *machine;
   const Expr *expr;
   Value list; /* its size is the room that it has */
   size_t count;
 } Collector;
 
-static bool collect(void *context) {
+static bool collect(Machine *machine, void *context) {
   enum { ROOM_AT_FIRST = 8 };
   Collector *collector = context;
-  Machine *machine = collector->machine;
   if (collector->expr->right && !eval_test(machine, collector->expr->right))
     return true;
   if (collector->count == collector->list.size) {
@@ -153,7 +151,7 @@ static bool collect(void *context) {
 }
 
 static Value eval_comprehension(Machine *machine, const Expr *expr) {
-  Collector collector = {machine, expr, machine_new_list(machine, 0)};
+  Collector collector = {expr, machine_new_list(machine, 0)};
   if (!loop_run(machine, expr->loop, loop_items(machine, expr->loop), false, collect, &collector))
     return ABSENT;
   collector.list.size = (uint32_t)collector.count;
@@ -232,7 +230,7 @@ Value eval(Machine *machine, const Expr *expr) {
   case EXPR_SLICE:
     return eval_slice(machine, expr);
   case EXPR_METHOD:
-    return method_attribute(expr, eval(machine, expr->left));
+    return *method_attribute(expr, eval(machine, expr->left));
   case EXPR_CALL:
     eval_bind_arguments(machine, expr);
     return machine_spend(machine, 1) ? eval(machine, expr->decl->expr) : ABSENT;

@@ -1,6 +1,6 @@
 /* The plain evaluator of expressions, which walks the syntax tree. It says what they mean: compiled
- * code (vm.h) must agree with it, and calls on it for all that is rare. Expressions change no
- * state, so any can be evaluated again. */
+ * code (compile/code.h) must agree with it, and calls on it for all that is rare. Expressions
+ * change no state, so any can be evaluated again. */
 #pragma once
 
 #include "engine/iterate.h"

@@ -35,10 +35,8 @@ static Value other_reply_id(Machine *machine, const ExchangeSpec *spec) {
 /* Its `data` is NULL when the id is absent. */
 static Str key_for(const Pairer *pairer, Side asker, Value id) {
   Value both[] = {value_of_side(asker), id};
-  bool either_asks =
-      pairer->spec->request.from == FROM_ANYONE && pairer->spec->reply.from == FROM_ANYONE;
   Str key = {0};
-  if (either_asks)
+  if (exchange_keys_have_sides(pairer->spec))
     id = key_of_list(pairer->machine, (Value){.kind = VALUE_LIST, .size = 2, .items = both});
   key_encode(pairer->machine, id, &key);
   return key;
@@ -133,7 +131,8 @@ static void remove_request(const Pairer *pairer, Str key, Value request) {
     return;
   Cell *link = row_field(request.row, FIELD_NEXT_TWIN);
   if (!link) {
-    state_remove_entry(state, open_requests(pairer), key);
+    Row *table = open_requests(pairer);
+    state_remove_entry(state, table, map_find(&table->entries, key));
     return;
   }
   Cell next = *link;
@@ -144,43 +143,37 @@ static void remove_request(const Pairer *pairer, Str key, Value request) {
             next.location);
 }
 
-static Value answer(const Pairer *pairer, Str key) {
-  Value request = oldest_request(pairer, key);
-  if (!value_is_absent(request)) {
-    count_as_tested(pairer->machine, pairer->spec->unmatched);
-    count_as_tested(pairer->machine, pairer->spec->unanswered);
-  }
-  return request;
+void exchange_count_reply(Machine *machine, const ExchangeSpec *spec) {
+  count_as_tested(machine, spec->unmatched);
+  count_as_tested(machine, spec->unanswered);
 }
 
 /* False when no request with that key is open. */
 static bool close_request(const Pairer *pairer, Str key) {
-  Value request = answer(pairer, key);
+  Value request = oldest_request(pairer, key);
   if (value_is_absent(request))
     return false;
+  exchange_count_reply(pairer->machine, pairer->spec);
   run_block(pairer, pairer->spec->reply.body, request);
   remove_request(pairer, key, request);
   return true;
 }
 
-Value exchange_open(Machine *machine, const Stmt *stmt, Value id) {
+Value exchange_open(Machine *machine, const Stmt *stmt, Str key, Value id) {
   Pairer pairer = {machine, stmt->exchange, stmt->target};
-  Str key = key_for(&pairer, machine->subject.side, id);
-  if (!key.data)
-    return ABSENT;
   Value request = new_request(&pairer, id);
   add_request(&pairer, key, request);
   return request;
 }
 
-Value exchange_answer(Machine *machine, const Stmt *stmt, Value id) {
-  Pairer pairer = {machine, stmt->exchange, stmt->target};
-  return answer(&pairer, key_for(&pairer, side_peer(machine->subject.side), id));
+void exchange_close(Machine *machine, const Stmt *stmt, Str key, Value request) {
+  remove_request(&(Pairer){machine, stmt->exchange, stmt->target}, key, request);
 }
 
-void exchange_close(Machine *machine, const Stmt *stmt, Value id, Value request) {
+void exchange_finish_reply(Machine *machine, const Stmt *stmt) {
   Pairer pairer = {machine, stmt->exchange, stmt->target};
-  remove_request(&pairer, key_for(&pairer, side_peer(machine->subject.side), id), request);
+  Str key = key_for(&pairer, side_peer(machine->subject.side), reply_id(machine, pairer.spec));
+  remove_request(&pairer, key, machine->locals[pairer.spec->local->slot]);
 }
 
 static void read_reply_without_request(const Pairer *pairer) {
@@ -208,12 +201,12 @@ static void read_request(const Pairer *pairer, Value id) {
   add_request(pairer, key, request);
   run_block(pairer, pairer->spec->request.body, request);
 
-  const Cell *early =
-      machine->ledger->facts->is_causal ? NULL : map_get(&early_replies(pairer)->entries, key);
+  MapEntry *early =
+      machine->ledger->facts->is_causal ? NULL : map_find(&early_replies(pairer)->entries, key);
   if (!early)
     return;
-  Subject outer = enter_early_reply(machine, *early);
-  state_remove_entry(&machine->state, early_replies(pairer), key);
+  Subject outer = enter_early_reply(machine, *(Cell *)map_block(early));
+  state_remove_entry(&machine->state, early_replies(pairer), early);
   close_request(pairer, key);
   machine->subject = outer;
 }

@@ -12,11 +12,18 @@
 /* Takes `.` as a request or a reply, if it is one. */
 void exchange_pair(Machine *machine, const Stmt *stmt);
 
-/* The steps of that, for a causal recording. The first two give the request, or absent when they
- * have done nothing. The reply's block runs between the last two. */
-Value exchange_open(Machine *machine, const Stmt *stmt, Value id);
-Value exchange_answer(Machine *machine, const Stmt *stmt, Value id);
-void exchange_close(Machine *machine, const Stmt *stmt, Value id, Value request);
+/* The steps of that, for a causal recording and a reply that finds its request. The request's block
+ * runs after the first, and the reply's between the other two. */
+Value exchange_open(Machine *machine, const Stmt *stmt, Str key, Value id);
+void exchange_count_reply(Machine *machine, const ExchangeSpec *spec);
+void exchange_close(Machine *machine, const Stmt *stmt, Str key, Value request);
+
+/* As exchange_close, for `.` and the request that the reply's block has as `request`. */
+void exchange_finish_reply(Machine *machine, const Stmt *stmt);
+
+static inline bool exchange_keys_have_sides(const ExchangeSpec *spec) {
+  return spec->request.from == FROM_ANYONE && spec->reply.from == FROM_ANYONE;
+}
 
 /* Judges the replies that are still waiting, and the requests that are still open. */
 void exchange_end(Machine *machine, const Stmt *stmt);

@@ -26,51 +26,64 @@ static bool execute_expectation(Machine *machine, const Stmt *stmt) {
   return verdict != VERDICT_NO || execute_failure(machine, stmt);
 }
 
-typedef struct {
-  Machine *machine;
-  const Stmt *body;
-} ForLoop;
-
-static bool execute_turn(void *context) {
-  const ForLoop *loop = context;
-  return execute_block(loop->machine, loop->body);
+static bool execute_turn(Machine *machine, void *body) {
+  return execute_block(machine, body);
 }
 
-void execute_emit_with(Machine *machine, const Stmt *stmt, Value value) {
-  Location location = location_remembered(machine, stmt->value, value);
-  if (!value.origin && !location.line)
-    location = location_of_subject(machine);
+void execute_handler(Machine *machine, const Decl *handler) {
+  if (!machine->limit &&
+      (handler->from == FROM_ANYONE || handler->from == machine_sender(machine)) &&
+      (!handler->expr || eval_test(machine, handler->expr)))
+    execute_block(machine, handler->body);
+}
+
+void execute_handlers(Machine *machine, const Decl *handler) {
+  for (machine_spend(machine, 1); handler; handler = handler->next_attached)
+    execute_handler(machine, handler);
+}
+
+void execute_set_subject(Machine *machine, Value value, Location location) {
+  Subject *subject = &machine->subject;
+  if (value.origin) {
+    subject->value = value;
+    subject->has_location = false;
+    return;
+  }
   /* Neither a row nor a list has members, and either could change under the handlers. */
   if (value.kind == VALUE_LIST && value.is_owned)
     state_lend(value);
-  Subject outer = machine->subject;
-  machine->subject = (Subject){.side = value.origin ? outer.side : location.side,
-                               .has_location = !value.origin,
-                               .location = location};
-  machine->subject.value = value.kind == VALUE_ROW ? ABSENT : value;
-  machine_dispatch(machine, stmt->target->decl);
-  machine->subject = outer;
+  if (!location.line)
+    location = location_of_subject(machine);
+  *subject = (Subject){value.kind == VALUE_ROW ? ABSENT : value, location.side, true, location};
 }
 
 static void execute_emit(Machine *machine, const Stmt *stmt) {
   eval_bind_arguments(machine, stmt->target);
-  if (stmt->value)
-    execute_emit_with(machine, stmt, eval(machine, stmt->value));
-  else
-    machine_dispatch(machine, stmt->target->decl);
+  if (!stmt->value) {
+    execute_handlers(machine, stmt->target->decl->attached);
+    return;
+  }
+  Subject outer = machine->subject;
+  Value value = eval(machine, stmt->value);
+  execute_set_subject(machine, value, location_remembered(machine, stmt->value, value));
+  execute_handlers(machine, stmt->target->decl->attached);
+  machine->subject = outer;
 }
 
-static void mark_gauge(Machine *machine, const Expr *name) {
+static void mark_gauge(const Machine *machine, Value name, Value value, Value limit) {
   const Observer *observer = &machine->ledger->options->observer;
-  Value text = eval(machine, name);
-  Value value = eval(machine, name->next);
-  Value limit = eval(machine, name->next->next);
-  if (text.kind == VALUE_STRING && value.kind == VALUE_INTEGER && limit.kind == VALUE_INTEGER)
-    observer->on_gauge(observer->context, value_text(text), value.integer, limit.integer,
+  if (name.kind == VALUE_STRING && value.kind == VALUE_INTEGER && limit.kind == VALUE_INTEGER)
+    observer->on_gauge(observer->context, value_text(name), value.integer, limit.integer,
                        machine->item->frame);
 }
 
-void execute_mark(Machine *machine, const Expr *call, Value first, Value second) {
+void execute_mark(Machine *machine, const Expr *call, Value first, Value second, Value third) {
+  if (call->slot == MARK_GAUGE) {
+    mark_gauge(machine, first, second, third);
+    return;
+  }
+  if (!call->items)
+    first = value_word("");
   Mark mark = {.kind = call->slot};
   bool is_whole = first.kind == VALUE_STRING;
   if (mark.kind == MARK_LABEL || mark.kind == MARK_ABOUT || mark.kind == MARK_ID ||
@@ -83,10 +96,8 @@ void execute_mark(Machine *machine, const Expr *call, Value first, Value second)
     is_whole = key_encode(machine, first, &mark.text);
   if (is_whole && mark.kind != MARK_STREAM && call->items && call->items->next)
     is_whole = (mark.node = machine_origin(machine, second));
-  if (mark.kind == MARK_COUNTER) {
-    Value span = call->items->next->next ? eval(machine, call->items->next->next) : ABSENT;
-    mark.span = span.kind == VALUE_INTEGER && span.integer > 0 ? (uint32_t)span.integer : 1;
-  }
+  if (mark.kind == MARK_COUNTER)
+    mark.span = third.kind == VALUE_INTEGER && third.integer > 0 ? (uint32_t)third.integer : 1;
   if (mark.kind == MARK_REQUEST || mark.kind == MARK_REPLY)
     mark.node = machine_origin(machine, first);
   if (mark.kind == MARK_STREAM && call->items->next)
@@ -96,13 +107,13 @@ void execute_mark(Machine *machine, const Expr *call, Value first, Value second)
 }
 
 static void evaluate_mark(Machine *machine, const Expr *call) {
-  if (call->slot != MARK_GAUGE) {
-    Value first = call->items ? eval(machine, call->items) : value_word("");
-    const Expr *second = call->items ? call->items->next : NULL;
-    execute_mark(machine, call, first, second ? eval(machine, second) : ABSENT);
-  } else if (machine->ledger->options->observer.on_gauge) {
-    mark_gauge(machine, call->items);
-  }
+  if (call->slot == MARK_GAUGE && !machine->ledger->options->observer.on_gauge)
+    return;
+  Value arguments[MARK_ARGUMENTS_MAX] = {0};
+  Value *next = arguments;
+  for (const Expr *item = call->items; item; item = item->next)
+    *next++ = eval(machine, item);
+  execute_mark(machine, call, arguments[0], arguments[1], arguments[2]);
 }
 
 static void execute_lose(Machine *machine, const Stmt *stmt) {
@@ -121,7 +132,7 @@ bool execute_statement(Machine *machine, const Stmt *stmt) {
     return execute_block(machine, eval_test(machine, stmt->value) ? stmt->body : stmt->otherwise);
   case STMT_FOR:
     return loop_run(machine, stmt->loop, loop_items(machine, stmt->loop), true, execute_turn,
-                    &(ForLoop){machine, stmt->body});
+                    stmt->body);
   case STMT_RETURN:
     return false;
   case STMT_LET:

@@ -4,6 +4,10 @@
 
 #include "engine/machine.h"
 
+/* From that one on. Their event's parameters are bound. */
+void execute_handlers(Machine *machine, const Decl *handler);
+void execute_handler(Machine *machine, const Decl *handler);
+
 bool execute_block(Machine *machine, const Stmt *block);
 bool execute_statement(Machine *machine, const Stmt *stmt);
 
@@ -12,8 +16,8 @@ bool execute_statement(Machine *machine, const Stmt *stmt);
 /* What a `report` does, and an `expect` or a `require` whose condition is false. */
 bool execute_failure(Machine *machine, const Stmt *stmt);
 
-/* The event's parameters are bound already. */
-void execute_emit_with(Machine *machine, const Stmt *stmt, Value value);
+/* Makes `value` the `.` of an `emit`. `location` is what state remembers of it. */
+void execute_set_subject(Machine *machine, Value value, Location location);
 
-/* Any mark but a gauge. `second` is absent when the call has one argument. */
-void execute_mark(Machine *machine, const Expr *call, Value first, Value second);
+/* The arguments that the call lacks are absent. Someone must be listening for a gauge. */
+void execute_mark(Machine *machine, const Expr *call, Value first, Value second, Value third);

@@ -247,16 +247,6 @@ static Value extreme(Value a, Value b, bool wants_least) {
   return (order <= 0) == wants_least ? a : b;
 }
 
-static Value fingerprint(Machine *machine, Value value, const Expr *parts) {
-  Value omitted[PARAMETERS_MAX];
-  size_t count = 0;
-  for (; parts; parts = parts->next)
-    omitted[count++] = eval(machine, parts);
-  if (value_is_absent(value))
-    return value;
-  return value_integer((int64_t)value_fingerprint(machine, value, omitted, count));
-}
-
 static Value lost_since(Machine *machine, const Expr *since, Value remembered) {
   const Expr *side = since->next;
   Value kind = side->next ? eval(machine, side->next) : ABSENT;
@@ -273,7 +263,9 @@ static size_t steps_to_read(Value value) {
                                     : 0;
 }
 
-Value function_apply(Machine *machine, Function function, Value a, Value b) {
+Value function_apply(Machine *machine, Function function, const Value *arguments, size_t count) {
+  Value a = arguments[0];
+  Value b = arguments[1];
   if (function == FUNCTION_BYTES)
     return a.kind == VALUE_STRING ? value_integer(a.size) : ABSENT;
   if (function == FUNCTION_DEPTH)
@@ -299,6 +291,12 @@ Value function_apply(Machine *machine, Function function, Value a, Value b) {
       return ABSENT;
     return value_integer(
         (int64_t)hash_text(a.kind == VALUE_INTEGER ? (uint64_t)a.integer : 1, value_text(b)));
+  case FUNCTION_FINGERPRINT:
+    return value_is_absent(a)
+               ? a
+               : value_integer((int64_t)value_fingerprint(machine, a, arguments + 1, count - 1));
+  case FUNCTION_TEXT_LINES ... FUNCTION_CODE_UNITS:
+    return text_function(machine, function, arguments);
   case FUNCTION_SORTED:
     return list_sorted(machine, a);
   case FUNCTION_NESTED:
@@ -315,16 +313,14 @@ Value function_apply(Machine *machine, Function function, Value a, Value b) {
 
 Value function_call(Machine *machine, const Expr *call) {
   Function function = call->slot;
-  if (function >= FUNCTION_SCHEMA && function <= FUNCTION_WELL_FORMED)
-    return schemas_call(machine, call);
-  Value a = eval(machine, call->items);
-  const Expr *second = call->items->next;
-  if (builtin_takes_values(function))
-    return function_apply(machine, function, a, second ? eval(machine, second) : ABSENT);
   if (function == FUNCTION_LOST_SINCE)
-    return lost_since(machine, call->items, a);
-  if (!machine_spend(machine, steps_to_read(a)))
-    return ABSENT;
-  return function == FUNCTION_FINGERPRINT ? fingerprint(machine, a, second)
-                                          : text_function(machine, call, a);
+    return lost_since(machine, call->items, eval(machine, call->items));
+  if (!builtin_takes_values(function))
+    return schemas_call(machine, call);
+  Value arguments[PARAMETERS_MAX];
+  arguments[0] = arguments[1] = ABSENT;
+  size_t count = 0;
+  for (const Expr *item = call->items; item; item = item->next)
+    arguments[count++] = eval(machine, item);
+  return function_apply(machine, function, arguments, count);
 }

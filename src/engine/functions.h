@@ -12,5 +12,6 @@ Value fact_value(Machine *machine, Fact fact);
 /* `call` is an EXPR_FUNCTION. */
 Value function_call(Machine *machine, const Expr *call);
 
-/* For a function that builtin_takes_values. `b` is absent when it has one argument. */
-Value function_apply(Machine *machine, Function function, Value a, Value b);
+/* For a function that builtin_takes_values. At least two arguments can be read, and those past
+ * `count` are absent. */
+Value function_apply(Machine *machine, Function function, const Value *arguments, size_t count);

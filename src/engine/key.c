@@ -79,8 +79,7 @@ Str key_encode_slowly(Machine *machine, Value value) {
 
 Value key_of_list(Machine *machine, Value list) {
   Str key = write_key(machine, &list, size_of_items(machine, list, 0));
-  return key.data ? (Value){.kind = VALUE_KEY, .size = (uint32_t)key.size, .text = key.data}
-                  : ABSENT;
+  return key.data ? key_value(key) : ABSENT;
 }
 
 static Value decode(Machine *machine, const char **at) {

@@ -19,6 +19,10 @@ static inline bool key_encode(Machine *machine, Value value, Str *key) {
   return bytes.data;
 }
 
+static inline Value key_value(Str key) {
+  return (Value){.kind = VALUE_KEY, .size = (uint32_t)key.size, .text = key.data};
+}
+
 /* The list as a VALUE_KEY, or absent. It may change the items, so they must be the caller's own. */
 Value key_of_list(Machine *machine, Value list);
 

@@ -5,6 +5,17 @@ libmagi_a_SOURCES += \
   src/engine/checker.h \
   src/engine/choose.c \
   src/engine/compare.c src/engine/compare.h \
+  src/engine/compile/changes.c \
+  src/engine/compile/code.c src/engine/compile/code.h \
+  src/engine/compile/conditions.c \
+  src/engine/compile/expressions.c \
+  src/engine/compile/op.h \
+  src/engine/compile/op_changes.c \
+  src/engine/compile/op_control.c \
+  src/engine/compile/op_values.c \
+  src/engine/compile/operands.c \
+  src/engine/compile/route.c src/engine/compile/route.h \
+  src/engine/compile/statements.c \
   src/engine/condition.c \
   src/engine/deadlines.c src/engine/deadlines.h \
   src/engine/describe.c src/engine/describe.h \
@@ -41,6 +52,5 @@ libmagi_a_SOURCES += \
   src/engine/stderr_tail.c src/engine/stderr_tail.h \
   src/engine/texts.c src/engine/texts.h \
   src/engine/tracer.c src/engine/tracer.h \
-  src/engine/vm.c src/engine/vm.h \
   src/engine/walk.c src/engine/walk.h \
   src/engine/wording.c src/engine/wording.h

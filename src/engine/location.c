@@ -21,12 +21,9 @@ static Location location_of_part(Machine *machine, const Expr *access) {
 }
 
 Location location_remembered(Machine *machine, const Expr *expr, Value value) {
-  if (value.origin || value_is_absent(value))
-    return (Location){0};
-  if (value.kind == VALUE_ROW)
-    return value.row->made;
-  if (value.kind == VALUE_SCHEMA)
-    return value.schema->location;
+  if (value.origin || value_is_absent(value) || value.kind == VALUE_ROW ||
+      value.kind == VALUE_SCHEMA)
+    return location_of_value(value, NULL);
   switch (expr->kind) {
   case EXPR_GLOBAL:
     return machine_global(machine, expr)->location;

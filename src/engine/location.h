@@ -21,6 +21,15 @@ static inline Location location_of_subject(Machine *machine) {
  * to NULL otherwise. */
 Location location_of_expr(Machine *machine, const Expr *expr, const JsonNode **node);
 
+/* The same as the next, given what state remembers with the value, which may be NULL. */
+static inline Location location_of_value(Value value, const Location *remembered) {
+  return value.origin || value_is_absent(value) ? (Location){0}
+         : value.kind == VALUE_ROW              ? value.row->made
+         : value.kind == VALUE_SCHEMA           ? value.schema->location
+         : remembered                           ? *remembered
+                                                : (Location){0};
+}
+
 /* What state remembers of `expr`, whose value is given. No place for a value of the frame. */
 Location location_remembered(Machine *machine, const Expr *expr, Value value);
 

@@ -22,7 +22,7 @@ static bool run_over_table(Machine *machine, const Loop *loop, const Row *table,
       machine->locals[loop->key->slot] = key_decode(machine, entry.key);
     machine->locals[loop->value->slot] = entry.cell.value;
     machine->local_locations[loop->value->slot] = entry.cell.location;
-    goes_on = turn(context);
+    goes_on = turn(machine, context);
   }
   walk_end(&machine->state, &walk);
   return goes_on;
@@ -38,7 +38,7 @@ bool loop_run(Machine *machine, const Loop *loop, Iterator items, bool is_statem
   Value *key = loop->key ? &machine->locals[loop->key->slot] : NULL;
   for (Value value; iterator_next(machine, &items, key, &value);) {
     eval_bind_value(machine, loop->value, value);
-    if (!turn(context))
+    if (!turn(machine, context))
       return false;
   }
   return true;

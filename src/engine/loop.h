@@ -4,7 +4,7 @@
 #include "engine/iterate.h"
 
 /* False stops the loop. */
-typedef bool (*LoopTurn)(void *context);
+typedef bool (*LoopTurn)(Machine *machine, void *context);
 
 /* The items that the loop's source gives. A `range` makes no list. */
 Iterator loop_items(Machine *machine, const Loop *loop);

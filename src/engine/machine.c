@@ -1,12 +1,12 @@
 #include "engine/machine.h"
 
 #include "base/limits.h"
+#include "engine/compile/code.h"
 #include "engine/deadlines.h"
 #include "engine/eval.h"
 #include "engine/execute.h"
 #include "engine/indexes.h"
 #include "engine/key.h"
-#include "engine/vm.h"
 
 static Storage storage_of(const Machine *machine, const Decl *global) {
   if (global->storage == STORAGE_LASTING)
@@ -81,7 +81,7 @@ void machine_free(Machine *machine) {
   VEC_FREE(&machine->marks);
   free(machine->locals);
   free(machine->local_locations);
-  vm_free(machine);
+  code_free(machine->code);
 }
 
 static Value number_of(const JsonNode *node) {
@@ -151,41 +151,26 @@ void machine_enter(Machine *machine, const Item *item) {
     choose_scope(machine);
 }
 
-static void run_handler(Machine *machine, const Decl *handler) {
-  if (!machine->limit &&
-      (handler->from == FROM_ANYONE || handler->from == machine_sender(machine)) &&
-      (!handler->expr || eval_test(machine, handler->expr)))
-    execute_block(machine, handler->body);
-}
-
-void machine_dispatch(Machine *machine, const Decl *event) {
-  if (!event->attached || machine->limit || !machine_spend(machine, 1))
-    return;
-  if (!machine->program->has_probes) {
-    vm_run_event(machine, event);
-    return;
-  }
-  for (const Decl *handler = event->attached; handler; handler = handler->next_attached)
-    run_handler(machine, handler);
-}
-
 void machine_fire(Machine *machine, BuiltinEvent event, const Value *arguments) {
   const Decl *decl = machine->program->events[event];
   for (const Local *parameter = decl->parameters; parameter; parameter = parameter->next)
     machine->locals[parameter->slot] = *arguments++;
-  machine_dispatch(machine, decl);
+  if (machine->program->has_probes || machine->limit)
+    execute_handlers(machine, decl->attached);
+  else
+    code_run_event(machine, event);
 }
 
 void machine_end(Machine *machine) {
   const Decl *handler = machine->program->events[EVENT_END]->attached;
   for (; handler && !machine->limit; handler = handler->next_attached) {
     if (!handler->pack->is_scoped) {
-      run_handler(machine, handler);
+      execute_handler(machine, handler);
       continue;
     }
     for (MapEntry *scope = machine->packs->scopes.oldest; scope; scope = scope->newer) {
       machine_enter_scope(machine, scope);
-      run_handler(machine, handler);
+      execute_handler(machine, handler);
     }
   }
 }

@@ -18,7 +18,7 @@ typedef struct {
   Location location;
 } Subject;
 
-typedef struct Activation Activation;
+typedef struct Code Code;
 typedef struct Deadline Deadline;
 
 /* What the packs remember of one connection. */
@@ -58,7 +58,7 @@ typedef struct Machine {
   MapEntry *scope;
   Value *locals;
   Location *local_locations; /* of those that are cited */
-  Activation *activations;   /* by event: see vm.c */
+  Code *code;                /* see compile/code.h */
   Matcher *matcher;          /* made when first needed */
   Validator *validator;      /* likewise */
   JsonDoc schema_input;      /* a computed value, scanned for the validator */
@@ -114,9 +114,6 @@ static inline From machine_sender(const Machine *machine) {
 
 /* Runs the handlers of a built-in event. `arguments` are as many as it has parameters. */
 void machine_fire(Machine *machine, BuiltinEvent event, const Value *arguments);
-
-/* Runs those of any event whose parameters are bound. */
-void machine_dispatch(Machine *machine, const Decl *event);
 
 /* Runs the `at end` handlers, those of scoped packs once for each scope. */
 void machine_end(Machine *machine);

@@ -76,14 +76,17 @@ static SchemaVerdict run_validator(Machine *machine, const Schema *schema, const
   return verdict;
 }
 
-static Value conforms(Machine *machine, const Expr *call) {
-  const SchemaHandle *handle = eval_schema(machine, call->items->next, SCHEMA_DRAFT_UNSTATED);
-  Value value = handle ? eval(machine, call->items) : ABSENT;
+Value schemas_conforms(Machine *machine, Value value, const SchemaHandle *handle) {
   const JsonNode *node = value_is_absent(value) ? NULL : node_of(machine, value);
   if (!node)
     return ABSENT;
   SchemaVerdict verdict = run_validator(machine, compiled(machine, handle), node);
   return verdict <= SCHEMA_INVALID ? value_boolean(verdict == SCHEMA_VALID) : ABSENT;
+}
+
+static Value conforms(Machine *machine, const Expr *call) {
+  const SchemaHandle *handle = eval_schema(machine, call->items->next, SCHEMA_DRAFT_UNSTATED);
+  return handle ? schemas_conforms(machine, eval(machine, call->items), handle) : ABSENT;
 }
 
 static Value well_formed(Machine *machine, const Expr *call) {

@@ -7,6 +7,9 @@
 /* A call of any of the three. The two tests give absent when they cannot tell. */
 Value schemas_call(Machine *machine, const Expr *call);
 
+/* What `conforms` gives. */
+Value schemas_conforms(Machine *machine, Value value, const SchemaHandle *handle);
+
 /* For a call of a test that gave false. */
 ShapeMismatch schemas_call_mismatch(Machine *machine, const Expr *call);
 

@@ -27,6 +27,10 @@ Fit shape_fit(Machine *machine, const Type *type, Value value) {
   return fit == FIT_NONE && type->tolerated_bits & bit ? FIT_TOLERATED : fit;
 }
 
+bool shape_goes_by_kind(const Type *type, Value value) {
+  return !type->core || type->sure_bits & bit_of(value);
+}
+
 /* Lowers `*fit`, that of a container, to the fit of one of its parts. False when none is left. */
 static ALWAYS_INLINE bool part_fits(Machine *machine, const Type *type, const JsonNode *part,
                                     Fit *fit) {

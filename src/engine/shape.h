@@ -5,6 +5,9 @@
 
 Fit shape_fit(Machine *machine, const Type *type, Value value);
 
+/* Whether all values of this one's kind fit the type alike. */
+bool shape_goes_by_kind(const Type *type, Value value);
+
 /* The test of an `is`, where `least` is the EXPR_IS's `slot`. A pack often asks whether a message
  * matches and then whether it does so strictly, so the last answer about the frame is kept. */
 bool shape_matches(Machine *machine, const Type *type, Value value, Fit least);

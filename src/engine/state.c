@@ -165,13 +165,12 @@ Rope *state_obtain_text(State *state, Row *row) {
   return row->text;
 }
 
-void state_remove_entry(State *state, Row *row, Str key) {
-  MapEntry *entry = map_find(&row->entries, key);
+void state_remove_entry(State *state, Row *row, MapEntry *entry) {
   if (!entry)
     return;
   walks_protect(state->walks, row, entry);
   Value value = ((Cell *)map_block(entry))->value;
-  state->bytes -= entry_bytes(key.size);
+  state->bytes -= entry_bytes(entry->key_size);
   map_remove(&row->entries, entry);
   state_release(state, value);
 }

@@ -52,10 +52,14 @@ typedef struct {
 /* `field_count` is the number of field slots. */
 void state_init(State *state, size_t field_count);
 
+static inline bool state_has_row(Value row) {
+  return row.row->generation == row.size;
+}
+
 /* Absent in place of a row that is gone. */
 static inline Value state_live(const Value *value) {
   static const Value absent;
-  return *(value->kind == VALUE_ROW && value->row->generation != value->size ? &absent : value);
+  return *(value->kind == VALUE_ROW && !state_has_row(*value) ? &absent : value);
 }
 
 /* Each gives a value for state to own. A kept row is only a reference. */
@@ -88,7 +92,9 @@ static inline Cell *row_field(const Row *row, uint32_t name) {
 Cell *state_obtain_field(State *state, Row *row, uint32_t name);
 Cell *state_obtain_entry(State *state, Row *row, Str key);
 Rope *state_obtain_text(State *state, Row *row);
-void state_remove_entry(State *state, Row *row, Str key);
+
+/* `entry` may be NULL. */
+void state_remove_entry(State *state, Row *row, MapEntry *entry);
 
 /* Adds to the string that the cell owns. Room is kept, so that building one up takes linear time.
  */

@@ -1,7 +1,6 @@
 #include "engine/texts.h"
 
 #include "base/rope.h"
-#include "engine/eval.h"
 #include "engine/wording.h"
 
 /* The work of reading the few pieces that one look-up or change touches. */
@@ -22,76 +21,64 @@ void text_edit(Machine *machine, Row *row, int64_t from, int64_t to, Str inserte
   machine_is_within_limits(machine);
 }
 
-static bool eval_encoding(Machine *machine, const Expr *expr, RopeEncoding *encoding) {
-  static const char *const names[] = {
-      [ROPE_UTF8] = "utf-8", [ROPE_UTF16] = "utf-16", [ROPE_UTF32] = "utf-32"};
-  Value name = eval(machine, expr);
-  for (size_t i = 0; name.kind == VALUE_STRING && i < COUNT_OF(names); i++) {
-    *encoding = (RopeEncoding)i;
-    if (str_is(value_text(name), names[i]))
-      return true;
-  }
-  return false;
+static bool is_encoding(Value name, RopeEncoding *encoding) {
+  Str text = name.kind == VALUE_STRING ? value_text(name) : STR("");
+  *encoding = str_equal(text, STR("utf-16"))  ? ROPE_UTF16
+              : str_equal(text, STR("utf-8")) ? ROPE_UTF8
+                                              : ROPE_UTF32;
+  return *encoding != ROPE_UTF32 || str_equal(text, STR("utf-32"));
 }
 
-static bool eval_count(Machine *machine, const Expr *expr, size_t *count) {
-  Value value = eval(machine, expr);
-  *count = (size_t)value.integer;
+static bool is_count(Value value) {
   return value.kind == VALUE_INTEGER && value.integer >= 0;
 }
 
-static Value line_width(Machine *machine, const Rope *rope, const Expr *arguments) {
-  size_t line;
+static Value line_width(const Rope *rope, Value line, Value encoding_name) {
   RopeEncoding encoding;
-  if (!eval_count(machine, arguments, &line) || line >= rope_lines(rope) ||
-      !eval_encoding(machine, arguments->next, &encoding))
+  if (!is_count(line) || (size_t)line.integer >= rope_lines(rope) ||
+      !is_encoding(encoding_name, &encoding))
     return ABSENT;
-  return value_integer((int64_t)rope_line_width(rope, line, encoding));
+  return value_integer((int64_t)rope_line_width(rope, (size_t)line.integer, encoding));
 }
 
-static Value offset_of(Machine *machine, const Rope *rope, const Expr *arguments) {
-  size_t line;
-  size_t column;
+static Value offset_of(const Rope *rope, Value line, Value column, Value encoding_name) {
   size_t found;
   RopeEncoding encoding;
-  if (!eval_count(machine, arguments, &line) || !eval_count(machine, arguments->next, &column) ||
-      !eval_encoding(machine, arguments->next->next, &encoding) ||
-      !rope_offset(rope, line, column, encoding, &found))
+  if (!is_count(line) || !is_count(column) || !is_encoding(encoding_name, &encoding) ||
+      !rope_offset(rope, (size_t)line.integer, (size_t)column.integer, encoding, &found))
     return ABSENT;
   return value_integer((int64_t)found);
 }
 
-static Value slice(Machine *machine, const Rope *rope, const Expr *arguments) {
-  size_t from;
-  size_t to;
-  if (!eval_count(machine, arguments, &from) || !eval_count(machine, arguments->next, &to))
+static Value slice(Machine *machine, const Rope *rope, Value from, Value to) {
+  if (!is_count(from) || !is_count(to))
     return ABSENT;
   Buf part = {0};
-  rope_read(rope, from, MIN_OF(to, rope_size(rope)), &part);
+  rope_read(rope, (size_t)from.integer, MIN_OF((size_t)to.integer, rope_size(rope)), &part);
   return wording_take(machine, &part);
 }
 
-static Value code_units(Machine *machine, Value string, const Expr *argument) {
+static Value code_units(Value string, Value encoding_name) {
   RopeEncoding encoding;
-  if (string.kind != VALUE_STRING || !eval_encoding(machine, argument, &encoding))
+  if (string.kind != VALUE_STRING || !is_encoding(encoding_name, &encoding))
     return ABSENT;
   return value_integer((int64_t)rope_code_units(value_text(string), encoding));
 }
 
-Value text_function(Machine *machine, const Expr *call, Value first) {
-  if (call->slot == FUNCTION_CODE_UNITS)
-    return code_units(machine, first, call->items->next);
-  const Rope *rope = first.kind == VALUE_ROW ? first.row->text : NULL;
+Value text_function(Machine *machine, Function function, const Value *arguments) {
+  if (function == FUNCTION_CODE_UNITS)
+    return code_units(arguments[0], arguments[1]);
+  const Rope *rope = arguments[0].kind == VALUE_ROW ? arguments[0].row->text : NULL;
   if (!rope || !machine_spend(machine, STEPS_PER_ACCESS))
     return ABSENT;
-  switch (call->slot) {
+  switch (function) {
   case FUNCTION_TEXT_LINES:
     return value_integer((int64_t)rope_lines(rope));
   case FUNCTION_TEXT_WIDTH:
-    return line_width(machine, rope, call->items->next);
+    return line_width(rope, arguments[1], arguments[2]);
   case FUNCTION_TEXT_OFFSET:
-    return offset_of(machine, rope, call->items->next);
+    return offset_of(rope, arguments[1], arguments[2], arguments[3]);
   default:
-    return slice(machine, rope, call->items->next);
+    return slice(machine, rope, arguments[1], arguments[2]);
   }
 }

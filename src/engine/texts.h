@@ -8,5 +8,5 @@
  * if it is none yet. */
 void text_edit(Machine *machine, Row *row, int64_t from, int64_t to, Str inserted);
 
-/* For FUNCTION_TEXT_LINES to FUNCTION_CODE_UNITS. `first` is the value of the first argument. */
-Value text_function(Machine *machine, const Expr *call, Value first);
+/* For FUNCTION_TEXT_LINES to FUNCTION_CODE_UNITS. */
+Value text_function(Machine *machine, Function function, const Value *arguments);

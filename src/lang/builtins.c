@@ -91,9 +91,7 @@ const Builtin builtin_marks[] = {
 };
 
 bool builtin_takes_values(Function function) {
-  return builtin_functions[function].most_arguments <= 2 &&
-         (function < FUNCTION_SCHEMA || function > FUNCTION_WELL_FORMED) &&
-         (function < FUNCTION_TEXT_LINES || function > FUNCTION_CODE_UNITS);
+  return function < FUNCTION_LOST_SINCE || function > FUNCTION_WELL_FORMED;
 }
 
 int builtin_find(const Builtin *table, Str name) {

@@ -103,7 +103,7 @@ typedef enum {
   EVENT_COUNT,
 } BuiltinEvent;
 
-enum { PARAMETERS_MAX = 12 };
+enum { PARAMETERS_MAX = 12, MARK_ARGUMENTS_MAX = 3 };
 
 /* The kinds of value that are told apart when a pack loads. */
 enum {
@@ -130,8 +130,8 @@ extern const Builtin builtin_facts[];
 extern const Builtin builtin_functions[];
 extern const Builtin builtin_marks[];
 
-/* Whether the values of at most two arguments are all that the function needs. The others look at
- * where a value came from, or take more. */
+/* Whether its arguments' values are all that the function needs. The others ask state where a
+ * value came from. */
 bool builtin_takes_values(Function function);
 
 /* The index of `name` in one of those tables, or -1. */

@@ -4,7 +4,7 @@
  * and the user's. A *program* is one pack compiled together with all that runs beside it, in these
  * steps: the parser (parse_*.c) builds the tree of syntax.h; the resolver (resolve_*.c) binds its
  * names; infer.c works out what each name can hold, which fields.c and operands.c use to find more
- * mistakes. src/compile takes it from there, as each event comes to run.
+ * mistakes. The engine takes it from there.
  *
  * A built-in pack is compiled only when it is needed. Once the user's packs are in, any thread may
  * use the catalog, and all that it returns lasts until it is freed. */

@@ -58,9 +58,6 @@ static void declare(Resolver *resolver, Decl *decl) {
     decl->is_used = decl->exchange != NULL;
     VEC_PUSH(&program->globals, decl);
     break;
-  case DECL_EVENT:
-    decl->slot = program->event_count++;
-    break;
   case DECL_DETECT:
     VEC_PUSH(&program->detects, decl->expr);
     break;
@@ -213,8 +210,6 @@ Program *program_compile(const char *name, const PackSource *packs, size_t count
   *program =
       (Program){.name = name, .local_count = 1, .field_count = FIELD_FIRST_FREE, .path_count = 1};
   program->has_probes = mode == COMPILE_WITH_PROBES;
-  program->code = ARENA_NEW(&program->arena, CodeStore);
-  pthread_mutex_init(&program->code->lock, NULL);
   parse_pack(program, &(PackSource){"", &builtin_prelude, 1, NULL}, diagnostics);
   for (size_t i = 0; i < count; i++)
     parse_pack(program, &packs[i], diagnostics);
@@ -262,8 +257,6 @@ void program_free(Program *program) {
   VEC_FREE(&program->senders);
   map_free(&program->field_names);
   map_free(&program->strings);
-  pthread_mutex_destroy(&program->code->lock);
-  arena_free(&program->code->arena);
   arena_free(&program->arena);
   free(program);
 }

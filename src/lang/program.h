@@ -1,19 +1,10 @@
-/* A compiled program, as the engine sees it. Once it is built, only its code grows. */
+/* A compiled program, as the engine sees it. It does not change once it is built. */
 #pragma once
-
-#include <pthread.h>
-#include <stdatomic.h>
 
 #include "base/vec.h"
 #include "lang/catalog.h"
 #include "lang/diagnostics.h"
 #include "lang/syntax.h"
-
-/* Holds what src/compile makes of a program while it runs. */
-typedef struct {
-  pthread_mutex_t lock;
-  Arena arena;
-} CodeStore;
 
 struct Program {
   Arena arena;
@@ -29,13 +20,10 @@ struct Program {
   uint32_t field_count; /* of slots, the engine's own included */
   uint32_t path_count;  /* slot 0 is `.` */
   Map field_names;      /* to FieldName */
-  uint32_t event_count;
   Map strings; /* those that it compares with, and its methods' names: each to itself as a Value */
-  CodeStore *code;
   VEC(Pattern *) patterns;
   SchemaFiles schema_files;
-  bool has_spliced_entries; /* as FieldName.is_spliced, of the entries of any table */
-  bool has_probes;          /* then it is run by the plain evaluator alone */
+  bool has_probes; /* then it is run by the plain evaluator alone */
   const struct Site *sites;
 };
 

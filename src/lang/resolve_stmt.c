@@ -72,15 +72,6 @@ static void resolve_rebinding(Resolver *resolver, Stmt *stmt, Local *local) {
   infer_binding(&resolver->inference, local, stmt->value);
 }
 
-static void note_spliced(Resolver *resolver, const Expr *place) {
-  if (place->kind == EXPR_GLOBAL)
-    place->decl->is_spliced = true;
-  else if (place->kind == EXPR_MEMBER)
-    place->field->is_spliced = true;
-  else
-    resolver->program->has_spliced_entries = true;
-}
-
 static void resolve_change(Resolver *resolver, Stmt *stmt) {
   bool may_rebind =
       stmt->target->kind == EXPR_NAME && (stmt->kind == STMT_ASSIGN || stmt->kind == STMT_ADD);
@@ -93,8 +84,6 @@ static void resolve_change(Resolver *resolver, Stmt *stmt) {
   unsigned kinds = stmt->kind == STMT_PUSH || stmt->kind == STMT_SPLICE ? KIND_LIST
                    : stmt->kind == STMT_EDIT                            ? KIND_OBJECT
                                                                         : 0;
-  if (stmt->kind == STMT_PUSH || stmt->kind == STMT_SPLICE)
-    note_spliced(resolver, stmt->target);
   for (Expr *value = stmt->value; value; value = value->next) {
     resolve_expr(resolver, value);
     infer_store(&resolver->inference, resolver->pack, stmt->target, value, kinds);

@@ -106,7 +106,6 @@ static void resolve_handlers(Resolver *resolver, const Decl *event) {
 }
 
 static void resolve_contents(Resolver *resolver, Decl *decl) {
-  decl->compiled = ARENA_NEW(&resolver->program->arena, Compiled);
   for (Local *parameter = decl->parameters; parameter; parameter = parameter->next) {
     resolver_declare(resolver, parameter);
     /* Code may well provide for kinds of argument that nothing passes it yet. */

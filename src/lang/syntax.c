@@ -10,12 +10,13 @@ const Type *method_shape(const Method *method, uint32_t part) {
   return !method ? NULL : part == METHOD_RESULT ? method->result : method->params;
 }
 
-Value method_attribute(const Expr *part, Value name) {
+const Value *method_attribute(const Expr *part, Value name) {
+  static const Value absent;
   const Method *method = method_named(part->decl, name);
   const Expr *attribute = method ? method->attributes : NULL;
   while (attribute && attribute->field != part->field)
     attribute = attribute->next;
-  return attribute ? attribute->left->constant : ABSENT;
+  return attribute ? &attribute->left->constant : &absent;
 }
 
 bool exchange_takes(const ExchangeSpec *exchange, From sender, bool is_reply) {

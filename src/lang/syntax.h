@@ -39,7 +39,6 @@ typedef struct {
   JsonKey key;
   uint32_t id;
   Inferred inferred;         /* of the fields with this name */
-  bool is_spliced;           /* a `push` or a `splice` changes such a field in place */
   struct FieldOwner *owners; /* see fields.h */
 } FieldName;
 
@@ -275,12 +274,6 @@ typedef struct ExchangeSpec {
   Expr *fields[REQUEST_FIELDS]; /* an EXPR_FIELD for each that the pack uses, else NULL */
 } ExchangeSpec;
 
-/* What src/compile keeps with a declaration. Unlike the rest, it changes after loading. */
-typedef struct {
-  struct Selectors *selectors;
-  _Atomic(struct Variants *) variants;
-} Compiled;
-
 /* What running something involves, with a place that shows it. */
 typedef struct {
   Span needs_check; /* it touches state or raises findings */
@@ -323,12 +316,10 @@ struct Decl {
   Decl *cycle_head;    /* of a recursive shape, the outermost one it leads back to; may be itself */
   Decl *attached;      /* an event's handlers, a rule's waivers, or a record's `extend`s */
   Decl *next_attached; /* among those */
-  Compiled *compiled;
-  uint32_t slot;     /* of a global or an event; of the field that holds a rule's deadline */
-  bool is_used;      /* a rule is raised, a global written, an event emitted */
-  bool is_spliced;   /* as FieldName.is_spliced, of a var */
-  bool is_cited;     /* as Local.is_cited, of a func's value */
-  Inferred inferred; /* of a global, or of a func's value */
+  uint32_t slot;       /* of a global; of the field that holds a rule's deadline */
+  bool is_used;        /* a rule is raised, a global written, an event emitted */
+  bool is_cited;       /* as Local.is_cited, of a func's value */
+  Inferred inferred;   /* of a global, or of a func's value */
 };
 
 typedef struct Pack {
@@ -349,7 +340,7 @@ const Method *method_named(const Decl *table, Value name);
 const Type *method_shape(const Method *method, uint32_t part);
 
 /* What an EXPR_METHOD comes to for that name. */
-Value method_attribute(const Expr *part, Value name);
+const Value *method_attribute(const Expr *part, Value name);
 
 /* Whether that side can send the exchange's replies, or else its requests. */
 bool exchange_takes(const ExchangeSpec *exchange, From sender, bool is_reply);

@@ -1,18 +1,24 @@
 """Compiled rules give the findings and the coverage of the plain evaluator."""
 import json
 import random
+import sys
 
 import pytest
 
-from harness import MAGILINT, SHARED, TRACES, run, thinned, write_jsonl
+from harness import MAGILINT, SHARED, SOURCE, TRACES, run, thinned, write_jsonl
 from random_packs import random_frames, random_pack
+
+sys.path.insert(0, str(SOURCE / "tests" / "bench"))
+from faulty import legal_lines  # noqa: E402
+from traffic import TRAFFIC  # noqa: E402
 
 # Tracing any rule runs all of them on the plain evaluator.
 PLAIN = ["--trace-rule", "trace/expectation-unmet"]
 
 
 def assert_same(*arguments):
-    command = [MAGILINT, "--no-config", "--format", "json", "--coverage", *arguments]
+    """Only what runs often is compiled, so the inputs share their code by `--together`."""
+    command = [MAGILINT, "--no-config", "--together", "--format", "json", "--coverage", *arguments]
     compiled, plain = (json.loads(run(*command, *flags).stdout) for flags in ([], PLAIN))
     assert compiled["files"]
     for file, expected in zip(compiled["files"], plain["files"]):
@@ -23,6 +29,15 @@ def assert_same(*arguments):
 
 def test_on_every_example_and_sample():
     assert_same(TRACES, *(SHARED / name for name in ["samples", "cases"] if SHARED.is_dir()))
+
+
+@pytest.mark.parametrize("name", TRAFFIC)
+def test_on_generated_conversations_with_faults(name, tmp_path):
+    records = [json.loads(line) for line in legal_lines(TRAFFIC[name], 3000)]
+    rng = random.Random(1)
+    for _ in range(30):
+        mutate(records, rng)
+    assert assert_same(write_jsonl(tmp_path / "t.jsonl", records))["files"][0]["findings"]
 
 
 def members_of(value):
@@ -72,21 +87,39 @@ def test_on_mutated_examples(folder, tmp_path):
     assert_same(tmp_path, folder)
 
 
-def test_a_pack_too_large_to_inline_or_with_too_many_variants(tmp_path):
-    calls = "".join(f"proc p{n}(x) {{ p{n + 1}(x) p{n + 1}(x) }}\n" for n in range(13))
-    guards = "".join(f'on .a == "{n}" and .b == "{n}" {{ report r "{n}" }}\n' for n in range(30))
-    (tmp_path / "p.rules").write_text(
-        f'pack p "P" detect has .a rule r note "R" var sum\n{calls}{guards}'
-        'proc p13(x) { sum += x } on .deep { p0(.deep) report r "{sum}" }')
-    frames = [{"a": str(a), "b": str(b)} for a in range(30) for b in range(30)]
-    trace = write_jsonl(tmp_path / "t.jsonl", [*frames, {"deep": 3}])
-    findings = assert_same("--rules", tmp_path / "p.rules", trace)["files"][0]["findings"]
-    assert [finding["message"] for finding in findings] == [*map(str, range(30)), str(3 << 13)]
+def check_frames(tmp_path, rules, frames):
+    """The messages of the findings."""
+    (tmp_path / "p.rules").write_text(f'pack p "P" detect true rule r note "R" var sum\n{rules}')
+    trace = write_jsonl(tmp_path / "t.jsonl", frames)
+    report = assert_same("--rules", tmp_path / "p.rules", "--protocol", "p", trace)
+    return [finding["message"] for finding in report["files"][0]["findings"]]
+
+
+def test_a_route_that_would_be_too_long(tmp_path):
+    procs = "".join(f"proc p{n}(x) {{ p{n + 1}(x) p{n + 1}(x) }}\n" for n in range(11))
+    funcs = "".join(f"func f{n}(x) = f{n + 1}(x + 1) + f{n + 1}(x + 2)\n" for n in range(11))
+    rules = procs + funcs + """
+        proc p11(x) { sum += x }
+        func f11(x) = 1
+        on .a { sum = f0(.a) p0(.a) report r "{sum}" }"""
+    frames = [{"a": a} for a in range(20)]
+    assert check_frames(tmp_path, rules, frames) == [str((a + 1) << 11) for a in range(20)]
+
+
+def test_routes_join_when_each_test_would_double_them(tmp_path):
+    tests = "".join(f"let x{n} = .[{n}] ?? 0  if x{n} > 0 {{ sum += x{n} }}\n" for n in range(12))
+    total = " + ".join(f"x{n}" for n in range(12))
+    rules = f'on frame {{ sum = 0 {tests} expect sum == {total} and sum < 60 else r "{{sum}}" }}'
+    rng = random.Random(1)
+    frames = [[rng.choice([0, n]) for n in range(12)] for _ in range(3000)]
+    records = [{"direction": "client", "frame": frame} for frame in frames]
+    assert check_frames(tmp_path, rules, records) == [
+        str(sum(frame)) for frame in frames if sum(frame) >= 60]
 
 
 @pytest.mark.parametrize("seed", thinned(range(15)))
 def test_on_random_packs(seed, tmp_path):
     rng = random.Random(seed)
     (tmp_path / "p.rules").write_text(random_pack(rng))
-    trace = write_jsonl(tmp_path / "t.jsonl", random_frames(rng))
+    trace = write_jsonl(tmp_path / "t.jsonl", list(random_frames(rng)) * 12)
     assert_same("--rules", tmp_path / "p.rules", "--protocol", "p", trace)

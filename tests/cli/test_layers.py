@@ -22,6 +22,6 @@ def test_the_table_has_every_folder_below_those_that_it_builds_on():
 
 def test_a_file_includes_only_what_its_folder_builds_on():
     assert [f"{path.relative_to(SOURCE)} includes {name}"
-            for folder in FOLDERS for path in (SOURCE / "src" / folder).glob("*.[ch]")
+            for folder in FOLDERS for path in (SOURCE / "src" / folder).rglob("*.[ch]")
             for name in re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE)
             if name.split("/")[0] not in reachable_from(folder)] == []
