@@ -1,11 +1,12 @@
 #include "base/arena.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/buf.h"
 #include "base/mem.h"
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 4096, LARGEST_ORDINARY_BLOCK = 1 << 20 };
+enum { FIRST_BLOCK = 4096, LARGEST_ORDINARY_BLOCK = 1 << 20, HUGE_PAGE = 2 << 20 };
 
 typedef struct ArenaBlock {
   struct ArenaBlock *older;
@@ -18,23 +19,26 @@ static void start_block(Arena *arena, ArenaBlock *block) {
   *arena = (Arena){block, block->bytes, block->size, arena->held + block->size};
 }
 
-void *arena_alloc(Arena *arena, size_t size) {
-  size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-  if (size > arena->room || !arena->next) {
-    size_t ordinary = MIN_OF(arena->held + FIRST_BLOCK, (size_t)LARGEST_ORDINARY_BLOCK);
-    size_t block_size = MAX_OF(size, ordinary);
-    ArenaBlock *block = mem_alloc(sizeof *block + block_size);
-    block->size = block_size;
-    start_block(arena, block);
-  }
-  void *bytes = arena->next;
-  arena->next += size;
-  arena->room -= size;
-  return bytes;
+void arena_add_block(Arena *arena, size_t size) {
+  size_t ordinary = MIN_OF(arena->held + FIRST_BLOCK, (size_t)LARGEST_ORDINARY_BLOCK);
+  size_t block_size = MAX_OF(size, ordinary);
+  ArenaBlock *block = mem_alloc(sizeof *block + block_size);
+  block->size = block_size;
+  start_block(arena, block);
 }
 
-void *arena_zeroed(Arena *arena, size_t size) {
-  return memset(arena_alloc(arena, size), 0, size);
+void arena_expect(Arena *arena, size_t size) {
+  if (size < HUGE_PAGE / 4)
+    return;
+  size_t whole = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+  ArenaBlock *block = aligned_alloc(HUGE_PAGE, whole);
+  if (!block)
+    mem_exhausted();
+#ifdef MADV_HUGEPAGE
+  (void)madvise(block, whole, MADV_HUGEPAGE);
+#endif
+  block->size = whole - sizeof *block;
+  start_block(arena, block);
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size) {

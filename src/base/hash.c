@@ -32,14 +32,22 @@ uint64_t hash_pair(uint64_t first, uint64_t second) {
   return mix(first ^ key[0], second ^ key[1]);
 }
 
+/* All of fewer than eight bytes, some of them twice, which is quicker than a loop over them. */
+static uint64_t short_word(Str bytes) {
+  const unsigned char *at = (const unsigned char *)bytes.data;
+  if (bytes.size < 4)
+    return bytes.size ? at[0] | at[bytes.size / 2] << 8 | at[bytes.size - 1] << 16 : 0;
+  uint32_t first;
+  uint32_t last;
+  memcpy(&first, at, sizeof first);
+  memcpy(&last, at + bytes.size - sizeof last, sizeof last);
+  return (uint64_t)first << 32 | last;
+}
+
 uint64_t hash_bytes(Str bytes) {
   uint64_t state = hash_pair(bytes.size, 0);
-  if (bytes.size < 8) {
-    uint64_t word = 0;
-    for (size_t i = 0; i < bytes.size; i++)
-      word = word << 8 | (unsigned char)bytes.data[i];
-    return hash_pair(word, state);
-  }
+  if (bytes.size < 8)
+    return hash_pair(short_word(bytes), state);
   const char *last_word = bytes.data + bytes.size - 8;
   const char *at = bytes.data;
   for (; last_word - at > 8; at += 16)

@@ -1,6 +1,8 @@
 #include "base/pattern.h"
 
 #include <pcre2.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
@@ -11,7 +13,8 @@
 
 struct Pattern {
   pcre2_code *code;
-  PCRE2_SPTR names; /* for each named group: its number in two bytes, then its name */
+  atomic_bool is_ready; /* see make_ready */
+  PCRE2_SPTR names;     /* for each named group: its number in two bytes, then its name */
   uint32_t name_count, name_size;
 };
 
@@ -35,8 +38,6 @@ static Pattern *compile(Str source, uint32_t options, Failure *failure, size_t *
     fail(failure, "%s", (const char *)description);
     return NULL;
   }
-  /* Where there is no JIT, the interpreter gives the same answers. */
-  (void)pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
   Pattern *pattern = MEM_NEW(Pattern);
   pattern->code = code;
   pcre2_pattern_info(code, PCRE2_INFO_NAMETABLE, (void *)&pattern->names);
@@ -81,8 +82,22 @@ void matcher_free(Matcher *matcher) {
   free(matcher);
 }
 
+/* Machine code takes several times as long to make as the pattern, and most patterns of a pack are
+ * never tried. So it is made for the first search, which any other waits for. Where there is no
+ * JIT, the interpreter gives the same answers. */
+OUT_OF_LINE static void make_ready(Pattern *pattern) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  if (!pattern->is_ready)
+    (void)pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
+  pattern->is_ready = true;
+  pthread_mutex_unlock(&lock);
+}
+
 static PatternOutcome search(const Pattern *pattern, Matcher *matcher, Str text, size_t offset,
                              uint32_t options, Str *match) {
+  if (!pattern->is_ready)
+    make_ready((Pattern *)pattern);
   PCRE2_SPTR subject = bytes_of(text);
   int result = pcre2_match(pattern->code, subject, text.size, offset, options, matcher->data,
                            matcher->context);

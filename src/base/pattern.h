@@ -4,7 +4,7 @@
 #include "base/failure.h"
 #include "base/str.h"
 
-/* Immutable once compiled, so threads may share one. */
+/* Threads may share one. */
 typedef struct Pattern Pattern;
 
 /* The working memory of a search. Each thread needs its own. */

@@ -96,7 +96,7 @@ bool builtin_takes_values(Function function) {
 
 int builtin_find(const Builtin *table, Str name) {
   for (int i = 0; table[i].name; i++)
-    if (str_is(name, table[i].name))
+    if (name.size && name.data[0] == table[i].name[0] && str_is(name, table[i].name))
       return i;
   return -1;
 }

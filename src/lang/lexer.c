@@ -3,33 +3,60 @@
 #include "base/mem.h"
 #include "base/utf8.h"
 
-static bool is_name_character(char c) {
-  return c == '_' || char_is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z');
+enum { IS_SPACE = 1, IS_IN_NAME = 2, IS_SYMBOL = 4, GOES_BEFORE_EQUALS = 8 };
+
+static const unsigned char classes[256] = {
+    ['\t' ... '\r'] = IS_SPACE,
+    [' '] = IS_SPACE,
+    ['0' ... '9'] = IS_IN_NAME,
+    ['A' ... 'Z'] = IS_IN_NAME,
+    ['a' ... 'z'] = IS_IN_NAME,
+    ['_'] = IS_IN_NAME,
+    ['!'] = GOES_BEFORE_EQUALS,
+    ['+'] = IS_SYMBOL | GOES_BEFORE_EQUALS,
+    ['-'] = IS_SYMBOL | GOES_BEFORE_EQUALS,
+    ['<' ... '>'] = IS_SYMBOL | GOES_BEFORE_EQUALS, /* < = > */
+    ['(' ... '*'] = IS_SYMBOL,                      /* ( ) * */
+    ['{' ... '~'] = IS_SYMBOL,                      /* { | } ~ */
+    ['['] = IS_SYMBOL,
+    [']'] = IS_SYMBOL,
+    ['.'] = IS_SYMBOL,
+    [','] = IS_SYMBOL,
+    [':'] = IS_SYMBOL,
+    ['?'] = IS_SYMBOL,
+    ['/'] = IS_SYMBOL,
+    ['%'] = IS_SYMBOL,
+};
+
+static bool has_class(char c, unsigned class) {
+  return classes[(unsigned char)c] & class;
 }
 
-static const char *skip_space_and_comments(const char *at, const char *end) {
-  while (at && at < end && (char_is_space(*at) || *at == '#'))
-    at = *at == '#' ? memchr(at, '\n', (size_t)(end - at)) : at + 1;
-  return at ? at : end;
+static const char *skip_class(const char *at, unsigned class) {
+  while (has_class(*at, class))
+    at++;
+  return at;
 }
 
-static size_t word_size(Str rest) {
-  bool is_number = char_is_digit(rest.data[0]);
-  size_t size = 0;
-  while (size < rest.size && (is_name_character(rest.data[size]) ||
-                              (is_number && rest.data[size] == '.' && size + 1 < rest.size &&
-                               char_is_digit(rest.data[size + 1]))))
-    size++;
-  return size;
+static const char *skip_space_and_comments(const Lexer *lexer, const char *at) {
+  while (*(at = skip_class(at, IS_SPACE)) == '#')
+    if (!(at = memchr(at, '\n', (size_t)(lexer_end(lexer) - at))))
+      return lexer_end(lexer);
+  return at;
 }
 
-static size_t symbol_size(Str rest) {
-  char first = rest.data[0];
-  char second = rest.size > 1 ? rest.data[1] : ' ';
-  if ((second == '=' && first && strchr("=!<>+-", first)) || (first == '?' && second == '?') ||
-      (first == '-' && second == '>'))
+static const char *skip_number(const char *at) {
+  while (*(at = skip_class(at, IS_IN_NAME)) == '.' && char_is_digit(at[1]))
+    at++;
+  return at;
+}
+
+/* 0 when no symbol starts there. */
+static size_t symbol_size(const char *at) {
+  if ((has_class(at[0], GOES_BEFORE_EQUALS) && at[1] == '=') || (at[0] == '?' && at[1] == '?') ||
+      (at[0] == '-' && at[1] == '>'))
     return 2;
-  return first && strchr("{}[]().,:?|~=<>+-*/%", first) ? 1 : 0;
+  return has_class(at[0], IS_SYMBOL);
 }
 
 /* The words that cannot be names, by their first letter. */
@@ -71,28 +98,34 @@ void lexer_fail(Lexer *lexer, Span span, const char *message) {
   lexer->kind = TOKEN_END;
 }
 
+OUT_OF_LINE static void fail_at_character(Lexer *lexer, const char *at) {
+  Str stray = utf8_prefix(str_between(at, lexer_end(lexer)), 1);
+  lexer->has_failed = true;
+  diagnose_error(lexer->diagnostics, (Span){lexer->file, stray}, "unexpected character '%.*s'%s",
+                 STR_ARG(stray), *at == '!' || *at == '&' ? "; write 'not' and 'and'" : "");
+}
+
 void lexer_resume(Lexer *lexer, const char *at) {
   lexer->previous_end = at;
-  Str rest = str_between(skip_space_and_comments(at, lexer_end(lexer)), lexer_end(lexer));
-  lexer->token = (Str){rest.data, 0};
+  at = skip_space_and_comments(lexer, at);
+  lexer->token = (Str){at, 0};
   lexer->kind = TOKEN_END;
-  if (rest.size == 0 || lexer->has_failed)
+  if (lexer->has_failed)
     return;
 
-  char first = rest.data[0];
-  if (is_name_character(first)) {
-    lexer->kind = char_is_digit(first) ? TOKEN_NUMBER : TOKEN_NAME;
-    lexer->token.size = word_size(rest);
-  } else if (first == '"' || first == '\'') {
+  if (char_is_digit(*at)) {
+    lexer->kind = TOKEN_NUMBER;
+    lexer->token = str_between(at, skip_number(at));
+  } else if (has_class(*at, IS_IN_NAME)) {
+    lexer->kind = TOKEN_NAME;
+    lexer->token = str_between(at, skip_class(at, IS_IN_NAME));
+  } else if (*at == '"' || *at == '\'') {
     lexer->kind = TOKEN_QUOTE;
     lexer->token.size = 1;
-  } else if ((lexer->token.size = symbol_size(rest))) {
+  } else if ((lexer->token.size = symbol_size(at))) {
     lexer->kind = TOKEN_SYMBOL;
-  } else {
-    Str stray = utf8_prefix(rest, 1);
-    lexer->has_failed = true;
-    diagnose_error(lexer->diagnostics, (Span){lexer->file, stray}, "unexpected character '%.*s'%s",
-                   STR_ARG(stray), first == '!' || first == '&' ? "; write 'not' and 'and'" : "");
+  } else if (at < lexer_end(lexer)) {
+    fail_at_character(lexer, at);
   }
 }
 
@@ -110,7 +143,7 @@ void lexer_start(Lexer *lexer, const SourceFile *file, Diagnostics *diagnostics)
 
 void lexer_widen(Lexer *lexer) {
   const char *at = lexer->token.data;
-  while (at < lexer_end(lexer) && (is_name_character(*at) || *at == '-' || *at == '/'))
+  while (has_class(*at, IS_IN_NAME) || *at == '-' || *at == '/')
     at++;
   lexer->token = str_between(lexer->token.data, at);
 }

@@ -18,46 +18,53 @@ static Space space_of(const Decl *decl) {
   }
 }
 
-static Str key_for(Buf *key, Space space, Str name) {
-  buf_add_char(key, (char)space);
-  buf_add(key, name);
-  return buf_str(key);
+/* Of all the program's declarations with one name, the one that this pack has in this space. */
+static Decl *find_among(Decl *namesakes, const Pack *pack, Space space) {
+  while (namesakes && !(namesakes->pack == pack && space_of(namesakes) == space))
+    namesakes = namesakes->namesake;
+  return namesakes;
 }
 
 void names_declare(Decl *decl, Diagnostics *diagnostics) {
-  Buf key = {0};
-  Decl **known =
-      MAP_PUT(&decl->pack->names, key_for(&key, space_of(decl), decl->name.text), Decl *);
-  buf_free(&key);
-  decl->is_used |= *known != NULL; /* nothing can use it, which is the same mistake */
-  if (*known)
+  Decl **namesakes = MAP_PUT(decl->pack->names, decl->name.text, Decl *);
+  const Decl *known = find_among(*namesakes, decl->pack, space_of(decl));
+  if (known) {
+    decl->is_used = true; /* nothing can use it, which is the same mistake */
     diagnose_error(diagnostics, decl->name, "'%.*s' is declared already, in %s",
-                   STR_ARG(decl->name.text), (*known)->name.file->name);
-  else
-    *known = decl;
+                   STR_ARG(decl->name.text), known->name.file->name);
+    return;
+  }
+  decl->namesake = *namesakes;
+  *namesakes = decl;
 }
 
 bool names_is_offered(const Decl *decl) {
   return decl->is_exported || decl->kind == DECL_RULE || !decl->pack->has_exports;
 }
 
-static Decl *find_in(const Pack *pack, Space space, Str name) {
-  Str pack_name = str_from(pack->name);
-  if (str_starts_with(name, pack_name) &&
-      str_starts_with(str_after(name, pack_name.size), STR("/")))
-    name = str_after(name, pack_name.size + 1);
-  Buf key = {0};
-  Decl **found = map_get(&pack->names, key_for(&key, space, name));
-  buf_free(&key);
-  return found ? *found : NULL;
+static Decl *namesakes_of(const Pack *pack, Str name) {
+  Decl **namesakes = map_get(pack->names, name);
+  return namesakes ? *namesakes : NULL;
+}
+
+static Decl *find_qualified_rule(const Pack *pack, Str pack_name, Str name) {
+  const Pack *owner = pack;
+  for (Pack **used = pack->uses; owner && !str_is(pack_name, owner->name);)
+    owner = *used++;
+  return find_among(namesakes_of(pack, name), owner, SPACE_RULE);
 }
 
 Decl *names_find(const Pack *pack, Space space, Str name) {
-  Decl *decl = find_in(pack, space, name);
-  if (decl)
+  const char *slash = space == SPACE_RULE ? str_find(name, STR("/")) : NULL;
+  if (slash)
+    return find_qualified_rule(pack, str_between(name.data, slash),
+                               str_between(slash + 1, name.data + name.size));
+  Decl *namesakes = namesakes_of(pack, name);
+  Decl *decl = find_among(namesakes, pack, space);
+  if (decl || !namesakes)
     return decl;
   for (Pack **used = pack->uses; *used; used++) {
-    Decl *found = find_in(*used, space, name);
+    Decl *found = find_among(namesakes, *used, space);
     if (found && names_is_offered(found))
       return found;
     decl = decl ? decl : found;

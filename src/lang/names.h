@@ -6,12 +6,12 @@
 
 /* Each kind of name has a space of its own. */
 typedef enum {
-  SPACE_RULE = 'r',
-  SPACE_VALUE = 'v',
-  SPACE_SHAPE = 's',
-  SPACE_CALLABLE = 'c',
-  SPACE_EVENT = 'e',
-  SPACE_RECORD = 'R',
+  SPACE_RULE,
+  SPACE_VALUE,
+  SPACE_SHAPE,
+  SPACE_CALLABLE,
+  SPACE_EVENT,
+  SPACE_RECORD,
 } Space;
 
 /* Enters a declaration among the names of its pack. */

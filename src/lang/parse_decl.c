@@ -6,8 +6,11 @@
 
 /* One or more strings, joined with spaces. */
 static const char *parse_prose(Parser *parser) {
+  Str first = parse_plain_string(parser);
+  if (parser->lexer.kind != TOKEN_QUOTE)
+    return first.data;
   Buf prose = {0};
-  buf_add(&prose, parse_plain_string(parser));
+  buf_add(&prose, first);
   while (parser->lexer.kind == TOKEN_QUOTE) {
     buf_add_char(&prose, ' ');
     buf_add(&prose, parse_plain_string(parser));

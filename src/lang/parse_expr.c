@@ -20,25 +20,29 @@ typedef struct {
   Precedence binding;
 } Operator;
 
-static const Operator operators[] = {
-    {"or", EXPR_OR, BINDS_OR},
-    {"and", EXPR_AND, BINDS_AND},
-    {"==", EXPR_EQUAL, BINDS_COMPARISON},
-    {"!=", EXPR_NOT_EQUAL, BINDS_COMPARISON},
-    {"<", EXPR_LESS, BINDS_COMPARISON},
-    {"<=", EXPR_LESS_EQUAL, BINDS_COMPARISON},
-    {">", EXPR_GREATER, BINDS_COMPARISON},
-    {">=", EXPR_GREATER_EQUAL, BINDS_COMPARISON},
-    {"in", EXPR_IN, BINDS_COMPARISON},
-    {"not", EXPR_IN, BINDS_COMPARISON},
-    {"~", EXPR_MATCH, BINDS_COMPARISON},
-    {"is", EXPR_IS, BINDS_COMPARISON},
-    {"??", EXPR_DEFAULT, BINDS_DEFAULT},
-    {"+", EXPR_ADD, BINDS_SUM},
-    {"-", EXPR_SUBTRACT, BINDS_SUM},
-    {"*", EXPR_MULTIPLY, BINDS_PRODUCT},
-    {"/", EXPR_DIVIDE, BINDS_PRODUCT},
-    {"%", EXPR_REMAINDER, BINDS_PRODUCT},
+/* By their first character, since one is looked for after every operand. */
+static const Operator *const operators[128] = {
+    ['o'] = (const Operator[]){{"or", EXPR_OR, BINDS_OR}, {0}},
+    ['a'] = (const Operator[]){{"and", EXPR_AND, BINDS_AND}, {0}},
+    ['='] = (const Operator[]){{"==", EXPR_EQUAL, BINDS_COMPARISON}, {0}},
+    ['!'] = (const Operator[]){{"!=", EXPR_NOT_EQUAL, BINDS_COMPARISON}, {0}},
+    ['<'] = (const Operator[]){{"<", EXPR_LESS, BINDS_COMPARISON},
+                               {"<=", EXPR_LESS_EQUAL, BINDS_COMPARISON},
+                               {0}},
+    ['>'] = (const Operator[]){{">", EXPR_GREATER, BINDS_COMPARISON},
+                               {">=", EXPR_GREATER_EQUAL, BINDS_COMPARISON},
+                               {0}},
+    ['i'] = (const Operator[]){{"in", EXPR_IN, BINDS_COMPARISON},
+                               {"is", EXPR_IS, BINDS_COMPARISON},
+                               {0}},
+    ['n'] = (const Operator[]){{"not", EXPR_IN, BINDS_COMPARISON}, {0}},
+    ['~'] = (const Operator[]){{"~", EXPR_MATCH, BINDS_COMPARISON}, {0}},
+    ['?'] = (const Operator[]){{"??", EXPR_DEFAULT, BINDS_DEFAULT}, {0}},
+    ['+'] = (const Operator[]){{"+", EXPR_ADD, BINDS_SUM}, {0}},
+    ['-'] = (const Operator[]){{"-", EXPR_SUBTRACT, BINDS_SUM}, {0}},
+    ['*'] = (const Operator[]){{"*", EXPR_MULTIPLY, BINDS_PRODUCT}, {0}},
+    ['/'] = (const Operator[]){{"/", EXPR_DIVIDE, BINDS_PRODUCT}, {0}},
+    ['%'] = (const Operator[]){{"%", EXPR_REMAINDER, BINDS_PRODUCT}, {0}},
 };
 
 static Expr *parse_binding(Parser *parser, Precedence least);
@@ -228,12 +232,12 @@ static Expr *parse_prefix(Parser *parser) {
 }
 
 static const Operator *next_operator(const Parser *parser) {
-  const Lexer *lexer = &parser->lexer;
-  if (lexer->kind == TOKEN_END || !strchr("oain=!<>~?+-*/%", lexer->token.data[0]))
+  if (parser->lexer.kind == TOKEN_END)
     return NULL;
-  for (size_t i = 0; i < COUNT_OF(operators); i++)
-    if (parser_at(parser, operators[i].token))
-      return &operators[i];
+  for (const Operator *each = operators[(unsigned char)parser->lexer.token.data[0]];
+       each && each->token; each++)
+    if (parser_at(parser, each->token))
+      return each;
   return NULL;
 }
 

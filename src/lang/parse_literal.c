@@ -27,71 +27,92 @@ static Expr *parse_number(Parser *parser) {
   return expr_constant(parser, value, parser_span_from(parser, start));
 }
 
-/* Reads plain text up to the closing quote or the brace of an expression, and returns where that
- * is. NULL after a mistake. */
-static const char *read_piece(Parser *parser, const char *at, Span quote, Buf *text) {
-  static const char letters[] = "nrt\"\\{}";
-  static const char meanings[] = "\n\r\t\"\\{}";
-  bool is_raw = quote.text.data[0] == '\'';
-  const char *unread = at;
-  for (const char *end = lexer_end(&parser->lexer); at < end && *at != '\n'; at++) {
-    bool is_last = *at == quote.text.data[0] || (*at == '{' && !is_raw);
-    if (!is_last && (*at != '\\' || is_raw || at + 1 == end))
-      continue;
-    buf_add(text, str_between(unread, at));
-    if (is_last)
+static const char escape_letters[] = "nrt\"\\{}";
+static const char escape_meanings[] = "\n\r\t\"\\{}";
+
+/* Where the plain text at `at` ends: at the closing quote or the brace of an expression. NULL after
+ * a mistake. */
+static const char *find_piece_end(Parser *parser, const char *at, Span quote) {
+  const char *stops = quote.text.data[0] == '\'' ? "'\n" : "\"{\\\n";
+  const char *end = lexer_end(&parser->lexer);
+  for (; (at += strcspn(at, stops)) < end && *at != '\n'; at++) {
+    if (*at != '\\' && *at != '\0')
       return at;
-    unread = at + 2;
-    const char *letter = memchr(letters, at[1], sizeof letters - 1);
-    if (!letter) {
-      parser_fail(parser, (Span){quote.file, {at, 2}},
+    if (*at == '\\' && at + 1 < end && !memchr(escape_letters, *++at, sizeof escape_letters - 1)) {
+      parser_fail(parser, (Span){quote.file, {at - 1, 2}},
                   "unknown escape; a 'raw string' keeps its backslashes");
       return NULL;
     }
-    buf_add_char(text, meanings[letter - letters]);
-    at++;
   }
   parser_fail(parser, quote, "this string does not end on its line");
   return NULL;
 }
 
-Expr *parse_string(Parser *parser) {
+static Str decode_piece(Parser *parser, Str piece, Span quote) {
+  if (quote.text.data[0] == '\'' || !memchr(piece.data, '\\', piece.size))
+    return arena_str(parser->arena, piece);
+  char *text = arena_zeroed(parser->arena, piece.size);
+  size_t size = 0;
+  for (size_t i = 0; i < piece.size; i++) {
+    text[size] = piece.data[i];
+    if (piece.data[i] == '\\')
+      text[size] = escape_meanings[strchr(escape_letters, piece.data[++i]) - escape_letters];
+    size++;
+  }
+  return (Str){text, size};
+}
+
+/* Takes the plain text after the token in hand, which is the opening quote or the brace that closes
+ * an expression. Returns whether an expression follows it. */
+static bool parse_piece(Parser *parser, Span quote, Str *text) {
+  const char *start = parser->lexer.token.data + 1;
+  const char *end = find_piece_end(parser, start, quote);
+  *text = end ? decode_piece(parser, str_between(start, end), quote) : STR("");
+  if (end)
+    lexer_resume(&parser->lexer, end + 1);
+  return end && *end == '{';
+}
+
+/* Takes a string, and sets `first` to its text before any expression. Returns the EXPR_TEXT of one
+ * that has expressions, else NULL. */
+static Expr *parse_pieces(Parser *parser, Str *first) {
   Span quote = lexer_span(&parser->lexer);
+  *first = STR("");
   if (parser->lexer.kind != TOKEN_QUOTE) {
     parser_wanted(parser, "a string");
-    return expr_constant(parser, value_string(STR("")), quote);
+    return NULL;
   }
+  if (!parse_piece(parser, quote, first))
+    return NULL;
   Expr *text = expr_new(parser, EXPR_TEXT, quote);
-  Expr **tail = &text->items;
-  for (const char *at = quote.text.data; at; at = parser->lexer.token.data) {
-    Buf piece = {0};
-    at = read_piece(parser, at + 1, quote, &piece);
-    *tail = expr_constant(parser, value_string(arena_str(parser->arena, buf_str(&piece))), quote);
-    tail = &(*tail)->next;
-    buf_free(&piece);
-    if (!at)
-      break;
-    lexer_resume(&parser->lexer, at + 1);
-    if (*at != '{')
-      break;
-    *tail = parse_expr(parser);
-    tail = &(*tail)->next;
+  Expr *last = text->items = expr_constant(parser, value_string(*first), quote);
+  for (bool goes_on = true; goes_on;) {
+    last = last->next = parse_expr(parser);
     if (!parser_at(parser, "}")) {
       parser_wanted(parser, "'}' (a plain brace is written \\{)");
       break;
     }
+    Str piece;
+    goes_on = parse_piece(parser, quote, &piece);
+    last = last->next = expr_constant(parser, value_string(piece), quote);
   }
-  Expr *string = text->items->next ? text : text->items;
-  string->span = parser_span_from(parser, quote);
-  return string;
+  text->span = parser_span_from(parser, quote);
+  return text;
+}
+
+Expr *parse_string(Parser *parser) {
+  Span quote = lexer_span(&parser->lexer);
+  Str plain;
+  Expr *text = parse_pieces(parser, &plain);
+  return text ? text : expr_constant(parser, value_string(plain), parser_span_from(parser, quote));
 }
 
 Str parse_plain_string(Parser *parser) {
-  const Expr *string = parse_string(parser);
-  if (string->kind == EXPR_CONSTANT)
-    return value_text(string->constant);
-  parser_fail(parser, string->span, "this string cannot hold an expression; write \\{ for a brace");
-  return STR("");
+  Str plain;
+  const Expr *text = parse_pieces(parser, &plain);
+  if (text)
+    parser_fail(parser, text->span, "this string cannot hold an expression; write \\{ for a brace");
+  return plain;
 }
 
 Expr *parse_literal(Parser *parser) {

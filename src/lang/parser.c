@@ -1,7 +1,6 @@
 #include "lang/parser.h"
 
 #include "base/limits.h"
-#include "base/mem.h"
 
 void parser_fail(Parser *parser, Span span, const char *message) {
   lexer_fail(&parser->lexer, span, message);
@@ -19,20 +18,12 @@ void parser_wanted(Parser *parser, const char *wanted) {
               arena_printf(parser->arena, "expected %s, found %s", wanted, found));
 }
 
-void parser_expect(Parser *parser, const char *token) {
-  if (!parser_accept(parser, token))
-    parser_wanted(parser, arena_printf(parser->arena, "'%s'", token));
-}
-
-bool parser_closes(Parser *parser, const char *closer) {
-  if (parser->lexer.kind != TOKEN_END)
-    return parser_accept(parser, closer);
-  parser_expect(parser, closer);
-  return true;
+void parser_wanted_token(Parser *parser, const char *token) {
+  parser_wanted(parser, arena_printf(parser->arena, "'%s'", token));
 }
 
 void parser_separator(Parser *parser, const char *closer) {
-  if (!parser_at(parser, closer) && !parser_accept(parser, ","))
+  if (!parser_accept(parser, ",") && !parser_at(parser, closer))
     parser_wanted(parser, arena_printf(parser->arena, "',' or '%s'", closer));
 }
 
@@ -46,11 +37,6 @@ Parser parser_ahead(const Parser *parser) {
 void parser_descend(Parser *parser) {
   if (++parser->depth > LIMIT_RULE_NESTING)
     parser_fail(parser, lexer_span(&parser->lexer), "this is nested too deeply");
-}
-
-Span parser_span_from(const Parser *parser, Span start) {
-  start.text = str_between(start.text.data, MAX_OF(start.text.data, parser->lexer.previous_end));
-  return start;
 }
 
 Span parse_word(Parser *parser, const char *wanted) {
@@ -81,13 +67,6 @@ From parse_from(Parser *parser) {
   return parser_accept(parser, "client")    ? FROM_CLIENT
          : parser_accept(parser, "backend") ? FROM_BACKEND
                                             : FROM_ANYONE;
-}
-
-Expr *expr_new(Parser *parser, ExprKind kind, Span span) {
-  Expr *expr = ARENA_NEW(parser->arena, Expr);
-  expr->kind = kind;
-  expr->span = span;
-  return expr;
 }
 
 Expr *expr_name(Parser *parser, Str name, Span span) {

@@ -3,6 +3,7 @@
  * that opens a declaration. */
 #pragma once
 
+#include "base/mem.h"
 #include "lang/lexer.h"
 #include "lang/syntax.h"
 
@@ -20,8 +21,8 @@ typedef struct {
 /* Most tokens that are tried differ at once, and every start of a program pays for trying them. */
 static ALWAYS_INLINE bool parser_at(const Parser *parser, const char *token) {
   const Lexer *lexer = &parser->lexer;
-  return lexer->kind != TOKEN_END && lexer->token.data[0] == token[0] &&
-         str_is(lexer->token, token);
+  return lexer->token.data[0] == token[0] && str_equal(lexer->token, str_from(token)) &&
+         lexer->kind != TOKEN_END;
 }
 
 static inline bool parser_at_keyword(const Parser *parser) {
@@ -35,10 +36,23 @@ static ALWAYS_INLINE bool parser_accept(Parser *parser, const char *token) {
   return true;
 }
 
-void parser_expect(Parser *parser, const char *token);
+/* Records "expected WANTED, found TOKEN". */
+void parser_wanted(Parser *parser, const char *wanted);
+void parser_wanted_token(Parser *parser, const char *token);
+void parser_fail(Parser *parser, Span span, const char *message);
+
+static ALWAYS_INLINE void parser_expect(Parser *parser, const char *token) {
+  if (!parser_accept(parser, token))
+    parser_wanted_token(parser, token);
+}
 
 /* For the loop over a bracketed list: accepts `closer`, and is true at the end of the file too. */
-bool parser_closes(Parser *parser, const char *closer);
+static ALWAYS_INLINE bool parser_closes(Parser *parser, const char *closer) {
+  if (parser->lexer.kind != TOKEN_END)
+    return parser_accept(parser, closer);
+  parser_wanted_token(parser, closer);
+  return true;
+}
 
 /* Between the items of such a list. A comma may trail. */
 void parser_separator(Parser *parser, const char *closer);
@@ -46,15 +60,14 @@ void parser_separator(Parser *parser, const char *closer);
 /* The parser as it will be one token on. */
 Parser parser_ahead(const Parser *parser);
 
-/* Records "expected WANTED, found TOKEN". */
-void parser_wanted(Parser *parser, const char *wanted);
-void parser_fail(Parser *parser, Span span, const char *message);
-
 /* Counts one more level of recursion. The caller takes it off `depth` again. */
 void parser_descend(Parser *parser);
 
 /* From `start` to the end of the last token taken. */
-Span parser_span_from(const Parser *parser, Span start);
+static inline Span parser_span_from(const Parser *parser, Span start) {
+  start.text = str_between(start.text.data, MAX_OF(start.text.data, parser->lexer.previous_end));
+  return start;
+}
 
 Span parse_word(Parser *parser, const char *wanted); /* any name, keywords too */
 Span parse_name(Parser *parser);                     /* no keyword */
@@ -62,7 +75,13 @@ Span parse_rule_name(Parser *parser);
 Local *parse_local(Parser *parser);
 From parse_from(Parser *parser); /* `client`, `backend`, or nothing */
 
-Expr *expr_new(Parser *parser, ExprKind kind, Span span);
+static inline Expr *expr_new(Parser *parser, ExprKind kind, Span span) {
+  Expr *expr = ARENA_NEW(parser->arena, Expr);
+  expr->kind = kind;
+  expr->span = span;
+  return expr;
+}
+
 Expr *expr_constant(Parser *parser, Value value, Span span);
 Expr *expr_name(Parser *parser, Str name, Span span);
 Local *local_new(Parser *parser, Str name);
@@ -70,8 +89,8 @@ Stmt *stmt_new(Parser *parser, StmtKind kind, Span span);
 Decl *decl_new(Parser *parser, DeclKind kind, Span name);
 
 Expr *parse_string(Parser *parser);
-Str parse_plain_string(Parser *parser);
-Expr *parse_literal(Parser *parser); /* NULL when none comes next */
+Str parse_plain_string(Parser *parser); /* followed by a NUL */
+Expr *parse_literal(Parser *parser);    /* NULL when none comes next */
 
 Expr *parse_expr(Parser *parser);
 Expr *parse_postfix(Parser *parser);

@@ -19,6 +19,7 @@ static void run_pass(Resolver *resolver, Pass pass) {
 static void parse_pack(Program *program, const PackSource *source, Diagnostics *diagnostics) {
   Pack *pack = ARENA_NEW(&program->arena, Pack);
   pack->name = source->name;
+  pack->names = &program->names;
   Pack **used = pack->uses =
       arena_zeroed(&program->arena, (program->packs.count + 1) * sizeof(Pack *));
   for (size_t i = program->packs.count; i-- > 0;)
@@ -203,12 +204,23 @@ static void resolve_all(Resolver *resolver) {
               resolver->diagnostics);
 }
 
+/* About how much memory the syntax tree will take. */
+static size_t tree_size(const PackSource *packs, size_t count) {
+  enum { BYTES_PER_SOURCE_BYTE = 10 };
+  size_t source_size = 0;
+  for (const PackSource *pack = packs; pack < packs + count; pack++)
+    for (size_t i = 0; !pack->parsed && i < pack->file_count; i++)
+      source_size += pack->files[i].text.size;
+  return source_size * BYTES_PER_SOURCE_BYTE;
+}
+
 Program *program_compile(const char *name, const PackSource *packs, size_t count, CompileMode mode,
                          Diagnostics *diagnostics) {
   size_t earlier_errors = diagnostics->errors;
   Program *program = MEM_NEW(Program);
   *program =
       (Program){.name = name, .local_count = 1, .field_count = FIELD_FIRST_FREE, .path_count = 1};
+  arena_expect(&program->arena, tree_size(packs, count));
   program->has_probes = mode == COMPILE_WITH_PROBES;
   parse_pack(program, &(PackSource){"", &builtin_prelude, 1, NULL}, diagnostics);
   for (size_t i = 0; i < count; i++)
@@ -241,11 +253,10 @@ Program *program_compile(const char *name, const PackSource *packs, size_t count
 void program_free(Program *program) {
   if (!program)
     return;
-  VEC_EACH (pack, &program->packs) {
+  VEC_EACH (pack, &program->packs)
     for (Decl *decl = (*pack)->decls; decl; decl = decl->next)
-      map_free(&decl->methods_by_name);
-    map_free(&(*pack)->names);
-  }
+      if (decl->kind == DECL_METHODS)
+        map_free(&decl->methods_by_name);
   VEC_EACH (pattern, &program->patterns)
     pattern_free(*pattern);
   VEC_FREE(&program->patterns);
@@ -255,6 +266,7 @@ void program_free(Program *program) {
   VEC_FREE(&program->globals);
   VEC_FREE(&program->detects);
   VEC_FREE(&program->senders);
+  map_free(&program->names);
   map_free(&program->field_names);
   map_free(&program->strings);
   arena_free(&program->arena);

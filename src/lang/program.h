@@ -19,6 +19,7 @@ struct Program {
   uint32_t local_count; /* slot 0 is never used */
   uint32_t field_count; /* of slots, the engine's own included */
   uint32_t path_count;  /* slot 0 is `.` */
+  Map names;            /* to the latest Decl of that name, in whichever pack */
   Map field_names;      /* to FieldName */
   Map strings; /* those that it compares with, and its methods' names: each to itself as a Value */
   VEC(Pattern *) patterns;

@@ -51,14 +51,14 @@ Decl *methods_subscripted(Resolver *resolver, const Expr *expr) {
 }
 
 static bool check_attribute(Resolver *resolver, const Decl *table, const Expr *part) {
-  Nearest nearest = {.wanted = part->name};
-  for (const Method *method = table->methods; method; method = method->next) {
-    for (const Expr *attribute = method->attributes; attribute; attribute = attribute->next) {
+  for (const Method *method = table->methods; method; method = method->next)
+    for (const Expr *attribute = method->attributes; attribute; attribute = attribute->next)
       if (attribute->field == part->field)
         return true;
+  Nearest nearest = {.wanted = part->name};
+  for (const Method *method = table->methods; method; method = method->next)
+    for (const Expr *attribute = method->attributes; attribute; attribute = attribute->next)
       nearest_offer(&nearest, attribute->name);
-    }
-  }
   diagnose_unknown(resolver->diagnostics, (Span){part->span.file, part->name}, "attribute",
                    &nearest);
   return false;

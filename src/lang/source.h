@@ -5,7 +5,7 @@
 
 typedef struct {
   const char *name;
-  Str text;
+  Str text; /* followed by a NUL, at which each of the lexer's loops stops */
 } SourceFile;
 
 typedef struct {

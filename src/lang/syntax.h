@@ -106,24 +106,28 @@ typedef enum {
 } ExprKind;
 
 struct Expr {
-  ExprKind kind;
-  uint32_t slot;  /* of a local, a global, a path or a field; or which Fact, Function or MarkKind */
-  bool in_expect; /* a comparison that an `expect` turns on, so absent proves nothing */
-  bool is_broken; /* it had a mistake, and now stands for any value */
+  ExprKind kind : 8;
+  bool in_expect;  /* a comparison that an `expect` turns on, so absent proves nothing */
+  bool is_broken;  /* it had a mistake, and now stands for any value */
   uint8_t storage; /* of a global */
+  uint32_t slot; /* of a local, a global, a path or a field; or which Fact, Function or MarkKind */
   Expr *left, *right, *third;
   Expr *items; /* arguments, elements or parts */
   Expr *next;
   union {
     Value constant;
-    Local *local;
-    Decl *decl; /* of a global, or of what is called */
-    Loop *loop;
-    Type *type;
-    Pattern *pattern;
-    const Expr *place; /* where a row is made; of a field, its row */
+    struct {
+      union {
+        Local *local;
+        Decl *decl; /* of a global, or of what is called */
+        Loop *loop;
+        Type *type;
+        Pattern *pattern;
+        const Expr *place; /* where a row is made; of a field, its row */
+      };
+      FieldName *field;
+    };
   };
-  FieldName *field;
   Str name;
   Span span;
 };
@@ -283,42 +287,43 @@ typedef struct {
 
 struct Decl {
   DeclKind kind;
-  Span name; /* of a handler, its event or its first word; of a waiver, its rule */
+  enum { UNRESOLVED, RESOLVING, RESOLVED } progress;
   Decl *next;
   struct Pack *pack;
+  Decl *namesake; /* an earlier one with this name, in any pack and any space of names */
+  Span name;      /* of a handler, its event or its first word; of a waiver, its rule */
   bool is_exported;
   bool is_broken; /* it has a mistake of syntax, so nothing but its name is known */
+  bool is_used;   /* a rule is raised, a global written, an event emitted */
+  bool is_cited;  /* as Local.is_cited, of a func's value */
+  From from;      /* of a handler */
+  Phase phase;
+  Storage storage; /* of a var or a table */
+  uint32_t slot;   /* of a global; of the field that holds a rule's deadline */
 
+  Span record_name;
+  ExchangeSpec *exchange;
+  RecordField *fields; /* of a `record` or an `extend` */
   Local *parameters;
   Expr *expr; /* the value, the condition or the guard; may be NULL */
   Stmt *body;
   Type *type;
-  Rule rule; /* of a `pack`, only the title */
-  HttpTerm http;
+  union {
+    Rule rule; /* of a `pack`, only the title */
+    HttpTerm http;
+    Str event_name; /* of a handler; empty for `frame` */
+    struct {
+      Method *methods;
+      Map methods_by_name; /* to a Method pointer */
+      Decl *method_shapes;
+    };
+  };
 
-  Str event_name; /* of a handler; empty for `frame` */
-  From from;
-  Phase phase;
-
-  Storage storage; /* of a var or a table */
-  Span record_name;
-  ExchangeSpec *exchange;
-
-  RecordField *fields; /* of a `record` or an `extend` */
-
-  Method *methods;
-  Map methods_by_name; /* to a Method pointer */
-  Decl *method_shapes;
-
-  enum { UNRESOLVED, RESOLVING, RESOLVED } progress;
   Effects effects;
   int base_depth;      /* of the resolver, when it began with this one */
   Decl *cycle_head;    /* of a recursive shape, the outermost one it leads back to; may be itself */
   Decl *attached;      /* an event's handlers, a rule's waivers, or a record's `extend`s */
   Decl *next_attached; /* among those */
-  uint32_t slot;       /* of a global; of the field that holds a rule's deadline */
-  bool is_used;        /* a rule is raised, a global written, an event emitted */
-  bool is_cited;       /* as Local.is_cited, of a func's value */
   Inferred inferred;   /* of a global, or of a func's value */
 };
 
@@ -326,7 +331,7 @@ typedef struct Pack {
   const char *name;
   const Decl *heading; /* the `pack` line */
   Decl *decls;         /* by file, then in source order */
-  Map names;           /* a letter for the kind and then the name, to a Decl pointer */
+  Map *names;          /* the program's */
   struct Pack **uses;  /* all that it sees, nearest first, ended by NULL */
   bool is_scoped;      /* its state is kept for each value of `state per` */
   bool has_exports;    /* so all its other names and fields are private */
