@@ -6,18 +6,27 @@
 #include "base/limits.h"
 #include "base/mem.h"
 
-enum { BATCH_COUNT = 8, BATCH_ITEMS = 512, STACK_SIZE = 1 << 20 };
+/* Batches are small, since each page of them costs a fault and they should stay in the cache. */
+enum { BATCH_COUNT = 8, BATCH_BYTES = 128 * 1024, STACK_SIZE = 1 << 20, CACHE_LINE = 64 };
+
+/* A batch ends once it holds this many bytes, which leaves room for a usual last item. */
+#define FULL_BATCH (BATCH_BYTES - BATCH_BYTES / 8)
 
 /* A batch that holds more bytes is waited for, so that large frames are in memory one at a time. */
 #define HEAVY_BATCH (2 * MIB)
 
+/* An item's nodes follow it in the arena. So the consumer reads a batch from its start to its end,
+ * which lets the processor fetch it from the other core's cache ahead of time. */
+typedef struct BatchEntry {
+  struct BatchEntry *next;
+  Item item;
+} BatchEntry;
+
 typedef struct {
-  Item items[BATCH_ITEMS];
-  uint32_t node_bytes[BATCH_ITEMS];
-  size_t count;
+  BatchEntry *first;
   size_t weight;     /* bytes, roughly */
   Buf text;          /* what items of this batch or earlier ones point into, or else a spare */
-  Arena arena;       /* for nodes, and whatever else had to be copied */
+  Arena arena;       /* for entries, nodes, and whatever else had to be copied */
   ReadStatus status; /* of the call after the last item */
   ReadProgress progress;
 } Batch;
@@ -30,6 +39,7 @@ struct Ahead {
 
   /* The producer's. */
   Batch *filling;
+  BatchEntry **link; /* for the next entry */
   bool is_text_borrowed;
   bool is_unwanted;
 
@@ -39,8 +49,9 @@ struct Ahead {
   bool is_stopping;
 
   /* The consumer's. */
+  char gap[CACHE_LINE]; /* or each item would move a line between the two threads */
   const Batch *reading;
-  size_t taken;
+  const BatchEntry *unread;
 };
 
 ReadProgress progress_of(const Items *items) {
@@ -52,8 +63,19 @@ ReadProgress progress_of(const Items *items) {
 static void recycle(Batch *batch) {
   if (batch->text.capacity > HEAVY_BATCH / 2)
     buf_free(&batch->text);
+  if (batch->arena.held != BATCH_BYTES) {
+    arena_free(&batch->arena);
+    arena_alloc(&batch->arena, BATCH_BYTES);
+  }
   arena_reset(&batch->arena);
-  batch->count = batch->weight = 0;
+  batch->first = NULL;
+  batch->weight = 0;
+}
+
+static void start_batch(Ahead *ahead) {
+  ahead->filling = &ahead->batches[ahead->filled % BATCH_COUNT];
+  recycle(ahead->filling);
+  ahead->link = &ahead->filling->first;
 }
 
 static void publish(Ahead *ahead, ReadStatus status) {
@@ -64,7 +86,9 @@ static void publish(Ahead *ahead, ReadStatus status) {
 
   pthread_mutex_lock(&ahead->lock);
   ahead->filled++;
-  pthread_cond_signal(&ahead->changed);
+  /* Either thread is woken only for several batches: for each one, that would cost too much. */
+  if (ahead->filled - ahead->released >= BATCH_COUNT / 2 || is_heavy || status != READ_OK)
+    pthread_cond_signal(&ahead->changed);
   while (!ahead->is_stopping && ahead->filled - ahead->released >= (is_heavy ? 1 : BATCH_COUNT))
     pthread_cond_wait(&ahead->changed, &ahead->lock);
   ahead->is_unwanted = ahead->is_stopping;
@@ -72,8 +96,7 @@ static void publish(Ahead *ahead, ReadStatus status) {
 
   if (is_heavy)
     recycle(batch);
-  ahead->filling = &ahead->batches[ahead->filled % BATCH_COUNT];
-  recycle(ahead->filling);
+  start_batch(ahead);
 }
 
 /* The window is about to reuse its text, which the current batch therefore takes, and so ends. */
@@ -109,23 +132,25 @@ static void copy_nodes(Item *item, Arena *arena) {
 static void add(Ahead *ahead, const Item *item) {
   Batch *batch = ahead->filling;
   size_t node_bytes = weight_of_nodes(item->record ? item->record : item->value);
-  batch->node_bytes[batch->count] = (uint32_t)node_bytes;
-  Item *added = &batch->items[batch->count++];
-  *added = *item;
+  BatchEntry *entry = arena_alloc(&batch->arena, sizeof *entry);
+  entry->next = NULL;
+  entry->item = *item;
+  *ahead->link = entry;
+  ahead->link = &entry->next;
   bool is_plain =
       item->kind == ITEM_FRAME && item->value_is_in_source && !item->flaw.kind && !item->map;
-  batch->weight += node_bytes;
+  batch->weight += sizeof *entry + node_bytes;
   if (!is_plain)
     batch->weight += item->source.size + item->size + weight_of_nodes(item->value);
 
   /* The last item of a heavy batch needs no copy: nothing moves until the batch is released. */
   if (batch->weight <= HEAVY_BATCH && is_plain) {
-    copy_nodes(added, &batch->arena);
+    copy_nodes(&entry->item, &batch->arena);
     ahead->is_text_borrowed = true;
   } else if (batch->weight <= HEAVY_BATCH) {
-    *added = item_copy(item, &batch->arena);
+    entry->item = item_copy(item, &batch->arena);
   }
-  if (batch->count == BATCH_ITEMS || batch->weight > HEAVY_BATCH)
+  if (batch->weight > FULL_BATCH)
     publish(ahead, READ_OK);
 }
 
@@ -155,7 +180,7 @@ static void discard(Ahead *ahead) {
 Ahead *ahead_start(Items *items) {
   Ahead *ahead = MEM_NEW(Ahead);
   ahead->items = items;
-  ahead->filling = ahead->batches;
+  start_batch(ahead);
   pthread_mutex_init(&ahead->lock, NULL);
   pthread_cond_init(&ahead->changed, NULL);
   Window *window = &records_container(items->records)->window;
@@ -176,38 +201,17 @@ Ahead *ahead_start(Items *items) {
 static void take_next_batch(Ahead *ahead) {
   pthread_mutex_lock(&ahead->lock);
   ahead->released += ahead->reading != NULL;
-  /* Waking the producer for each batch would cost more than it gains. */
   if (ahead->filled - ahead->released <= BATCH_COUNT / 2)
     pthread_cond_signal(&ahead->changed);
   while (ahead->filled == ahead->released)
     pthread_cond_wait(&ahead->changed, &ahead->lock);
   ahead->reading = &ahead->batches[ahead->released % BATCH_COUNT];
   pthread_mutex_unlock(&ahead->lock);
-  ahead->taken = 0;
-}
-
-/* GCC drops a call that does nothing but prefetch, so these two must be inlined. */
-static ALWAYS_INLINE void prefetch(const void *start, size_t size) {
-  enum { CACHE_LINE = 64, MOST = 32 * CACHE_LINE };
-  for (size_t offset = 0; offset < MIN_OF(size, (size_t)MOST); offset += CACHE_LINE)
-    __builtin_prefetch((const char *)start + offset);
-}
-
-/* What the other thread wrote lies in the cache of another core, and waiting for it line by line
- * would cost as much as running the rules. An item must have arrived before its parts are known. */
-static ALWAYS_INLINE void prefetch_after(const Batch *batch, size_t taken) {
-  enum { PARTS_AHEAD = 1, ITEM_AHEAD = 4 };
-  if (taken + ITEM_AHEAD < batch->count)
-    prefetch(&batch->items[taken + ITEM_AHEAD], sizeof(Item));
-  if (taken + PARTS_AHEAD >= batch->count)
-    return;
-  const Item *item = &batch->items[taken + PARTS_AHEAD];
-  prefetch(item->source.data, item->source.size);
-  prefetch(item->record ? item->record : item->value, batch->node_bytes[taken + PARTS_AHEAD]);
+  ahead->unread = ahead->reading->first;
 }
 
 ReadStatus ahead_next(Ahead *ahead, Item *item, ReadProgress *progress, Failure *failure) {
-  while (!ahead->reading || ahead->taken == ahead->reading->count) {
+  while (!ahead->unread) {
     if (ahead->reading && ahead->reading->status != READ_OK) {
       if (ahead->failure.message)
         fail(failure, "%s", ahead->failure.message);
@@ -216,8 +220,8 @@ ReadStatus ahead_next(Ahead *ahead, Item *item, ReadProgress *progress, Failure 
     take_next_batch(ahead);
     *progress = ahead->reading->progress;
   }
-  *item = ahead->reading->items[ahead->taken++];
-  prefetch_after(ahead->reading, ahead->taken);
+  *item = ahead->unread->item;
+  ahead->unread = ahead->unread->next;
   return READ_OK;
 }
 

@@ -7,7 +7,7 @@
 #include "read/ahead.h"
 
 /* Below this much text, a thread costs more than it saves. */
-#define READ_AHEAD_AFTER MIB
+#define READ_AHEAD_AFTER (MIB / 4)
 
 struct Reader {
   Items items;
