@@ -34,9 +34,12 @@ AC_SEARCH_LIBS([floor], [m])
 AC_CHECK_HEADERS([sys/prctl.h sys/random.h])
 AC_CHECK_FUNCS([getentropy renameat2])
 
+# Besides the warnings: on x86, GCC would clear each item and record with `rep stos`, which takes
+# several times as long to start as memset takes to finish.
 CHECK_CFLAGS=
 for flag in -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
-    -Wwrite-strings -Wvla -Wundef -Wpointer-arith -Wno-missing-field-initializers; do
+    -Wwrite-strings -Wvla -Wundef -Wpointer-arith -Wno-missing-field-initializers \
+    -mstringop-strategy=libcall; do
   saved_CFLAGS=$CFLAGS
   CFLAGS="$CFLAGS -Werror $flag"
   AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int probe;]])], [CHECK_CFLAGS="$CHECK_CFLAGS $flag"])

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "json/escape.h"
-
 static Str decoded(Str raw, bool is_escaped, Arena *arena) {
   if (!is_escaped)
     return raw;
@@ -17,13 +15,6 @@ Str json_decoded_key(const JsonNode *member, Arena *arena) {
 
 Str json_decoded(const JsonNode *string, Arena *arena) {
   return decoded(json_raw_string(string), string->flags & NODE_ESCAPED, arena);
-}
-
-bool json_is_text(const JsonNode *node, Str text) {
-  if (!json_is(node, NODE_STRING))
-    return false;
-  Str raw = json_raw_string(node);
-  return node->flags & NODE_ESCAPED ? json_unescapes_to(raw, text) : str_equal(raw, text);
 }
 
 const JsonNode *json_find_among_odd_keys(const JsonNode *object, Str name) {

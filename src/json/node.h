@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/buf.h"
+#include "json/escape.h"
 
 /* NODE_, since jansson has the names JSON_NULL and so on. */
 typedef enum {
@@ -94,7 +95,12 @@ Str json_decoded_key(const JsonNode *member, Arena *arena);
 Str json_decoded(const JsonNode *string, Arena *arena);
 
 /* Whether `node` is a string that decodes to `text`. `node` may be NULL. */
-bool json_is_text(const JsonNode *node, Str text);
+static ALWAYS_INLINE bool json_is_text(const JsonNode *node, Str text) {
+  if (!json_is(node, NODE_STRING))
+    return false;
+  Str raw = json_raw_string(node);
+  return node->flags & NODE_ESCAPED ? json_unescapes_to(raw, text) : str_equal(raw, text);
+}
 
 __attribute__((cold)) const JsonNode *json_find_among_odd_keys(const JsonNode *object, Str name);
 
@@ -135,20 +141,33 @@ static inline bool json_is_count(const JsonNode *node) {
          node->text[0] != '-';
 }
 
-static inline uint64_t json_digits(Str digits) {
-  uint64_t value = 0;
-  size_t i = 0;
+/* The value of four to eight digits. */
+static inline uint64_t json_few_digits(const char *digits, size_t count) {
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-  /* Each step joins neighbours: two digits, then four, then eight. */
-  for (; digits.size - i >= sizeof(uint64_t); i += sizeof(uint64_t)) {
-    uint64_t word = word_at(digits.data + i);
-    word = (word & 0x0F0F0F0F0F0F0F0F) * (10 << 8 | 1) >> 8;
-    word = (word & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
-    value = value * 100000000 + ((word & 0x0000FFFF0000FFFF) * (10000ULL << 32 | 1) >> 32);
-  }
+  uint32_t first;
+  uint32_t last;
+  memcpy(&first, digits, sizeof first);
+  memcpy(&last, digits + count - sizeof last, sizeof last);
+  /* All of them, after leading zeros. Each step then joins neighbours: two, four and eight. */
+  uint64_t word = (uint64_t)first << (64 - 8 * count) | (uint64_t)last << 32;
+  word = (word & 0x0F0F0F0F0F0F0F0F) * (10 << 8 | 1) >> 8;
+  word = (word & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
+  return (word & 0x0000FFFF0000FFFF) * (10000ULL << 32 | 1) >> 32;
+#else
+  uint64_t value = 0;
+  for (size_t i = 0; i < count; i++)
+    value = value * 10 + ((unsigned char)digits[i] - (uint64_t)'0');
+  return value;
 #endif
-  for (; i < digits.size; i++)
+}
+
+static inline uint64_t json_digits(Str digits) {
+  size_t done = digits.size % 8;
+  uint64_t value = done >= 4 ? json_few_digits(digits.data, done) : 0;
+  for (size_t i = 0; done < 4 && i < done; i++)
     value = value * 10 + ((unsigned char)digits.data[i] - (uint64_t)'0');
+  for (; done < digits.size; done += 8)
+    value = value * 100000000 + json_few_digits(digits.data + done, 8);
   return value;
 }
 

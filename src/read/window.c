@@ -16,7 +16,7 @@ void window_close(Window *window) {
   buf_free(&window->text);
 }
 
-static void count_columns(Window *window) {
+void window_count_columns(Window *window) {
   if (window->counted == window->at)
     return;
   Str passed = {window->text.data + window->counted, window->at - window->counted};
@@ -26,7 +26,7 @@ static void count_columns(Window *window) {
 }
 
 static void drop_passed(Window *window) {
-  count_columns(window);
+  window_count_columns(window);
   if (window->drop_text)
     window->drop_text(window->drop_context, &window->text, window->at);
   else
@@ -74,7 +74,8 @@ static bool may_go_on(const Window *window, ScanStatus status, const JsonDoc *do
 }
 
 /* Brackets may never balance in broken text, so each fourfold growth gets a proper scan. */
-static ScanStatus scan_growing(Window *window, size_t offset, size_t most, JsonDoc *doc) {
+static OUT_OF_LINE ScanStatus scan_growing(Window *window, size_t offset, size_t most,
+                                           JsonDoc *doc) {
   Extent extent = {0};
   for (;;) {
     size_t scanned = window_rest(window, offset).size;
@@ -83,7 +84,7 @@ static ScanStatus scan_growing(Window *window, size_t offset, size_t most, JsonD
     do {
       has_more = window_rest(window, offset).size < most && window_grow(window);
       text = window_rest(window, offset);
-    } while (has_more && extent_follow(&extent, text) == EXTENT_OPEN && text.size / 4 < scanned);
+    } while (has_more && text.size / 4 < scanned && extent_follow(&extent, text) == EXTENT_OPEN);
     ScanStatus status = json_scan_first(doc, text);
     if (!has_more || !may_go_on(window, status, doc))
       return status;
@@ -119,19 +120,15 @@ void window_pass_value(Window *window, const JsonDoc *doc) {
 int window_pass_space(Window *window) {
   for (;;) {
     int c = window_peek(window, 0);
-    if (is_json_space(c)) {
-      window_pass(window, 1);
+    if (c == '\n') {
+      start_line(window, ++window->at, 1);
+    } else if (is_json_space(c)) {
+      window->at++;
     } else if (c == (unsigned char)UTF8_BOM[0] && window_has(window, 0, STR(UTF8_BOM))) {
-      count_columns(window); /* editors give the mark no column */
+      window_count_columns(window); /* editors give the mark no column */
       window->at = window->counted = window->at + strlen(UTF8_BOM);
     } else {
       return c;
     }
   }
-}
-
-Location window_location(Window *window, size_t offset) {
-  count_columns(window);
-  return offset ? location_after(window->position, (Str){window_rest(window, 0).data, offset})
-                : window->position;
 }

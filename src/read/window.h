@@ -60,4 +60,12 @@ void window_pass_value(Window *window, const JsonDoc *doc);
 /* Passes white space and byte order marks, and returns the byte that follows, or WINDOW_END. */
 int window_pass_space(Window *window);
 
-Location window_location(Window *window, size_t offset);
+/* Brings `position` up to the start of the view. */
+void window_count_columns(Window *window);
+
+static inline Location window_location(Window *window, size_t offset) {
+  if (window->counted != window->at)
+    window_count_columns(window);
+  return offset ? location_after(window->position, (Str){window_rest(window, 0).data, offset})
+                : window->position;
+}

@@ -35,7 +35,7 @@ static const JsonNode **slot_for(Members *members, Str key) {
   return NULL;
 }
 
-static bool is_minor_member(Str key) {
+static OUT_OF_LINE bool is_minor_member(Str key) {
   static const char *const names[] = {"expect", "us", "code", "signal", "form", "cause", "detail"};
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (str_is(key, names[i]))
@@ -43,23 +43,22 @@ static bool is_minor_member(Str key) {
   return false;
 }
 
-static Members members_of(const JsonNode *node) {
-  Members members = {0};
+static void find_members(const JsonNode *node, Members *members) {
+  *members = (Members){0};
   if (node->type != NODE_OBJECT)
-    return members;
+    return;
   JSON_EACH (member, node) {
     char decoded[64];
     Str key = json_raw_key(member);
     if (member->flags & NODE_KEY_ESCAPED && key.size <= sizeof decoded)
       key = (Str){decoded, json_unescape(key, decoded)};
-    const JsonNode **slot = slot_for(&members, key);
+    const JsonNode **slot = slot_for(members, key);
     if (slot)
       *slot = member;
     else
-      members.strangers += !is_minor_member(key);
+      members->strangers += !is_minor_member(key);
   }
-  members.strangers += members.child != NULL;
-  return members;
+  members->strangers += members->child != NULL;
 }
 
 static Side side_of(const JsonNode *direction) {
@@ -93,7 +92,8 @@ static int64_t time_of(const JsonNode *t) {
 }
 
 bool record_is_likely(const JsonNode *node) {
-  Members members = members_of(node);
+  Members members;
+  find_members(node, &members);
   if (json_is(members.magitap, NODE_NUMBER) || (members.magitap && json_member(node, "started")))
     return true;
   if (members.direction && json_is(members.frame, NODE_OBJECT))
@@ -106,7 +106,8 @@ bool record_is_likely(const JsonNode *node) {
 bool record_is_certain(const JsonNode *node) {
   if (node->count > 6 || !json_member(node, "direction"))
     return false;
-  Members members = members_of(node);
+  Members members;
+  find_members(node, &members);
   return side_of(members.direction) && members.frame && members.strangers == 0;
 }
 
@@ -205,7 +206,8 @@ static void parse_connection(Record *record, const Members *members) {
 }
 
 const JsonNode *record_parse(Record *record, Buf *scratch) {
-  Members members = members_of(record->node);
+  Members members;
+  find_members(record->node, &members);
   record->side = side_of(members.direction);
   record->time = time_of(members.t);
   parse_connection(record, &members);
