@@ -5,7 +5,9 @@
 #include "engine/indexes.h"
 #include "engine/schemas.h"
 
-static Fit core_fit(Machine *machine, const Type *core, Value value);
+/* Each kind of core has a function. They are out of line so that choosing one is a mere jump. */
+static Fit object_fit(Machine *machine, const Type *type, const JsonNode *object);
+static ALWAYS_INLINE Fit core_fit(Machine *machine, const Type *core, Value value);
 
 static ALWAYS_INLINE unsigned bit_of(Value value) {
   static const uint8_t by_kind[] = {
@@ -19,12 +21,18 @@ static ALWAYS_INLINE unsigned bit_of(Value value) {
                                        : by_kind[value.kind];
 }
 
+/* For a value of a kind that the type tolerates. It may still fit the core strictly. */
+OUT_OF_LINE static Fit tolerated_fit(Machine *machine, const Type *core, Value value) {
+  return core && core_fit(machine, core, value) == FIT_STRICT ? FIT_STRICT : FIT_TOLERATED;
+}
+
 Fit shape_fit(Machine *machine, const Type *type, Value value) {
   unsigned bit = bit_of(value);
   if (type->sure_bits & bit)
     return FIT_STRICT;
-  Fit fit = type->core ? core_fit(machine, type->core, value) : FIT_NONE;
-  return fit == FIT_NONE && type->tolerated_bits & bit ? FIT_TOLERATED : fit;
+  if (type->tolerated_bits & bit)
+    return tolerated_fit(machine, type->core, value);
+  return type->core ? core_fit(machine, type->core, value) : FIT_NONE;
 }
 
 bool shape_goes_by_kind(const Type *type, Value value) {
@@ -36,13 +44,16 @@ static ALWAYS_INLINE bool part_fits(Machine *machine, const Type *type, const Js
                                     Fit *fit) {
   if (shape_is_sure_of(type, part))
     return true;
-  Fit own = shape_fit(machine, type, machine_value_of(machine, part));
+  Fit own = part->type == NODE_OBJECT && type->is_plain_object
+                ? object_fit(machine, type->core, part)
+                : shape_fit(machine, type, machine_value_of(machine, part));
   *fit = MIN_OF(*fit, own);
   return own != FIT_NONE;
 }
 
 /* For a member that the object's type does not list. */
-static bool other_member_fits(Machine *machine, const Type *type, const JsonNode *node, Fit *fit) {
+static ALWAYS_INLINE bool other_member_fits(Machine *machine, const Type *type,
+                                            const JsonNode *node, Fit *fit) {
   return type->inner ? part_fits(machine, type->inner, node, fit) : !type->is_closed;
 }
 
@@ -68,7 +79,7 @@ OUT_OF_LINE static Fit searched_object_fit(Machine *machine, const Type *type,
 }
 
 /* Goes by the object's members, since a type may list many more than a message has. */
-static Fit object_fit(Machine *machine, const Type *type, const JsonNode *object) {
+OUT_OF_LINE static Fit object_fit(Machine *machine, const Type *type, const JsonNode *object) {
   if (object->flags & NODE_ODD_KEYS || object->count > UNINDEXED_MAX)
     return searched_object_fit(machine, type, object);
   if (!machine_spend(machine, object->count))
@@ -92,7 +103,7 @@ static Fit object_fit(Machine *machine, const Type *type, const JsonNode *object
   return missing ? FIT_NONE : fit;
 }
 
-static Fit array_fit(Machine *machine, const Type *element, Value array) {
+OUT_OF_LINE static Fit array_fit(Machine *machine, const Type *element, Value array) {
   if (!value_is_sequence(array) || !machine_spend(machine, value_count(array)))
     return FIT_NONE;
   Fit fit = FIT_STRICT;
@@ -124,9 +135,11 @@ static Value tag_of(Machine *machine, const Type *type, Value value) {
              : value;
 }
 
-static Fit union_fit(Machine *machine, const Type *type, Value value) {
+OUT_OF_LINE static Fit union_fit(Machine *machine, const Type *type, Value value) {
+  if (type->index->small_integers & type_small_integer_bit(value))
+    return FIT_STRICT;
   Fit fit = FIT_NONE;
-  Value tag = type->index ? tag_of(machine, type, value) : ABSENT;
+  Value tag = tag_of(machine, type, value);
   if (tag.kind == VALUE_STRING) {
     const TypeMember *entry = type_bucket(type->index, json_key_hash(value_text(tag)));
     for (; entry && machine_spend(machine, 1); entry = entry->next_in_bucket)
@@ -165,14 +178,14 @@ static bool holds_for(Machine *machine, const TypeCondition *condition, Value va
   return holds;
 }
 
-static Fit conditional_fit(Machine *machine, const Type *type, Value value) {
+OUT_OF_LINE static Fit conditional_fit(Machine *machine, const Type *type, Value value) {
   Fit fit = shape_fit(machine, type->inner, value);
   return fit != FIT_NONE && holds_for(machine, type->condition, value) ? fit : FIT_NONE;
 }
 
 /* Each turn of a cycle goes deeper into the value, and may take as much of the C stack as the whole
  * shape is deep. */
-static Fit recurring_fit(Machine *machine, const Type *name, Value value) {
+OUT_OF_LINE static Fit recurring_fit(Machine *machine, const Type *name, Value value) {
   int depth = name->recurs_to->effects.depth;
   machine->shape_depth += depth;
   if (machine->shape_depth > LIMIT_SHAPE_NESTING && !machine->limit)
@@ -182,16 +195,20 @@ static Fit recurring_fit(Machine *machine, const Type *name, Value value) {
   return fit;
 }
 
-static Fit strict_if(bool matches) {
-  return matches ? FIT_STRICT : FIT_NONE;
+OUT_OF_LINE static Fit literal_fit(Machine *machine, const Type *type, Value value) {
+  return values_equal(machine, value, *type->literal) ? FIT_STRICT : FIT_NONE;
 }
 
-static Fit core_fit(Machine *machine, const Type *core, Value value) {
+OUT_OF_LINE static Fit schema_fit(Machine *machine, const Type *type, Value value) {
+  return schemas_shape_matches(machine, type->schema->shape, value) ? FIT_STRICT : FIT_NONE;
+}
+
+static ALWAYS_INLINE Fit core_fit(Machine *machine, const Type *core, Value value) {
   switch (core->kind) {
   case TYPE_OBJECT:
     return value_is_json_object(value) ? object_fit(machine, core, value.node) : FIT_NONE;
   case TYPE_LITERAL:
-    return strict_if(values_equal(machine, value, *core->literal));
+    return literal_fit(machine, core, value);
   case TYPE_ARRAY:
     return array_fit(machine, core->inner, value);
   case TYPE_UNION:
@@ -201,7 +218,7 @@ static Fit core_fit(Machine *machine, const Type *core, Value value) {
   case TYPE_NAMED:
     return recurring_fit(machine, core, value);
   case TYPE_SCHEMA:
-    return strict_if(schemas_shape_matches(machine, core->schema->shape, value));
+    return schema_fit(machine, core, value);
   default:
     return FIT_NONE;
   }

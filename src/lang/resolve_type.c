@@ -47,7 +47,7 @@ static void resolve_named(Resolver *resolver, Type *type) {
   Decl *shape = resolver_look_up(resolver, SPACE_SHAPE, type->span.text, type->span);
   if (shape && link_shape(resolver, type, shape) && !shape->is_broken) {
     type->inner = shape->type;
-    type->reads_context = head_of(shape)->type->reads_context || shape->type->reads_context;
+    type->reads_context = head_of(shape)->type->reads_context;
     return;
   }
   /* After a mistake it stays a basic type that nothing matches. */

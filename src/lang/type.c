@@ -89,9 +89,12 @@ static void index_alternatives(Type *type, Arena *arena) {
     }
   }
   /* The list runs backwards, so each bucket has its alternatives in the order of the pack. */
-  TypeIndex *index = count ? index_new(count, arena) : NULL;
+  TypeIndex *index = index_new(count, arena);
   for (TypeMember *entry = entries; entry; entry = entry->next)
     index_add(index, entry);
+  for (const Type *alternative = type->inner; alternative; alternative = alternative->next)
+    if (alternative->kind == TYPE_LITERAL && !alternative->is_tolerated)
+      index->small_integers |= type_small_integer_bit(*alternative->literal);
   type->index = index;
 }
 
@@ -196,21 +199,20 @@ static void summarize_literal(Type *type) {
 
 void type_summarize(Type *type, Arena *arena) {
   type->core = type->kind == TYPE_BASIC ? NULL : type;
-  if (type->kind == TYPE_NAMED && type->recurs_to)
-    return;
-  if (type->kind == TYPE_NAMED) {
-    take_in(type, type->inner, false);
-    type->core = type->inner->core;
-    return;
-  }
   for (const Type *inner = type->inner; inner; inner = inner->next)
     type->reads_context |= inner->reads_context;
-  if (type->kind == TYPE_LITERAL)
+  if (type->kind == TYPE_NAMED && !type->recurs_to) {
+    take_in(type, type->inner, false);
+    type->core = type->inner->core;
+  } else if (type->kind == TYPE_LITERAL) {
     summarize_literal(type);
-  else if (type->kind == TYPE_OBJECT)
+  } else if (type->kind == TYPE_OBJECT) {
     summarize_object(type, arena);
-  else if (type->kind == TYPE_UNION)
+  } else if (type->kind == TYPE_UNION) {
     summarize_union(type, arena);
-  else if (type->kind == TYPE_WHERE)
+  } else if (type->kind == TYPE_WHERE) {
     summarize_condition(type);
+  }
+  type->is_plain_object =
+      type->core && type->core->kind == TYPE_OBJECT && !(type->tolerated_bits & 1 << NODE_OBJECT);
 }

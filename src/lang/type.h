@@ -49,7 +49,8 @@ typedef struct TypeMember {
  * its alternatives. A key may be there more than once. */
 typedef struct {
   uint32_t mask;
-  uint32_t required_count;
+  uint32_t required_count; /* of an object's members */
+  uint64_t small_integers; /* that a union lists: see type_small_integer_bit */
   const TypeMember *buckets[];
 } TypeIndex;
 
@@ -76,16 +77,17 @@ struct Type {
   uint8_t sure_bits;      /* values of these kinds match strictly, with no closer look */
   uint8_t tolerated_bits; /* and these are at least tolerated */
   uint8_t sure_digits;    /* any number written as up to so many digits matches strictly */
-  bool is_closed;
-  bool is_tolerated; /* of an alternative */
-  bool is_indexed;   /* of an alternative: it matches nothing that its union's index rules out */
+  bool is_closed : 1;
+  bool is_plain_object : 1; /* the core is an object type, and alone decides on an object */
+  bool is_tolerated : 1;    /* of an alternative */
+  bool is_indexed : 1; /* of an alternative: it matches nothing that its union's index rules out */
   /* Matching may read more than the value: state, a fact or a local. It is complete for the type
    * after an `is` or in a `methods` table, but not for those within a recursive shape. */
-  bool reads_context;
+  bool reads_context : 1;
   const Type *core; /* NULL when the bits say all */
   Type *inner;
   Type *next;
-  const TypeIndex *index; /* of an object; of a union, if it has strings to go by */
+  const TypeIndex *index; /* of an object, and of a union that is its own core */
   union {
     TypeMember *members;
     const JsonKey *tag; /* of a union: the member that tells its objects apart, or NULL */
@@ -127,6 +129,11 @@ static inline const TypeMember *type_member(const Type *type, Str name) {
 /* Starts the entries that may have a key with this hash. */
 static inline const TypeMember *type_bucket(const TypeIndex *index, uint16_t hash) {
   return index->buckets[hash & index->mask];
+}
+
+/* Enumerations often have numbers for names. 0 unless the value is an integer from 0 to 63. */
+static inline uint64_t type_small_integer_bit(Value value) {
+  return value.kind == VALUE_INTEGER && (uint64_t)value.integer < 64 ? 1ULL << value.integer : 0;
 }
 
 /* Fills in the bits, the core, the index and `reads_context` of a type whose parts have them. */
