@@ -112,7 +112,7 @@ Verdict eval_condition(Machine *machine, const Expr *expr) {
     return !value_is_absent(eval(machine, expr->left));
   case EXPR_IS: {
     const Type *type = shape_tested(machine, expr);
-    return !type || shape_matches(machine, type, eval(machine, expr->left), expr->slot);
+    return !type || shape_fit(machine, type, eval(machine, expr->left)) >= expr->slot;
   }
   case EXPR_EQUAL ... EXPR_MATCH:
     return test_comparison(machine, expr);

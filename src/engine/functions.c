@@ -12,6 +12,7 @@
 #include "engine/lists.h"
 #include "engine/location.h"
 #include "engine/schemas.h"
+#include "engine/shape_unlisted.h"
 #include "engine/texts.h"
 #include "engine/wording.h"
 #include "json/scan.h"
@@ -315,6 +316,8 @@ Value function_call(Machine *machine, const Expr *call) {
   Function function = call->slot;
   if (function == FUNCTION_LOST_SINCE)
     return lost_since(machine, call->items, eval(machine, call->items));
+  if (function == FUNCTION_UNLISTED)
+    return shape_unlisted(machine, call->items);
   if (!builtin_takes_values(function))
     return schemas_call(machine, call);
   Value arguments[PARAMETERS_MAX];

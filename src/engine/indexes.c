@@ -71,7 +71,6 @@ static void drop(Indexes *indexes) {
 }
 
 void indexes_forget(Machine *machine) {
-  machine->last_match.node = NULL;
   if (machine->frame_indexes.by_node.count)
     drop(&machine->frame_indexes);
   if (machine->state.has_dropped_large_json) {

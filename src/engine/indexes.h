@@ -23,7 +23,7 @@ const JsonNode *indexes_element(Machine *machine, const JsonNode *array, size_t 
 /* The text of a string that has escapes. A long one is decoded only once for an item. */
 Str indexes_decoded(Machine *machine, const JsonNode *string);
 
-/* Call before each item: drops what is known of containers that may be gone. */
+/* Call before each item: drops the indexes of containers that may be gone. */
 void indexes_forget(Machine *machine);
 
 void indexes_free(Machine *machine);

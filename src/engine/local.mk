@@ -47,6 +47,7 @@ libmagi_a_SOURCES += \
   src/engine/secret_events.c src/engine/secret_events.h \
   src/engine/shape.c src/engine/shape.h \
   src/engine/shape_mismatch.c src/engine/shape_mismatch.h \
+  src/engine/shape_unlisted.c src/engine/shape_unlisted.h \
   src/engine/shape_words.c src/engine/shape_words.h \
   src/engine/state.c src/engine/state.h \
   src/engine/stderr_tail.c src/engine/stderr_tail.h \

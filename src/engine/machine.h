@@ -35,13 +35,6 @@ typedef struct {
   Arena arena;
 } Indexes;
 
-/* How a container of the current frame fitted a type: see shape.h. */
-typedef struct {
-  const Type *type;
-  const JsonNode *node;
-  Fit fit;
-} LastMatch;
-
 /* Reading this much text counts as one step of work. */
 enum { BYTES_PER_STEP = 64 };
 
@@ -71,7 +64,6 @@ typedef struct Machine {
   Locator locator;
   Subject subject;
   Indexes frame_indexes, stored_indexes;
-  LastMatch last_match;
   int64_t steps_left; /* of the work that the item in hand may take */
   int shape_depth;    /* how much of LIMIT_SHAPE_NESTING is in use */
   Arena scratch;      /* emptied for each item */

@@ -21,15 +21,16 @@ static ALWAYS_INLINE unsigned bit_of(Value value) {
                                        : by_kind[value.kind];
 }
 
-/* For a value of a kind that the type tolerates. It may still fit the core strictly. */
+/* For a value of a kind that the type tolerates. It may still fit the core better. */
 OUT_OF_LINE static Fit tolerated_fit(Machine *machine, const Type *core, Value value) {
-  return core && core_fit(machine, core, value) == FIT_STRICT ? FIT_STRICT : FIT_TOLERATED;
+  Fit fit = core ? core_fit(machine, core, value) : FIT_NONE;
+  return MAX_OF(fit, FIT_TOLERATED);
 }
 
 Fit shape_fit(Machine *machine, const Type *type, Value value) {
   unsigned bit = bit_of(value);
   if (type->sure_bits & bit)
-    return FIT_STRICT;
+    return FIT_FULL;
   if (type->tolerated_bits & bit)
     return tolerated_fit(machine, type->core, value);
   return type->core ? core_fit(machine, type->core, value) : FIT_NONE;
@@ -39,10 +40,19 @@ bool shape_goes_by_kind(const Type *type, Value value) {
   return !type->core || type->sure_bits & bit_of(value);
 }
 
+/* Whether the node fits in full, as far as that shows without decoding it. */
+static ALWAYS_INLINE bool is_sure_of(const Type *type, const JsonNode *node) {
+  if (type->sure_bits >> node->type & 1)
+    return true;
+  return node->type == NODE_NUMBER && !(node->flags & NODE_FRACTION) &&
+         (type->sure_bits & TYPE_BIT_INTEGER ||
+          (node->size <= type->sure_digits && node->text[0] != '-'));
+}
+
 /* Lowers `*fit`, that of a container, to the fit of one of its parts. False when none is left. */
 static ALWAYS_INLINE bool part_fits(Machine *machine, const Type *type, const JsonNode *part,
                                     Fit *fit) {
-  if (shape_is_sure_of(type, part))
+  if (is_sure_of(type, part))
     return true;
   Fit own = part->type == NODE_OBJECT && type->is_plain_object
                 ? object_fit(machine, type->core, part)
@@ -54,14 +64,17 @@ static ALWAYS_INLINE bool part_fits(Machine *machine, const Type *type, const Js
 /* For a member that the object's type does not list. */
 static ALWAYS_INLINE bool other_member_fits(Machine *machine, const Type *type,
                                             const JsonNode *node, Fit *fit) {
-  return type->inner ? part_fits(machine, type->inner, node, fit) : !type->is_closed;
+  if (type->inner)
+    return part_fits(machine, type->inner, node, fit);
+  *fit = MIN_OF(*fit, FIT_STRICT);
+  return !type->is_closed;
 }
 
 /* Goes by the type's members: for an object that is large, or whose keys are escaped or repeated.
  */
 OUT_OF_LINE static Fit searched_object_fit(Machine *machine, const Type *type,
                                            const JsonNode *object) {
-  Fit fit = FIT_STRICT;
+  Fit fit = FIT_FULL;
   for (const TypeMember *member = type->members; member; member = member->next) {
     const JsonNode *node = indexes_member(machine, object, &member->key);
     if (!machine_spend(machine, 1) ||
@@ -69,7 +82,7 @@ OUT_OF_LINE static Fit searched_object_fit(Machine *machine, const Type *type,
       return FIT_NONE;
   }
   if (!type->is_closed && !type->inner)
-    return fit;
+    return MIN_OF(fit, FIT_STRICT);
   JSON_EACH (node, object)
     if (!machine_spend(machine, 1) ||
         (!type_member(type, json_decoded_key(node, &machine->scratch)) &&
@@ -84,7 +97,7 @@ OUT_OF_LINE static Fit object_fit(Machine *machine, const Type *type, const Json
     return searched_object_fit(machine, type, object);
   if (!machine_spend(machine, object->count))
     return FIT_NONE;
-  Fit fit = FIT_STRICT;
+  Fit fit = FIT_FULL;
   uint32_t missing = type->index->required_count;
   JSON_EACH (node, object) {
     bool is_listed = false;
@@ -106,7 +119,7 @@ OUT_OF_LINE static Fit object_fit(Machine *machine, const Type *type, const Json
 OUT_OF_LINE static Fit array_fit(Machine *machine, const Type *element, Value array) {
   if (!value_is_sequence(array) || !machine_spend(machine, value_count(array)))
     return FIT_NONE;
-  Fit fit = FIT_STRICT;
+  Fit fit = FIT_FULL;
   if (array.kind == VALUE_JSON) {
     JSON_EACH (item, array.node)
       if (!part_fits(machine, element, item, &fit))
@@ -120,12 +133,12 @@ OUT_OF_LINE static Fit array_fit(Machine *machine, const Type *element, Value ar
   return fit;
 }
 
-/* Raises `*fit`, that of a union, to the fit of an alternative. True when it can get no better. The
+/* Raises `*fit`, that of a union, to the fit of an alternative. True once that is strict. The
  * bits of the alternatives are the union's too, and have been tried. */
 static bool settles_union(Machine *machine, const Type *alternative, Value value, Fit *fit) {
   Fit own = alternative->core ? core_fit(machine, alternative->core, value) : FIT_NONE;
   *fit = MAX_OF(*fit, alternative->is_tolerated ? MIN_OF(own, FIT_TOLERATED) : own);
-  return *fit == FIT_STRICT;
+  return *fit >= FIT_STRICT;
 }
 
 /* What to look up in a union's index: a string itself, or the tag of an object. */
@@ -137,7 +150,7 @@ static Value tag_of(Machine *machine, const Type *type, Value value) {
 
 OUT_OF_LINE static Fit union_fit(Machine *machine, const Type *type, Value value) {
   if (type->index->small_integers & type_small_integer_bit(value))
-    return FIT_STRICT;
+    return FIT_FULL;
   Fit fit = FIT_NONE;
   Value tag = tag_of(machine, type, value);
   if (tag.kind == VALUE_STRING) {
@@ -196,11 +209,11 @@ OUT_OF_LINE static Fit recurring_fit(Machine *machine, const Type *name, Value v
 }
 
 OUT_OF_LINE static Fit literal_fit(Machine *machine, const Type *type, Value value) {
-  return values_equal(machine, value, *type->literal) ? FIT_STRICT : FIT_NONE;
+  return values_equal(machine, value, *type->literal) ? FIT_FULL : FIT_NONE;
 }
 
 OUT_OF_LINE static Fit schema_fit(Machine *machine, const Type *type, Value value) {
-  return schemas_shape_matches(machine, type->schema->shape, value) ? FIT_STRICT : FIT_NONE;
+  return schemas_shape_matches(machine, type->schema->shape, value) ? FIT_FULL : FIT_NONE;
 }
 
 static ALWAYS_INLINE Fit core_fit(Machine *machine, const Type *core, Value value) {
@@ -222,15 +235,6 @@ static ALWAYS_INLINE Fit core_fit(Machine *machine, const Type *core, Value valu
   default:
     return FIT_NONE;
   }
-}
-
-bool shape_matches(Machine *machine, const Type *type, Value value, Fit least) {
-  if (value.kind != VALUE_JSON || !value.origin || !type->core || type->reads_context)
-    return shape_fit(machine, type, value) >= least;
-  LastMatch *last = &machine->last_match;
-  if (last->node != value.node || last->type != type)
-    *last = (LastMatch){type, value.node, shape_fit(machine, type, value)};
-  return last->fit >= least;
 }
 
 const Type *shape_of_method(const Expr *part, Value name, Value tested) {

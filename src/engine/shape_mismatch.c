@@ -116,7 +116,9 @@ static const TypeMember *unknown_tag(FailedTest test, const Type *alternatives, 
   const TypeMember *member = likely ? type_members(likely) : NULL;
   for (; member; member = member->next) {
     Value value = member_value(test, object, member);
-    if (!value_is_absent(value) && !member->is_optional && is_enumeration(member->type))
+    bool is_tag = is_enumeration(member->type) ||
+                  (alternatives->tag && str_equal(alternatives->tag->name, member->key.name));
+    if (is_tag && !value_is_absent(value) && !member->is_optional)
       return some_alternative_takes(test, alternatives, member->key.name, value) ? NULL : member;
   }
   return NULL;

@@ -48,6 +48,7 @@ const Builtin builtin_functions[] = {
     [FUNCTION_TIMESTAMP] = {"timestamp", 1, 1, KIND_NUMBER, {KIND_STRING}},
     [FUNCTION_FRAMES_LOST] = {"frames_lost", 1, 1, KIND_NUMBER, {KIND_STRING}, .needs_check = true},
     [FUNCTION_LOST_SINCE] = {"lost_since", 2, 3, KIND_BOOLEAN, {0, KIND_STRING}, true},
+    [FUNCTION_UNLISTED] = {"unlisted", 2, 2, KIND_LIST},
     [FUNCTION_SCHEMA] =
         {"schema", 1, 2, KIND_OBJECT, {KIND_OBJECT | KIND_BOOLEAN, KIND_STRING}, true},
     [FUNCTION_CONFORMS] = {"conforms", 2, 2, KIND_BOOLEAN, {0, KIND_OBJECT | KIND_BOOLEAN}, true},

@@ -50,6 +50,7 @@ typedef enum {
   FUNCTION_TIMESTAMP,
   FUNCTION_FRAMES_LOST,
   FUNCTION_LOST_SINCE,
+  FUNCTION_UNLISTED, /* its two arguments become one EXPR_IS when the pack loads */
   FUNCTION_SCHEMA,
   FUNCTION_CONFORMS,
   FUNCTION_WELL_FORMED,

@@ -139,6 +139,8 @@ static bool resolve_function(Resolver *resolver, Expr *call, Function function) 
     become_constant(call, methods_select(resolver, call));
     return !value_is_absent(call->constant);
   }
+  if (function == FUNCTION_UNLISTED)
+    return resolve_unlisted(resolver, call);
   if (!resolve_builtin_call(resolver, call, builtin_functions))
     return false;
   if (function == FUNCTION_LOST_SINCE || function == FUNCTION_SCHEMA ||

@@ -137,6 +137,26 @@ void resolve_shape(Resolver *resolver, Decl *shape) {
   *shape->type = (Type){.kind = TYPE_BASIC, .span = shape->type->span};
 }
 
+bool resolve_unlisted(Resolver *resolver, Expr *call) {
+  Expr *shape = call->items ? call->items->next : NULL;
+  if (!shape || shape->next || (shape->kind != EXPR_NAME && shape->kind != EXPR_MEMBER)) {
+    diagnose_error(resolver->diagnostics, call->span,
+                   "this takes a value, and then the name of a shape, or the params or result in a "
+                   "'methods' table");
+    return false;
+  }
+  Arena *arena = &resolver->program->arena;
+  Expr test = {.kind = EXPR_IS, .slot = FIT_TOLERATED, .left = call->items, .span = call->span};
+  if (shape->kind == EXPR_NAME)
+    test.type = arena_copy(arena, &(Type){TYPE_NAMED, .span = shape->span}, sizeof(Type));
+  else
+    test.right = shape;
+  test.left->next = NULL;
+  call->items = arena_copy(arena, &test, sizeof test);
+  resolve_expr(resolver, call->items);
+  return !call->items->is_broken;
+}
+
 void assume_shapes(Resolver *resolver, const Expr *condition) {
   if (condition && condition->kind == EXPR_AND) {
     assume_shapes(resolver, condition->left);

@@ -92,6 +92,9 @@ bool resolve_builtin_call(Resolver *resolver, Expr *call, const Builtin *table);
 
 /* In resolve_type.c. */
 
+/* Resolves `unlisted(x, SHAPE)`, whose arguments become the one test `x is SHAPE`. */
+bool resolve_unlisted(Resolver *resolver, Expr *call);
+
 /* Takes the shape tests among the `and`s of a resolved condition as met, from here on. */
 void assume_shapes(Resolver *resolver, const Expr *condition);
 

@@ -15,12 +15,13 @@ typedef struct Decl Decl;
 typedef struct Expr Expr;
 typedef struct Type Type;
 
-/* How well a value matches a type. A container fits as its worst part does, and a union as its best
- * alternative does. */
+/* How well a value matches a type. A container fits as its worst part does, and a union as the
+ * first strict alternative that is found, or else its best. */
 typedef enum {
   FIT_NONE,
   FIT_TOLERATED, /* only by way of a `tolerated` alternative */
   FIT_STRICT,
+  FIT_FULL, /* strictly, and it is known to have no member that the type does not list */
 } Fit;
 
 /* A set of kinds has a bit for each NodeType, and this one for integers. */
@@ -74,9 +75,9 @@ typedef struct {
 
 struct Type {
   TypeKind kind : 8;
-  uint8_t sure_bits;      /* values of these kinds match strictly, with no closer look */
+  uint8_t sure_bits;      /* values of these kinds fit in full, with no closer look */
   uint8_t tolerated_bits; /* and these are at least tolerated */
-  uint8_t sure_digits;    /* any number written as up to so many digits matches strictly */
+  uint8_t sure_digits;    /* any number written as up to so many digits fits in full */
   bool is_closed : 1;
   bool is_plain_object : 1; /* the core is an object type, and alone decides on an object */
   bool is_tolerated : 1;    /* of an alternative */

@@ -45,7 +45,8 @@ class PackWriter:
         return "any_kind(%s)" % self.choose(
             ["E", "P", "P", "E ?? E", "E + E", "if C then E else E", "[ E , E ]", "C", "len( E )",
              "E ~[ E ]", "M[ E ].cost", "max( E , E )", '"{ E }b"', "frame_number",
-             "lost_since( E , client )", f"first i in E : {inner}", *calls], names, depth)
+             "unlisted( E , M[ E ].params )", "lost_since( E , client )",
+             f"first i in E : {inner}", *calls], names, depth)
 
     def condition(self, names, depth):
         tests = ["E", "has E", "E == E", "E != E", "E < E", "E >= E", "E in E", 'E == "a"',

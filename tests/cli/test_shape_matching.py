@@ -31,6 +31,13 @@ def test_a_tolerated_alternative_fails_only_the_strict_test_and_is_never_offered
         ("error", "job.queue must be a string, not 1")]
 
 
+def test_a_wrong_tag_is_told_every_value_that_an_open_union_takes(tmp_path):
+    rules = """shape Part = { kind: "text" } | { kind: string where . ~ '^_' as "a custom name" }
+        on frame { expect . is Part else r }"""
+    assert said(tmp_path, rules, {"kind": 7}) == [
+        ("error", 'kind must be "text" or a custom name, not 7')]
+
+
 def test_the_two_words_can_still_name_shapes(tmp_path):
     rules = """shape strictly = null | tolerated
         shape tolerated = string
@@ -63,6 +70,24 @@ def test_a_tag_decides_at_once_wherever_it_stands(tmp_path, first):
     for depth in range(61):
         term = {"of": term, "op": "+*"[depth % 2]}
     assert said(tmp_path, rules, {"a": term}) == [("error", "bad")]
+
+
+def test_unlisted_members_are_found_by_the_alternative_that_matched(tmp_path):
+    rules = """shape Part = { kind: "text", text: string } | { kind: "map", *: { x?: any } }
+          | tolerated { kind: string, *: any }
+        shape Job { parts: [Part], data?: object }
+        methods JOBS { client note "job" (Job) }
+        on frame {
+          for name in unlisted(.a, Job) ?? ["no job"] { report r "{name}" at name }
+          expect unlisted(.a, Job) == unlisted(.a, JOBS["job"].params) else r
+        }"""
+    parts = [{"kind": "text", "text": "", "é": {"deeper": 1}}, {"kind": "new", "free": 1},
+             {"kind": "map", "text": {"x": {"free": 1}, "y": 1}}]
+    jobs = [{"parts": parts, "data": {"free": 1}, "text": 1},
+            {"parts": [{"kind": "text", "text": ""}]}, {"z": 1}]
+    found = findings(tmp_path, rules, *({"a": job} for job in jobs * 30))   # so that it is compiled
+    assert [(each["message"], each.get("pointer")) for each in found] == 30 * [
+        ("é", "/a/parts/0/é"), ("y", "/a/parts/2/text/y"), ("text", "/a/text"), ("no job", "")]
 
 
 def is_integer(value):

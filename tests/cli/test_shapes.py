@@ -92,14 +92,23 @@ def test_a_union_of_arrays_is_explained_by_the_likelier_element(tmp_path):
         ("error", "result[0].targetSelectionRange is missing")]
 
 
+def acp_update(update):
+    return [client(id=0, method="initialize", params={"protocolVersion": 1}),
+            backend(id=0, result={"protocolVersion": 1}),
+            client(id=1, method="session/new", params={"cwd": "/a", "mcpServers": []}),
+            backend(id=1, result={"sessionId": "s"}),
+            backend(method="session/update", params={"sessionId": "s", "update": update})]
+
+
 def test_a_custom_acp_member_is_found_at_any_depth_but_not_in_free_data(tmp_path):
     content = [{"type": "content", "content": {"type": "text", "text": "a", "colour": 1}}]
     update = {"sessionUpdate": "tool_call", "toolCallId": "t", "title": "t", "content": content,
               "rawInput": {"free": 1}, "_meta": {"free": 1}}
-    assert found(tmp_path, [
-        client(id=0, method="initialize", params={"protocolVersion": 1}),
-        backend(id=0, result={"protocolVersion": 1}),
-        client(id=1, method="session/new", params={"cwd": "/a", "mcpServers": []}),
-        backend(id=1, result={"sessionId": "s"}),
-        backend(method="session/update", params={"sessionId": "s", "update": update}),
-    ]) == [("warning", "the custom member colour is outside _meta")]
+    assert found(tmp_path, acp_update(update)) == [
+        ("warning", "the custom member colour is outside _meta")]
+
+
+def test_an_acp_option_of_an_unknown_type_has_members_of_its_own(tmp_path):
+    slider = {"type": "slider", "id": "a", "name": "A", "step": 1}
+    update = {"sessionUpdate": "config_option_update", "configOptions": [slider]}
+    assert found(tmp_path, acp_update(update)) == []

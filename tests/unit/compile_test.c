@@ -71,6 +71,8 @@ static const char *const mistakes[][2] = {
     {"func f(x) = g(x) func g(x) = f(x)", "'f' leads back to itself"},
     {"event e on frame { emit e } on e { emit e }", "'e' leads back to itself"},
     {"shape S { a: tolerated null }", "only an alternative is tolerated"},
+    {"on unlisted(., \"S\") { }", "this takes a value, and then the name of a shape"},
+    {"on unlisted(., S) { }", "unknown type 'S'"},
     {"shape S = S | null", "'S' leads back to itself"},
     {"shape S = { a: T } | T shape T = S", "'S' leads back to itself"},
     {"shape S { a: any where record is S }", "'S' leads back to itself"},

@@ -27,7 +27,7 @@ class Protocol:
     file: str
     revisions: list[str]   # the first has the plain names of its shapes
     table_file: str        # the hand-written file whose `methods` table is filled in
-    lists_members: bool = False
+    lists_members: bool = False   # the pack looks for members that its shapes do not list
 
 
 PROTOCOLS = [
@@ -81,7 +81,7 @@ def generate(protocol: Protocol, overlay: Json, schemas: Path, pack: Path) -> No
                   list_text("SCHEMA_MEMBERS", member_names(revisions))]
     apply_overlay(overlay, revisions)
 
-    shapes = Shapes()
+    shapes = Shapes(protocol.lists_members)
     for revision in revisions:
         for name in overlay.get("also", {}).get(revision.name, []):
             shapes.use(name, revision)

@@ -30,7 +30,7 @@ def type_text(type_: Type) -> str:
             return f"[{type_text(element)}]"
         case Object(members, others):
             parts = [*map(member_text, members), *([f"*: {type_text(others)}"] if others else [])]
-            return f"{{ {', '.join(map(glued, parts))} }}"
+            return f"{{ {', '.join(map(glued, parts))}{GLUE}}}"
         case Union(alternatives):
             return f" |{GLUE}".join(map(alternative_text, alternatives))
         case Where(inner, condition, words):

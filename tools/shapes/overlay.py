@@ -20,6 +20,14 @@ def tag_of(type_: Type) -> Member | None:
     return next((member for member in members if isinstance(member.type, Literal)), None)
 
 
+def freed(type_: Type) -> Type:
+    """The same type, in which each object says that it may have any other members."""
+    type_ = map_parts(type_, freed)
+    if isinstance(type_, Object) and type_.members and not type_.others:
+        return replace(type_, others=ANY)
+    return type_
+
+
 class Departure:
     """One entry, as it applies to one revision."""
 
@@ -32,7 +40,7 @@ class Departure:
         tagged = {one: tag for one in alternatives_of(type_) if (tag := tag_of(one))}
         values = [tag.type.value for tag in tagged.values() if isinstance(tag.type, Literal)]
         other_tag = replace(next(iter(tagged.values())), type=Where(STRING, none_of(values), ""))
-        self.revision.definitions[self.entry["open"]] = Object((other_tag,))
+        self.revision.definitions[self.entry["open"]] = Object((other_tag,), ANY)
         return union([*tagged, Name(self.entry["open"])])
 
     def change(self, type_: Type) -> Type:
@@ -41,6 +49,8 @@ class Departure:
             type_ = named(self.entry["type"], self.revision)
         if "allow" in self.entry:
             type_ = union([type_, named(self.entry["allow"], self.revision)])
+        if "free" in self.entry:
+            type_ = freed(type_)
         if "open" in self.entry:
             type_ = self.opened(type_)
         if "tolerate" in self.entry:
@@ -51,8 +61,7 @@ class Departure:
         members = [replace(member, type=self.change(member.type),
                            required=self.entry.get("required", member.required))
                    if wanted(member) else member for member in owner.members]
-        return replace(owner, members=tuple(member for member in members
-                                            if member.required or member.type != ANY))
+        return replace(owner, members=tuple(members))
 
     def follow(self, type_: Type, path: list[str]) -> Type:
         """Changes what lies at the end of the path. A path does not lead through a name."""

@@ -20,14 +20,20 @@ def objects_in(type_: Type, revision: Revision) -> list[Object]:
         case Intersection(parts):
             ways = itertools.product(*(objects_in(part, revision) for part in parts))
             return [Object(tuple({member.name: member for part in way
-                                  for member in part.members}.values())) for way in ways]
+                                  for member in part.members}.values()),
+                           next((part.others for part in way if part.others), None))
+                    for way in ways]
     raise ValueError(f"cannot merge {type_} with an object")
+
+
+def without_free_members(type_: Object) -> Object:
+    return Object(tuple(one for one in type_.members if one.required or one.type != ANY),
+                  None if type_.others == ANY else type_.others)
 
 
 def in_reading_order(members: tuple[Member, ...]) -> tuple[Member, ...]:
     """A tag comes first, so that a union's other objects fail at once; then what is required."""
-    kept = [member for member in members if member.required or member.type != ANY]
-    return tuple(sorted(kept, key=lambda member: (
+    return tuple(sorted(members, key=lambda member: (
         not isinstance(member.type, Literal), not member.required, member.name == "_meta")))
 
 
@@ -51,7 +57,8 @@ class Shapes:
     """The shapes that the methods need. A revision shares each that an earlier-added one has in the
     same form; otherwise its own has the revision after its name."""
 
-    def __init__(self) -> None:
+    def __init__(self, lists_members: bool) -> None:
+        self.lists_members = lists_members              # also those that any value will do for
         self.types: dict[str, Type] = {}
         self.forms: dict[str, dict[Type, str]] = {}     # by the name in the schema
         self.uses: dict[tuple[str, str], Type] = {}     # by revision and the name in the schema
@@ -78,8 +85,8 @@ class Shapes:
             type_ = union(objects_in(type_, revision))
         type_ = map_parts(type_, lambda part: self.simplified(part, revision))
         if isinstance(type_, Object):
-            type_ = Object(in_reading_order(type_.members),
-                           None if type_.others == ANY else type_.others)
+            type_ = type_ if self.lists_members else without_free_members(type_)
+            type_ = replace(type_, members=in_reading_order(type_.members))
         plain: dict[Type, Type] = {Object(): Text("object"), Array(ANY): Text("array")}
         return plain.get(type_) or with_tags_joined(alternatives_of(type_))
 

@@ -73,25 +73,40 @@ static Verdict compile_comparison(Route *route, const Expr *expr) {
   return verdict != VERDICT_UNKNOWN || expr->in_expect ? verdict : expr->kind == EXPR_NOT_EQUAL;
 }
 
+/* The type of an EXPR_IS on this route, or NULL: see shape_tested. */
+static const Type *type_tested(Route *route, const Expr *test, Operand value) {
+  if (test->type)
+    return test->type;
+  Operand name = operand_identify(route, compile_value(route, test->right->left));
+  return shape_of_method(test->right, name.is_constant ? *name.value : ABSENT,
+                         (Value){.kind = value.kind == VALUE_ABSENT ? VALUE_ABSENT : VALUE_NULL});
+}
+
+static Fit compile_fit(Route *route, const Type *type, Operand value) {
+  OpSpec spec = {op_fit, .data.type = type, .in = {&value}};
+  spec.area = area_of_inputs(&spec);
+  return (Fit)route_outcome(route, spec);
+}
+
 static Verdict compile_shape_test(Route *route, const Expr *test) {
-  const Type *type = test->type;
   Operand value = compile_value(route, test->left);
-  if (!type) {
-    Operand name = operand_identify(route, compile_value(route, test->right->left));
-    type = shape_of_method(test->right, name.is_constant ? *name.value : ABSENT,
-                           (Value){.kind = value.kind == VALUE_ABSENT ? VALUE_ABSENT : VALUE_NULL});
-  }
+  const Type *type = type_tested(route, test, value);
   if (!type || value.kind == VALUE_ABSENT)
     return !type;
   if (value.items)
     value = operand_whole(route, value);
   if (shape_goes_by_kind(type, *value.value))
     return shape_fit(route->machine, type, *value.value) >= test->slot;
-  if (type->reads_context)
-    return by_plain_evaluator(route, test);
-  OpSpec spec = {op_fit, .data.type = type, .in = {&value}};
-  spec.area = area_of_inputs(&spec);
-  return route_outcome(route, spec) >= test->slot;
+  return type->reads_context ? by_plain_evaluator(route, test)
+                             : compile_fit(route, type, value) >= test->slot;
+}
+
+bool compile_fits_in_full(Route *route, const Expr *test) {
+  Operand value = compile_value(route, test->left);
+  const Type *type = type_tested(route, test, value);
+  return type && !type->reads_context &&
+         (value.kind == OUTCOME_OBJECT || value.kind == OUTCOME_ARRAY) &&
+         compile_fit(route, type, value) == FIT_FULL;
 }
 
 /* `decisive` is the verdict that settles it from either side. */

@@ -141,6 +141,9 @@ static Operand compile_function(Route *route, const Expr *call) {
   if (function == FUNCTION_LOST_SINCE &&
       route_test(route, (OpSpec){op_has_losses, AREA_INDIRECT}) == VERDICT_NO)
     return operand_boolean(false);
+  static const Value empty_list = {.kind = VALUE_LIST};
+  if (function == FUNCTION_UNLISTED && compile_fits_in_full(route, call->items))
+    return operand_constant(&empty_list);
   if (!builtin_takes_values(function) || count_items(call) > OP_INPUTS)
     return by_plain_evaluator(route, call);
 

@@ -209,6 +209,9 @@ Operand compile_fact(Route *route, Fact fact);
 Operand compile_entry(Route *route, Operand base, Operand index);
 Operand compile_arithmetic(Route *route, ExprKind operation, Operand a, Operand b);
 
+/* Whether the value of an EXPR_IS is a container that is known to have no unlisted members. */
+bool compile_fits_in_full(Route *route, const Expr *test);
+
 /* The content of a value that is about to be tested against the constant `other`. */
 Operand compile_tested(Route *route, Operand value, Operand other);
 
