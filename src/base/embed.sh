@@ -8,16 +8,17 @@ shift
 echo '#include "base/embedded.h"'
 number=0
 for file; do
-  echo "static const unsigned char file${number}[] = {"
-  od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
-  echo '0};'
+  # A string of octal escapes compiles many times faster than a list of numbers.
+  echo "static const char file${number}[] ="
+  od -An -v -to1 "$file" | tr -s ' ' '\134' | sed 's/\\$//; s/.*/"&"/'
+  echo '"";'
   number=$((number + 1))
 done
 
 echo 'const EmbeddedFile embedded_files[] = {'
 number=0
 for file; do
-  echo "{\"${file#"$root"/}\", {(const char *)file$number, sizeof file$number - 1}},"
+  echo "{\"${file#"$root"/}\", {file$number, sizeof file$number - 1}},"
   number=$((number + 1))
 done
 echo '{0}};'

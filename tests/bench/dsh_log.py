@@ -1,8 +1,9 @@
 """Legal deepseek-harness sessions, as logs and as a trace of the SDK's stdio protocol."""
 
-import json
 import random
 from typing import BinaryIO, NamedTuple
+
+from text import compact
 
 WORDS = ["the", "test", "fails", "because", "buffer", "is", "never", "flushed", "so", "we", "read",
          "config.json", "first,", "then", "patch", "it.\n", '"quoted"', "naïve", "→", "42"]
@@ -11,10 +12,6 @@ STARTED = 1_790_000_000_000
 SESSION = b"session-0b9c1f6e-52d3-4a77-9e08-c41d7a3b65f2"
 
 Place = dict[str, object]  # the turn and the step
-
-
-def compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
 class Block(NamedTuple):
@@ -26,8 +23,9 @@ class Block(NamedTuple):
 def make_block(rng: random.Random, kind: str, index: int) -> Block:
     pieces = [" " + " ".join(rng.choices(WORDS, k=rng.randint(1, 4)))
               for _ in range(rng.randint(20, 200))]
-    deltas = [{"type": f"{kind}-delta", "index": index, "text": piece} for piece in pieces]
-    return Block({"type": kind, "text": "".join(pieces)}, [compact(d).encode() for d in deltas])
+    deltas = [f'{{"type":"{kind}-delta","index":{index},"text":{compact(piece)}}}'.encode()
+              for piece in pieces]
+    return Block({"type": kind, "text": "".join(pieces)}, deltas)
 
 
 def make_call(rng: random.Random, index: int, call_id: str) -> Block:

@@ -62,5 +62,6 @@ def rules_of(report, notes=False):
 
 
 def write_jsonl(path, values):
-    path.write_text("".join(json.dumps(v, separators=(",", ":")) + "\n" for v in values))
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    path.write_text("".join(encode(value) + "\n" for value in values))
     return path

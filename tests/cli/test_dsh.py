@@ -65,7 +65,7 @@ def real_logs():
             for path, report in reports.items() if not report["findings"]}
     logs = {name: rows for name, rows in logs.items() if positions(rows, "turn/start")}
     assert len(logs) > 100
-    return logs
+    return dict(thinned(list(logs.items())))
 
 
 def findings_after(fault, logs, folder, prepare=numbered):

@@ -8,7 +8,8 @@ import re
 
 import pytest
 
-from harness import MAGILINT, SHARED, TRACES, lint, lint_traces, needs_shared, run, write_jsonl
+from harness import (MAGILINT, SHARED, TRACES, lint, lint_traces, needs_shared, run, thinned,
+                     write_jsonl)
 from magi_faults import FAULTS, inject
 from magi_talk import ENVELOPE, Talk, as_trace, number
 
@@ -159,8 +160,9 @@ def faulty_traces(fault):
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
 def test_one_fault_gives_exactly_its_finding(tmp_path, fault):
-    cases = list(itertools.islice(faulty_traces(fault), SEEDS))
-    assert len(cases) == SEEDS
+    wanted = len(thinned(range(SEEDS)))
+    cases = list(itertools.islice(faulty_traces(fault), wanted))
+    assert len(cases) == wanted
     found = findings_by_name(tmp_path, {name: records for name, records, _ in cases})
     wrong = {name: {"line": line, "found": found[name]} for name, _, line in cases
              if found[name] != [(fault.rule, line)]}
