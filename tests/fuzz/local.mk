@@ -4,11 +4,12 @@
 EXTRA_DIST += tests/fuzz
 
 FUZZ_CC = clang
+FUZZ_CFLAGS = -O1 -g1
 FUZZ_SECONDS = 5
 FUZZ_SEED = 1
 
 fuzz_targets = scanner framer reader packs rules schema
-fuzz_flags = $(DEFS) -I. $(AM_CPPFLAGS) -std=c11 -pthread -O1 -g1 -DVISITS_BEFORE_COMPILING=1 \
+fuzz_flags = $(DEFS) -I. $(AM_CPPFLAGS) -std=c11 -pthread $(FUZZ_CFLAGS) -DVISITS_BEFORE_COMPILING=1 \
   -fsanitize=address,undefined -fno-sanitize-recover=all
 fuzz_sources = $(filter src/base/% src/json/% src/wire/% src/secrets/% src/write/% src/read/% \
   src/log/% src/schema/% src/lang/% src/engine/%,\

@@ -10,6 +10,16 @@ add_streams() {
   done
 }
 
+# libFuzzer tries every input that it is given before it mutates any. With all the examples, a short
+# run would end there, so it gets every twentieth.
+add_examples() {
+  if [ "$seconds" -lt 60 ]; then step=20; else step=1; fi
+  find "$source/traces" -type f | sort | awk "NR % $step == $seed % $step" | while read -r trace; do
+    name=${trace#"$source/traces/"}
+    cp "$trace" "$corpus/${name%%/*}-${name##*/}"
+  done
+}
+
 # add_pack NAME TRACE FILE...
 add_pack() {
   name=$1 trace=$2
@@ -33,8 +43,8 @@ case $target in
   framer) add_streams && set -- ;;
   rules) add_packs && set -- ;;
   schema) set -- -max_len=4096 "$source/tests/fuzz/schemas" ;;
-  *) set -- -max_len=16384 "$source/traces" "$source/tests/stored" "$source/tests/logs" \
-    "$source/layouts" ;;
+  *) add_examples &&
+    set -- -max_len=16384 "$source/tests/stored" "$source/tests/logs" "$source/layouts" ;;
 esac
 
 log=fuzz/$target.log

@@ -13,7 +13,8 @@ ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull,
     "GIT_AUTHOR_NAME": "Test", "GIT_AUTHOR_EMAIL": "test@example.org",
     "GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.org",
-    "CFLAGS": "-O0", "MAKEFLAGS": f"-j{os.cpu_count()}",  # only to build sooner
+    # Only to build sooner. With Debian's own CPPFLAGS, the package could share no object file.
+    "CFLAGS": "-O0", "CPPFLAGS": "", "MAKEFLAGS": f"-j{os.cpu_count()}",
 }
 
 
