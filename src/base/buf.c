@@ -1,5 +1,6 @@
 #include "base/buf.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,37 +11,26 @@ void buf_free(Buf *buf) {
   *buf = (Buf){0};
 }
 
-char *buf_reserve(Buf *buf, size_t extra) {
-  if (!buf->data || extra > buf->capacity - buf->size) {
-    size_t needed;
-    if (__builtin_add_overflow(buf->size, extra, &needed))
-      mem_exhausted();
-    buf->capacity = MAX_OF(needed, buf->capacity + buf->capacity / 2 + 64);
-    buf->data = mem_resize(buf->data, buf->capacity, 1);
-  }
-  return buf->data + buf->size;
+void buf_grow(Buf *buf, size_t extra) {
+  size_t needed;
+  if (__builtin_add_overflow(buf->size, extra, &needed))
+    mem_exhausted();
+  buf->capacity = MAX_OF(needed, buf->capacity + buf->capacity / 2 + 64);
+  buf->data = mem_resize(buf->data, buf->capacity, 1);
 }
 
-void buf_add(Buf *buf, Str text) {
-  if (text.size == 0)
-    return;
-  memcpy(buf_reserve(buf, text.size), text.data, text.size);
-  buf->size += text.size;
-}
-
-void buf_add_char(Buf *buf, char c) {
-  *buf_reserve(buf, 1) = c;
-  buf->size++;
-}
-
+/* Most text fits the room that there is, and is formatted only once. */
 void buf_vprintf(Buf *buf, const char *format, va_list args) {
-  va_list again;
-  va_copy(again, args);
-  int size = vsnprintf(NULL, 0, format, again);
-  va_end(again);
+  char *start = buf_reserve(buf, 1);
+  size_t room = MIN_OF(buf->capacity - buf->size, (size_t)INT_MAX);
+  va_list first;
+  va_copy(first, args);
+  int size = vsnprintf(start, room, format, first);
+  va_end(first);
   if (size < 0)
     mem_exhausted();
-  vsnprintf(buf_reserve(buf, (size_t)size + 1), (size_t)size + 1, format, args);
+  if ((size_t)size >= room)
+    vsnprintf(buf_reserve(buf, (size_t)size + 1), (size_t)size + 1, format, args);
   buf->size += (size_t)size;
 }
 

@@ -4,6 +4,7 @@ libmagi_a_SOURCES += \
   src/base/block.h \
   src/base/buf.c src/base/buf.h \
   src/base/clock.h \
+  src/base/decimal.c src/base/decimal.h \
   src/base/embedded.c src/base/embedded.h \
   src/base/failure.c src/base/failure.h \
   src/base/glob.c src/base/glob.h \

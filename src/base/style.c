@@ -20,13 +20,25 @@ bool style_wanted(int fd) {
   return style_is_terminal(fd) && !(refusal && *refusal);
 }
 
-void page_add(Page *page, Style style, Str text) {
-  bool is_styled = page->is_coloured && style != STYLE_PLAIN && text.size;
-  if (is_styled)
-    buf_printf(&page->text, "\033[%sm", style_codes[style]);
-  text_add_safe(&page->text, text);
-  if (is_styled)
+void page_open_style(Page *page, Style style) {
+  if (!page->is_coloured || style == STYLE_PLAIN)
+    return;
+  buf_add(&page->text, STR("\033["));
+  buf_add(&page->text, str_from(style_codes[style]));
+  buf_add_char(&page->text, 'm');
+}
+
+void page_close_style(Page *page, Style style) {
+  if (page->is_coloured && style != STYLE_PLAIN)
     buf_add(&page->text, STR("\033[0m"));
+}
+
+void page_add(Page *page, Style style, Str text) {
+  if (text.size == 0)
+    return;
+  page_open_style(page, style);
+  text_add_safe(&page->text, text);
+  page_close_style(page, style);
 }
 
 void page_printf(Page *page, Style style, const char *format, ...) {

@@ -32,4 +32,8 @@ void page_add(Page *page, Style style, Str text);
 void page_printf(Page *page, Style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Around what the caller adds to `text` itself, such as a number. */
+void page_open_style(Page *page, Style style);
+void page_close_style(Page *page, Style style);
+
 void page_end_line(Page *page);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include "base/block.h"
 #include "base/mem.h"
 #include "base/utf8.h"
 
@@ -41,22 +42,61 @@ bool text_is_line_command(Str text) {
   return str_starts_with(text, STR("::"));
 }
 
+/* Printable ASCII that completes no command is safe wherever it stands. */
+static bool is_plain(char c) {
+  return c >= ' ' && c <= '~' && c != '[' && c != ':' && c != '|';
+}
+
+static size_t plain_size(Str text) {
+  size_t size = 0;
+  for (; text.size - size >= BLOCK_SIZE; size += BLOCK_SIZE) {
+    Block block = block_at(text.data + size);
+    uint32_t others = block_mask((block < ' ') | (block > '~') | (block == '[') | (block == ':') |
+                                 (block == '|'));
+    if (others)
+      return size + mask_first(others);
+  }
+  while (size < text.size && is_plain(text.data[size]))
+    size++;
+  return size;
+}
+
+/* How much of the start of `text` may follow `before` as it is: a run of plain characters, one
+ * other character, or nothing. */
+static size_t safe_size(Str before, Str text) {
+  if (is_plain(text.data[0]))
+    return plain_size(text);
+  uint32_t c;
+  size_t size = utf8_decode(text, &c);
+  return size && !is_invisible_or_active(c) && !text_completes_command(before, c) ? size : 0;
+}
+
+/* Appends the escape for what starts `text`, and returns how many bytes that stands for. */
+static size_t add_escape(Buf *out, Str text) {
+  uint32_t c;
+  size_t size = utf8_decode(text, &c);
+  if (size == 0)
+    buf_printf(out, "\\x%02x", (unsigned char)text.data[0]);
+  else if (c == '\n' || c == '\r' || c == '\t')
+    buf_add(out, c == '\n' ? STR("\\n") : c == '\r' ? STR("\\r") : STR("\\t"));
+  else
+    buf_printf(out, "\\u%04x", (unsigned)c);
+  return size ? size : 1;
+}
+
 void text_add_safe(Buf *out, Str text) {
   while (text.size) {
-    uint32_t c;
-    size_t size = utf8_decode(text, &c);
-    if (size == 0) {
-      buf_printf(out, "\\x%02x", (unsigned char)text.data[0]);
-      size = 1;
-    } else if (c == '\n' || c == '\r' || c == '\t') {
-      buf_add(out, c == '\n' ? STR("\\n") : c == '\r' ? STR("\\r") : STR("\\t"));
-    } else if (is_invisible_or_active(c) || text_completes_command(buf_str(out), c)) {
-      buf_printf(out, "\\u%04x", (unsigned)c);
-    } else {
-      buf_add(out, (Str){text.data, size});
-    }
-    text = str_after(text, size);
+    size_t size = safe_size(buf_str(out), text);
+    buf_add(out, (Str){text.data, size});
+    text = str_after(text, size ? size : add_escape(out, text));
   }
+}
+
+bool text_is_safe(Str text) {
+  for (size_t at = 0, size; at < text.size; at += size)
+    if (!(size = safe_size((Str){text.data, at}, str_after(text, at))))
+      return false;
+  return true;
 }
 
 void text_vprintf_safe(Buf *out, const char *format, va_list args) {
@@ -67,7 +107,7 @@ void text_vprintf_safe(Buf *out, const char *format, va_list args) {
 }
 
 void text_add_clipped(Buf *out, Str text, size_t characters) {
-  Str shown = utf8_prefix(text, characters);
+  Str shown = text.size <= characters ? text : utf8_prefix(text, characters);
   buf_add(out, shown);
   if (shown.size < text.size)
     buf_add(out, STR("…"));

@@ -13,7 +13,10 @@
  * Other commands count only at the start of a line: see text_is_line_command. */
 void text_add_safe(Buf *out, Str text);
 
-/* The same for formatted text. */
+/* Whether text_add_safe would add it unchanged to an empty buffer. */
+bool text_is_safe(Str text);
+
+/* As text_add_safe, for formatted text. */
 void text_vprintf_safe(Buf *out, const char *format, va_list args)
     __attribute__((format(printf, 2, 0)));
 

@@ -74,7 +74,8 @@ size_t utf8_count(Str text) {
 }
 
 Str utf8_prefix(Str text, size_t count) {
-  size_t size = 0;
+  size_t size = utf8_ascii_size((Str){text.data, count < text.size ? count : text.size});
+  count -= size;
   while (size < text.size && (utf8_is_continuation(text.data[size]) || count-- > 0))
     size++;
   return (Str){text.data, size};

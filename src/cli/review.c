@@ -15,7 +15,7 @@ bool review_wants_items(const Review *review) {
 /* Masking a frame costs more than describing it, so that is done only where it could matter. */
 static Description describe_masked(Review *review, const CheckResult *result, const Item *item) {
   Describer *describer = result_describer(result, item->connection);
-  Description description = describe_frame(describer, item->value, item->side);
+  Description description = describe_item(describer, item);
   if (!marks_include(description, MARK_SECRET) && !secrets_exist(description.label) &&
       !secrets_exist(description.about))
     return description;

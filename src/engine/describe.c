@@ -5,7 +5,8 @@
 
 struct Describer {
   Machine machine;
-  Item item;
+  Item item; /* it has a frame number only while `description` is of that frame */
+  Description description;
 };
 
 Describer *describer_new(const Program *program) {
@@ -36,6 +37,23 @@ Description describe_frame(Describer *describer, const JsonNode *frame, Side sid
       description.about = mark->text;
   }
   return description;
+}
+
+Description describe_item(Describer *describer, const Item *frame) {
+  const Item *known = &describer->item;
+  if (!known->frame || known->frame != frame->frame || known->value != frame->value ||
+      known->side != frame->side) {
+    describer->description = describe_frame(describer, frame->value, frame->side);
+    describer->item.frame = frame->frame;
+  }
+  return describer->description;
+}
+
+bool describe_shows_secrets(Description description, const JsonNode *frame) {
+  for (size_t i = 0; i < description.count; i++)
+    if (description.marks[i].kind == MARK_SECRET)
+      return true;
+  return secrets_exist(json_text(frame));
 }
 
 void describe_mask_secrets(Describer *describer, const JsonNode *frame, Side side, char *text) {

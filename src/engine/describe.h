@@ -28,5 +28,11 @@ void describer_free(Describer *describer);
 /* The description lasts until the next call. */
 Description describe_frame(Describer *describer, const JsonNode *frame, Side side);
 
+/* The same for a frame of the input. Of those who ask in turn about one, only the first waits. */
+Description describe_item(Describer *describer, const Item *frame);
+
+/* Whether the frame with this description has anything for describe_mask_secrets to look at. */
+bool describe_shows_secrets(Description description, const JsonNode *frame);
+
 /* Masks the frame's secrets, by path and by shape, in `text`: a copy of the frame's own text. */
 void describe_mask_secrets(Describer *describer, const JsonNode *frame, Side side, char *text);

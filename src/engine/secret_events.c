@@ -139,7 +139,7 @@ void secret_events_fire(SecretEvents *events, Machine *machine) {
   if (events->is_heard && (item->kind != ITEM_EVENT || item->http.exchange))
     fire_by_shape(machine);
   if (item->kind == ITEM_FRAME && (events->is_heard || events->streams.masks)) {
-    Description description = describe_frame(machine->ledger->describer, item->value, item->side);
+    Description description = describe_item(machine->ledger->describer, item);
     scan_pieces(events, machine, description);
     if (events->is_heard)
       fire_named(machine, description);

@@ -1,6 +1,7 @@
 #include "html/document.h"
 
 #include "base/base64.h"
+#include "base/block.h"
 #include "base/embedded.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -103,11 +104,23 @@ static bool needs_no_escape(char c) {
   return c >= ' ' && c <= '~' && c != '[' && !is_markup(c);
 }
 
+static size_t unescaped_size(Str text) {
+  size_t size = 0;
+  for (; text.size - size >= BLOCK_SIZE; size += BLOCK_SIZE) {
+    Block block = block_at(text.data + size);
+    uint32_t others = block_mask((block < ' ') | (block > '~') | (block == '[') | (block == '<') |
+                                 (block == '&'));
+    if (others)
+      return size + mask_first(others);
+  }
+  while (size < text.size && needs_no_escape(text.data[size]))
+    size++;
+  return size;
+}
+
 void html_add_text(Buf *out, Str text) {
   while (text.size) {
-    size_t size = 0;
-    while (size < text.size && needs_no_escape(text.data[size]))
-      size++;
+    size_t size = unescaped_size(text);
     if (size) {
       buf_add(out, (Str){text.data, size});
     } else if (is_markup(text.data[0])) {

@@ -1,8 +1,8 @@
 #include "html/rows.h"
 
-#include <inttypes.h>
 #include <stddef.h>
 
+#include "base/decimal.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -50,15 +50,18 @@ static uint32_t number_of(Map *names, Str name) {
   return *number;
 }
 
-static void open_element(Buf *list) {
-  buf_add(list, list->size ? STR(",[") : STR("["));
-}
-
-static void add_time(Buf *out, int64_t time) {
-  if (time == NO_TIME)
-    buf_add(out, STR("null"));
-  else
-    buf_printf(out, "%" PRId64, time);
+/* Adds an array of numbers to a list of them. NO_TIME stands for null. */
+static void add_element(Buf *list, const int64_t *numbers, size_t count) {
+  if (list->size)
+    buf_add_char(list, ',');
+  for (size_t i = 0; i < count; i++) {
+    buf_add_char(list, i ? ',' : '[');
+    if (numbers[i] == NO_TIME)
+      buf_add(list, STR("null"));
+    else
+      decimal_add_signed(list, numbers[i]);
+  }
+  buf_add_char(list, ']');
 }
 
 /* False when the text had to be clipped. */
@@ -87,9 +90,8 @@ static void close_gap(RowWriter *writer) {
   if (!writer->gap_rows)
     return;
   add_text(writer, STR(""), false);
-  open_element(&writer->rows);
-  buf_printf(&writer->rows, "%d,%" PRIu64 ",%" PRIu64 "]", KIND_GAP, writer->gap_rows,
-             writer->gap_frames);
+  int64_t gap[] = {KIND_GAP, (int64_t)writer->gap_rows, (int64_t)writer->gap_frames};
+  add_element(&writer->rows, gap, COUNT_OF(gap));
   writer->written.frames += writer->gap_frames;
   writer->written.others += writer->gap_rows - writer->gap_frames;
   writer->gap_rows = writer->gap_frames = 0;
@@ -98,13 +100,11 @@ static void close_gap(RowWriter *writer) {
 static void add_row(RowWriter *writer, const PageRow *row, Str text, FrameTags tags) {
   close_gap(writer);
   bool is_whole = add_text(writer, text, row->kind == ITEM_FRAME || row->kind == ITEM_EVENT);
-  Buf *rows = &writer->rows;
-  open_element(rows);
-  buf_printf(rows, "%d,%d,%d,%" PRIu64 ",", (int)row->kind, (int)row->side,
-             (int)row->start.connection, row->frame);
-  add_time(rows, row->time);
-  buf_printf(rows, ",%" PRIu64 ",%zu,%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%td,%d]", row->start.line,
-             row->size, tags.label, tags.about, tags.stream, tags.words, !is_whole);
+  int64_t numbers[] = {row->kind,           row->side,  row->start.connection,
+                       (int64_t)row->frame, row->time,  (int64_t)row->start.line,
+                       (int64_t)row->size,  tags.label, tags.about,
+                       tags.stream,         tags.words, !is_whole};
+  add_element(&writer->rows, numbers, COUNT_OF(numbers));
 }
 
 static void note_id_name(RowWriter *writer, const JsonNode *value) {
@@ -131,9 +131,9 @@ static Describer *describer_of(const RowWriter *writer, const PageRow *row) {
   return result_describer(writer->result, row->start.connection);
 }
 
-static FrameTags tags_of(RowWriter *writer, const PageRow *row, const JsonNode *frame) {
+static FrameTags tags_of(RowWriter *writer, const PageRow *row, const JsonNode *frame,
+                         Description description) {
   FrameTags tags = {0};
-  Description description = describe_frame(describer_of(writer, row), frame, row->side);
   for (size_t i = 0; i < description.count; i++) {
     const Mark *mark = &description.marks[i];
     if (mark->kind == MARK_STREAM) {
@@ -150,34 +150,39 @@ static FrameTags tags_of(RowWriter *writer, const PageRow *row, const JsonNode *
 }
 
 /* The pack describes the masked frame, so that a secret cannot come out in a label. */
-static void add_frame(RowWriter *writer, const PageRow *row, const JsonNode *frame) {
-  Buf *masked = &writer->masked;
-  masked->size = 0;
-  buf_add(masked, row->text);
-  describe_mask_secrets(describer_of(writer, row), frame, row->side, masked->data);
-  stream_masks_apply(&writer->result->stream_masks, row->frame, frame, masked->data);
-  if (!str_equal(buf_str(masked), row->text)) {
-    json_scan(&writer->masked_doc, buf_str(masked));
+static void add_frame(RowWriter *writer, const PageRow *row, const JsonNode *frame,
+                      Description description) {
+  const StreamMasks *masks = &writer->result->stream_masks;
+  Str text = row->text;
+  if (describe_shows_secrets(description, frame) || stream_masks_cover(masks, row->frame)) {
+    Buf *masked = &writer->masked;
+    masked->size = 0;
+    buf_add(masked, text);
+    describe_mask_secrets(describer_of(writer, row), frame, row->side, masked->data);
+    stream_masks_apply(masks, row->frame, frame, masked->data);
+    text = buf_str(masked);
+    json_scan(&writer->masked_doc, text);
     frame = writer->masked_doc.nodes;
+    description = describe_frame(describer_of(writer, row), frame, row->side);
   }
-  add_row(writer, row, buf_str(masked), tags_of(writer, row, frame));
+  add_row(writer, row, text, tags_of(writer, row, frame, description));
   VEC_PUSH(&writer->kept_frames, row->frame);
 }
 
+/* A frame that has just been added is the last, and needs no search. */
 static bool is_kept(const RowWriter *writer, uint64_t frame) {
   const Anchors *kept = &writer->kept_frames;
-  return kept->count && bsearch(&frame, kept->items, kept->count, sizeof frame, ordinals_compare);
+  return kept->count && (kept->items[kept->count - 1] == frame ||
+                         bsearch(&frame, kept->items, kept->count, sizeof frame, ordinals_compare));
 }
 
 static void add_exchanges(RowWriter *writer, Exchanges exchanges) {
   for (size_t i = 0; i < exchanges.count; i++) {
     const Exchange *exchange = &exchanges.items[i];
-    if (!is_kept(writer, exchange->request) && !is_kept(writer, exchange->reply))
+    if (!is_kept(writer, exchange->reply) && !is_kept(writer, exchange->request))
       continue;
-    open_element(&writer->exchanges);
-    buf_printf(&writer->exchanges, "%" PRIu64 ",%" PRIu64 ",", exchange->request, exchange->reply);
-    add_time(&writer->exchanges, exchange->latency);
-    buf_add_char(&writer->exchanges, ']');
+    int64_t numbers[] = {(int64_t)exchange->request, (int64_t)exchange->reply, exchange->latency};
+    add_element(&writer->exchanges, numbers, COUNT_OF(numbers));
   }
 }
 
@@ -194,28 +199,28 @@ static void visit_row(void *context, const PageRow *row, uint64_t ordinal) {
   RowWriter *writer = context;
   note_time(writer, row->time);
   bool is_frame = row->kind == ITEM_FRAME;
-  if (is_frame)
-    json_scan(&writer->doc, row->text);
-
-  if (!selection_keeps(writer->selection, ordinal)) {
-    writer->gap_rows++;
-    writer->gap_frames += is_frame;
-  } else if (is_frame) {
-    add_frame(writer, row, writer->doc.nodes);
-  } else {
-    add_row(writer, row, row->text, (FrameTags){0});
-  }
-
+  Description description = {0};
+  Exchanges completed = {0};
   if (is_frame) {
+    json_scan(&writer->doc, row->text);
+    description = describe_frame(describer_of(writer, row), writer->doc.nodes, row->side);
     Item item = {.kind = ITEM_FRAME,
                  .side = row->side,
                  .frame = row->frame,
                  .time = row->time,
                  .connection = row->start.connection};
-    Description description =
-        describe_frame(describer_of(writer, row), writer->doc.nodes, row->side);
-    add_exchanges(writer, pairing_add(writer->pairing, &item, description));
+    completed = pairing_add(writer->pairing, &item, description);
   }
+
+  if (!selection_keeps(writer->selection, ordinal)) {
+    writer->gap_rows++;
+    writer->gap_frames += is_frame;
+  } else if (is_frame) {
+    add_frame(writer, row, writer->doc.nodes, description);
+  } else {
+    add_row(writer, row, row->text, (FrameTags){0});
+  }
+  add_exchanges(writer, completed);
 }
 
 static void add_list(Buf *out, const char *name, const Buf *elements) {

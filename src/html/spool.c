@@ -16,6 +16,9 @@ typedef struct {
 
 #define BLOCK_BYTES MIB
 
+/* The file lasts only moments, so speed counts for more than its size. */
+enum { PACKING_LEVEL = -7 };
+
 static const char *temporary_folder(void) {
   const char *folder = getenv("TMPDIR");
   return folder && *folder ? folder : "/tmp";
@@ -43,7 +46,8 @@ static void write_block(Spool *spool) {
   BlockHead head = {.size = spool->newest.size};
   size_t room = ZSTD_compressBound(head.size);
   char *block = mem_alloc(sizeof head + room);
-  head.packed_size = ZSTD_compress(block + sizeof head, room, spool->newest.data, head.size, 1);
+  head.packed_size =
+      ZSTD_compress(block + sizeof head, room, spool->newest.data, head.size, PACKING_LEVEL);
   if (ZSTD_isError(head.packed_size))
     mem_exhausted();
   memcpy(block, &head, sizeof head);

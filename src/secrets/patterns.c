@@ -31,7 +31,8 @@ typedef struct Prefix {
 } Prefix;
 
 static struct {
-  bool filter[1 << FILTER_BITS]; /* whether a prefix starts with bytes of that filter_index */
+  unsigned char
+      filter[1 << FILTER_BITS]; /* whether a prefix starts with bytes of that filter_index */
   Prefix *by_first_byte[UINT8_MAX + 1];
   Prefix *placeholders;
   size_t longest_prefix;
@@ -42,10 +43,16 @@ static struct {
 
 static pthread_once_t table_loaded = PTHREAD_ONCE_INIT;
 
-static size_t filter_index(const char *prefix) {
-  uint16_t pair;
-  memcpy(&pair, prefix, sizeof pair);
-  return (pair | (uint32_t)(unsigned char)prefix[2] << 16) * 0x9E3779B1U >> (32 - FILTER_BITS);
+/* Of the first FILTER_BYTES at `bytes`. It reads one more, since a whole word is quicker to load.
+ */
+static size_t filter_index(const char *bytes) {
+  static const union {
+    unsigned char bytes[sizeof(uint32_t)];
+    uint32_t word;
+  } wanted = {{0xFF, 0xFF, 0xFF, 0}};
+  uint32_t word;
+  memcpy(&word, bytes, sizeof word);
+  return (word & wanted.word) * 0x9E3779B1U >> (32 - FILTER_BITS);
 }
 
 /* Removes the text up to the next `separator` from `rest`, and returns it. */
@@ -187,12 +194,24 @@ static PatternOutcome match_at(Str text, size_t at, bool may_continue, Secret *s
   return PATTERN_NO_MATCH;
 }
 
-/* The first place at or after `at` where a prefix may stand, or the end of the text. */
+enum { GROUP = 8 };
+
+static bool group_has_candidate(const char *bytes) {
+  unsigned char found = 0;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < GROUP; i++)
+    found |= table.filter[filter_index(bytes + i)];
+  return found;
+}
+
+/* The first place at or after `at` where a prefix may stand, or the end of the text. The last such
+ * place cannot be looked up, so it always counts. */
 static size_t next_candidate(Str text, size_t at) {
-  for (; at + FILTER_BYTES <= text.size; at++)
-    if (table.filter[filter_index(text.data + at)])
-      return at;
-  return text.size;
+  while (at + GROUP + FILTER_BYTES <= text.size && !group_has_candidate(text.data + at))
+    at += GROUP;
+  while (at + FILTER_BYTES < text.size && !table.filter[filter_index(text.data + at)])
+    at++;
+  return at + FILTER_BYTES <= text.size ? at : text.size;
 }
 
 size_t patterns_search(Str text, size_t offset, bool may_continue, SecretList *found) {

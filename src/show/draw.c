@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/decimal.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "engine/diagnostic.h"
@@ -117,11 +118,12 @@ static Str remark_on(Show *show, uint64_t frame, Exchanges answered) {
   if (answered.count && answered.items->reply != frame) {
     buf_printf(remark, "answered by %" PRIu64, answered.items->reply);
   } else if (answered.count) {
-    Arena arena = {0};
-    buf_printf(remark, "to %" PRIu64, answered.items->request);
-    if (answered.items->latency != NO_TIME)
-      buf_printf(remark, " in %s", units_duration(&arena, answered.items->latency));
-    arena_free(&arena);
+    buf_add(remark, STR("to "));
+    decimal_add(remark, answered.items->request);
+    if (answered.items->latency != NO_TIME) {
+      buf_add(remark, STR(" in "));
+      units_add_duration(remark, answered.items->latency);
+    }
   } else if (is_unanswered(show, frame)) {
     buf_add(remark, STR("no reply"));
   }
@@ -135,13 +137,15 @@ static void show_frame(Show *show, const Item *item) {
   Exchanges answered = pairing_add(show->pairing, item, description);
   if (!is_in_view(show, item->side, true) || !has_wanted_label(show, description.label, answered))
     return;
-  if (!show->options->keeps_secrets) {
+  if (!show->options->keeps_secrets &&
+      (describe_shows_secrets(description, frame) ||
+       stream_masks_cover(&show->survey.check.stream_masks, item->frame))) {
     frame = marks_masked_frame(&show->survey.check, item, &show->masked);
     description = describe_frame(describer, frame, item->side);
   }
   Str about =
       description.about.size || answered.count != 1 ? description.about : answered.items->about;
-  if (!show->options->keeps_secrets)
+  if (!show->options->keeps_secrets && about.size)
     about = marks_masked_text(about, &show->about);
   if (!has_pattern(show, description.label, compact_text(show, frame)))
     return;

@@ -18,7 +18,7 @@ typedef struct {
   Buf *out;
   size_t enough;
   const JsonNode *frame;
-  const Mark **marks;
+  const Mark **marks; /* by node; NULL when no mark is on a long id */
   Str label;
   const Boilerplate *boilerplate;
 } Gist;
@@ -62,10 +62,13 @@ static bool is_redundant(const Gist *gist, const JsonNode *member) {
          map_find(&gist->boilerplate->members, json_raw_key(member));
 }
 
+static bool marks_long_id(const Mark *mark) {
+  return mark && mark->kind == MARK_ID && json_is(mark->node, NODE_STRING) &&
+         mark->node->size >= LONG_ID && utf8_count(json_raw_string(mark->node)) >= LONG_ID;
+}
+
 static bool is_long_id(const Gist *gist, const JsonNode *value) {
-  const Mark *mark = gist->marks[value - gist->frame];
-  return mark && mark->kind == MARK_ID && value->type == NODE_STRING &&
-         utf8_count(json_raw_string(value)) >= LONG_ID;
+  return gist->marks && marks_long_id(gist->marks[value - gist->frame]);
 }
 
 static void add_string(const Gist *gist, const JsonNode *string) {
@@ -101,12 +104,19 @@ static void add_child(const Gist *gist, const JsonNode *parent, const JsonNode *
 /* An object's long ids come last, so that they are what a narrow terminal loses. */
 static void add_children(const Gist *gist, const JsonNode *parent) {
   size_t start = gist->out->size;
-  bool is_object = parent->type == NODE_OBJECT;
-  JSON_EACH (child, parent)
-    if (!(is_object && is_long_id(gist, child)))
+  bool has_long_ids = false;
+  JSON_EACH (child, parent) {
+    if (gist->out->size > gist->enough)
+      return;
+    if (parent->type == NODE_OBJECT && is_long_id(gist, child))
+      has_long_ids = true;
+    else
       add_child(gist, parent, child, start);
+  }
+  if (!has_long_ids)
+    return;
   JSON_EACH (child, parent)
-    if (is_object && is_long_id(gist, child))
+    if (is_long_id(gist, child))
       add_child(gist, parent, child, start);
 }
 
@@ -125,9 +135,10 @@ static void add_value(const Gist *gist, const JsonNode *value) {
 void gist_add(Buf *out, const JsonNode *frame, Description description,
               const Boilerplate *boilerplate, size_t enough) {
   Arena arena = {0};
-  Gist gist = {
-      out,        enough, frame, marks_by_node(description, frame, &arena), description.label,
-      boilerplate};
+  Gist gist = {out, enough, frame, NULL, description.label, boilerplate};
+  for (size_t i = 0; i < description.count && !gist.marks; i++)
+    if (marks_long_id(&description.marks[i]))
+      gist.marks = marks_by_node(description, frame, &arena);
   if (frame->type == NODE_OBJECT)
     add_children(&gist, frame);
   else
@@ -142,7 +153,8 @@ static void add_indented(Page *page, const JsonNode *value, size_t margin) {
   }
   buf_add_char(&page->text, value->text[0]);
   JSON_EACH (child, value) {
-    buf_printf(&page->text, "%s\n%*s", child == value + 1 ? "" : ",", (int)(margin + INDENT), "");
+    buf_add(&page->text, child == value + 1 ? STR("\n") : STR(",\n"));
+    buf_add_spaces(&page->text, margin + INDENT);
     if (value->type == NODE_OBJECT) {
       Str key = json_raw_key(child);
       page_add(page, STYLE_BLUE, (Str){key.data - 1, key.size + 2});
@@ -150,13 +162,15 @@ static void add_indented(Page *page, const JsonNode *value, size_t margin) {
     }
     add_indented(page, child, margin + INDENT);
   }
-  if (value->span > 1)
-    buf_printf(&page->text, "\n%*s", (int)margin, "");
+  if (value->span > 1) {
+    page_end_line(page);
+    buf_add_spaces(&page->text, margin);
+  }
   buf_add_char(&page->text, value->text[value->size - 1]);
 }
 
 void gist_add_in_full(Page *page, const JsonNode *value, size_t margin) {
-  buf_printf(&page->text, "%*s", (int)margin, "");
+  buf_add_spaces(&page->text, margin);
   add_indented(page, value, margin);
   page_end_line(page);
 }

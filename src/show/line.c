@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/utf8.h"
+#include "base/decimal.h"
 #include "base/width.h"
 #include "engine/diagnostic.h"
 
@@ -22,12 +22,13 @@ enum {
 
 static const struct {
   const char *name;
+  size_t width;
   Style style;
 } sides[] = {
-    [SIDE_NONE] = {"", STYLE_DIM},
-    [SIDE_CLIENT] = {"client  →", STYLE_CYAN},
-    [SIDE_BACKEND] = {"backend ←", STYLE_MAGENTA},
-    [SIDE_STDERR] = {"stderr", STYLE_DIM},
+    [SIDE_NONE] = {"", 0, STYLE_DIM},
+    [SIDE_CLIENT] = {"client  →", SIDE_WIDTH, STYLE_CYAN},
+    [SIDE_BACKEND] = {"backend ←", SIDE_WIDTH, STYLE_MAGENTA},
+    [SIDE_STDERR] = {"stderr", 6, STYLE_DIM},
 };
 
 static size_t terminal_width(void) {
@@ -66,55 +67,79 @@ Columns columns_for(const ShowSurvey *survey, bool clips) {
 }
 
 static void pad(Page *page, size_t width) {
-  buf_printf(&page->text, "%*s", (int)width, "");
+  buf_add_spaces(&page->text, width);
 }
 
-/* The longest start of `text` that takes no more than `room` cells. */
-static Str fitting_part(Str text, size_t room) {
-  Str rest = text;
-  while (rest.size) {
-    Str character = utf8_prefix(rest, 1);
-    size_t width = character.size == 1 && rest.data[0] >= ' ' && rest.data[0] <= '~'
-                       ? 1
-                       : text_width(character);
-    if (width > room)
-      break;
-    room -= width;
-    rest = str_after(rest, character.size);
-  }
-  return (Str){text.data, text.size - rest.size};
+/* Escapes may have made the text wider than its column, and it then needs a gap all the same. */
+static void pad_column(Page *page, size_t width, size_t filled) {
+  pad(page, filled > width ? filled - width : width - filled);
 }
 
-/* Returns how many cells it filled. */
-static size_t add_fitted(Page *page, Style style, Str text, size_t room) {
-  Str shown = fitting_part(text, room);
-  bool is_clipped = shown.size < text.size;
-  if (is_clipped)
-    shown = fitting_part(shown, room - 1);
+/* Moves what was added from `start` on to the right end of a column. */
+static void align_right(Page *page, size_t start, size_t width) {
+  size_t size = page->text.size - start;
+  if (size >= width)
+    return;
+  pad(page, width - size);
+  char *column = page->text.data + start;
+  memmove(column + width - size, column, size);
+  memset(column, ' ', width - size);
+}
+
+/* Adds as much as fits, with an ellipsis in the last cell if that is not all. Returns that part. */
+static Str add_clipped(Page *page, Style style, Str text, size_t room) {
+  size_t spare;
+  Str shown = text_fitting_part(text, room - (room > 0), &spare);
+  Str rest = str_after(text, shown.size);
+  if (text_fitting_part(rest, spare + (room > 0), &spare).size == rest.size)
+    shown = text;
   page_add(page, style, shown);
-  page_add(page, STYLE_DIM, is_clipped ? STR("…") : STR(""));
-  return text_width(shown) + is_clipped;
+  if (shown.size < text.size)
+    page_add(page, STYLE_DIM, STR("…"));
+  return shown;
+}
+
+/* The same, but returns how many cells it filled. */
+static size_t add_fitted(Page *page, Style style, Str text, size_t room) {
+  Str shown = add_clipped(page, style, text, room);
+  return text_width(shown) + (shown.size < text.size);
+}
+
+static void add_frame_number(Page *page, uint64_t frame, size_t width) {
+  page_open_style(page, STYLE_BOLD);
+  size_t start = page->text.size;
+  decimal_add(&page->text, frame);
+  align_right(page, start, width);
+  page_close_style(page, STYLE_BOLD);
+}
+
+static void add_time(Page *page, int64_t time, size_t width) {
+  page_open_style(page, STYLE_DIM);
+  size_t start = page->text.size;
+  decimal_add_fixed(&page->text, seconds_of(time), 3);
+  align_right(page, start, width);
+  pad(page, GAP);
+  page_close_style(page, STYLE_DIM);
 }
 
 /* Returns how many cells it filled, and leaves the padding after the label to the caller. */
 static size_t add_lead(Page *page, const Columns *columns, const ShownLine *line) {
   if (line->frame)
-    page_printf(page, STYLE_BOLD, "%*" PRIu64, (int)columns->number, line->frame);
+    add_frame_number(page, line->frame, columns->number);
   else /* never a space, so that no line can start with the "::" of a CI command */
     page_printf(page, STYLE_DIM, "%*s·", (int)columns->number - 1, "");
   pad(page, GAP);
   size_t time_width = columns->time ? columns->time + GAP : 0;
   if (line->time != NO_TIME && columns->time)
-    page_printf(page, STYLE_DIM, "%*.3f  ", (int)columns->time, seconds_of(line->time));
+    add_time(page, line->time, columns->time);
   else
     pad(page, time_width);
   size_t name_width = columns->connection ? columns->connection + GAP : 0;
   if (name_width)
-    pad(page, name_width -
-                  add_fitted(page, STYLE_BLUE, connection_label(line->conn), columns->connection));
-  Str side = str_from(sides[line->side].name);
-  page_add(page, sides[line->side].style, side);
-  pad(page, SIDE_WIDTH + GAP - text_width(side));
+    pad_column(page, name_width,
+               add_fitted(page, STYLE_BLUE, connection_label(line->conn), columns->connection));
+  page_add(page, sides[line->side].style, str_from(sides[line->side].name));
+  pad_column(page, SIDE_WIDTH + GAP, sides[line->side].width);
   return columns_margin(columns) + time_width + name_width + SIDE_WIDTH + GAP;
 }
 
@@ -127,7 +152,7 @@ static size_t add_gap(Page *page, size_t room) {
 void line_add(Page *page, const Columns *columns, const ShownLine *line) {
   size_t used = add_lead(page, columns, line) + columns->label + GAP;
   Style style = line->frame ? STYLE_BOLD : STYLE_DIM;
-  pad(page, columns->label + GAP - add_fitted(page, style, line->label, columns->label));
+  pad_column(page, columns->label + GAP, add_fitted(page, style, line->label, columns->label));
 
   size_t room = MAX_OF(columns->whole, used + LEAST_DETAIL_WIDTH) - used;
   if (line->remark.size)
@@ -140,7 +165,7 @@ void line_add(Page *page, const Columns *columns, const ShownLine *line) {
     room = add_gap(page, room);
   }
   if (room > 1)
-    add_fitted(page, STYLE_PLAIN, line->detail, room);
+    add_clipped(page, STYLE_PLAIN, line->detail, room);
   while (str_ends_with(buf_str(&page->text), STR(" ")))
     page->text.size--;
   page_end_line(page);

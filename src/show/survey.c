@@ -20,8 +20,7 @@ static void pair_frame(ShowSurvey *survey, const Item *item) {
     count_open_requests(survey);
   if (item->frame > survey->last && survey->open_requests == 0)
     return;
-  Description description =
-      describe_frame(result_describer(&survey->check, item->connection), item->value, item->side);
+  Description description = describe_item(result_describer(&survey->check, item->connection), item);
   if (item->frame >= survey->first && item->frame <= survey->last)
     survey->label_width = MAX_OF(survey->label_width, text_width(description.label));
   Exchanges answered = pairing_add(survey->pairing, item, description);

@@ -44,8 +44,7 @@ static void count_exchanges(Tally *tally, Exchanges exchanges) {
 }
 
 static void count_frame(Tally *tally, const Item *item) {
-  Description description =
-      describe_frame(result_describer(tally->check, item->connection), item->value, item->side);
+  Description description = describe_item(result_describer(tally->check, item->connection), item);
   LabelTally *label = label_tally(tally, item->side, description.label);
   tally->last_frame = item->frame;
   tally->sides[item->side].frames++;

@@ -31,7 +31,10 @@ CONTAINERS = {
     "Bare frames": """grep -F '"frame":' | cut -d: -f4- | sed 's/.$//'""",
     "UTF-16": "iconv -f UTF-8 -t UTF-16",
 }
-FIXTURES = {"magi": "legal-tool-turn", "dsh": "legal-sdk-conversation", "mcp": "legal-both-ways"}
+FIXTURES = {"magi": "legal-tool-turn", "dsh": "legal-sdk-conversation", "mcp": "legal-both-ways",
+            "lsp": "legal-items", "acp": "legal-recorded-example-agent"}
+VIEWS = {"`show`": "magitrace show", "`stats`": "magitrace stats",
+         "The HTML report": "magilint --format html"}
 
 
 class Plan(NamedTuple):
@@ -89,6 +92,20 @@ def throughput(plan: Plan) -> Figures:
                 "Speed over simdjson", "Time", "Memory"]
     return {"throughput": table(headings, worst_first),
             "range": f"from {least} ({slowest}) to {most} ({fastest})"}
+
+
+def views(plan: Plan) -> Figures:
+    names = plan.chosen(TRAFFIC)
+    generate_all((TRAFFIC[name] for name in names), plan.megabytes)
+    rows = []
+    for name in names:
+        path = generated(TRAFFIC[name], plan.megabytes)
+        checked, *drawn = best_of(plan.rounds, *(shell(f"{command} --no-config {path} >view.out")
+                                                 for command in ["magilint", *VIEWS.values()]))
+        ratios = [cost.seconds / checked.seconds for cost in drawn]
+        rows.append((max(ratios), [name, *(f"{ratio:.1f}×" for ratio in ratios)]))
+    worst_first = [cells for _, cells in sorted(rows, reverse=True)]
+    return {"views": table([f"{plan.megabytes:g} MB of", *VIEWS], worst_first)} if rows else {}
 
 
 def growth_table(plan: Plan, heading: str, names: list[str],
@@ -194,7 +211,7 @@ def reduction(plan: Plan) -> Figures:
     return {"reduction": table(headings, rows)} if rows else {}
 
 
-PARTS = {"throughput": throughput, "containers": containers, "growth": growth,
+PARTS = {"throughput": throughput, "views": views, "containers": containers, "growth": growth,
          "start-up": start_up, "reduction": reduction, "tap": tap}
 
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/arena.h"
+#include "base/decimal.h"
 #include "base/map.h"
 #include "base/nearest.h"
 #include "base/pattern.h"
@@ -144,6 +145,39 @@ TEST(width_counts_terminal_cells) {
   assert_int_equal(text_width(STR("\U0001F321")), 1);
 }
 
+TEST(the_part_that_fits_ends_before_a_character_that_does_not) {
+  Str text = STR("sixteen and more\u65E5e\u0301!");
+  static const size_t sizes[] = {16, 16, 19, 22, 23, 23};
+  static const size_t spares[] = {0, 1, 0, 0, 0, 1};
+  for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    size_t spare;
+    assert_int_equal(text_fitting_part(text, 16 + i, &spare).size, sizes[i]);
+    assert_int_equal(spare, spares[i]);
+  }
+}
+
+TEST(decimals_are_those_of_printf) {
+  Buf ours = {0};
+  Buf theirs = {0};
+  uint64_t seed = 1;
+  for (int i = 0; i < 20000; i++) {
+    /* Multiples of 500 bring the halves, where rounding is easiest to get wrong. */
+    int64_t number = ((int64_t)random_below(&seed, 1 << 20) - 1000) * (i % 2 ? 500 : 1);
+    number = i == 0 ? INT64_MIN : i % 7 ? number : number * ((int64_t)1 << i % 34);
+    ours.size = theirs.size = 0;
+    decimal_add_signed(&ours, number);
+    buf_printf(&theirs, "%lld", (long long)number);
+    for (int decimals = 0; decimals <= 3; decimals++) {
+      double scaled = (double)number / (decimals == 3 ? 1e6 : 1e3);
+      decimal_add_fixed(&ours, scaled, decimals);
+      buf_printf(&theirs, "%.*f", decimals, scaled);
+    }
+    assert_string_equal(buf_cstr(&ours), buf_cstr(&theirs));
+  }
+  buf_free(&ours);
+  buf_free(&theirs);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(map_agrees_with_an_array),
@@ -156,6 +190,8 @@ int main(void) {
       cmocka_unit_test(nearest_prefers_the_closest_and_may_find_none),
       cmocka_unit_test(pattern_gives_up_only_past_its_limit),
       cmocka_unit_test(width_counts_terminal_cells),
+      cmocka_unit_test(the_part_that_fits_ends_before_a_character_that_does_not),
+      cmocka_unit_test(decimals_are_those_of_printf),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
