@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/decimal.h"
 #include "base/map.h"
+#include "base/mem.h"
 #include "base/nearest.h"
 #include "base/pattern.h"
 #include "base/space.h"
