@@ -17,6 +17,7 @@ libmagi_a_SOURCES += \
   src/base/nearest.c src/base/nearest.h \
   src/base/path.c src/base/path.h \
   src/base/pattern.c src/base/pattern.h \
+  src/base/pool.h \
   src/base/recording_lock.c src/base/recording_lock.h \
   src/base/rope.c src/base/rope.h \
   src/base/sha256.c src/base/sha256.h \

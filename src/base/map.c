@@ -5,9 +5,6 @@
 #include "base/hash.h"
 #include "base/mem.h"
 
-/* Up to this many entries, comparing each key is quicker than hashing one. */
-enum { LINEAR_SEARCH_MAX = 4 };
-
 static MapEntry **bucket_of(const Map *map, uint32_t hash) {
   return &map->buckets[hash & (map->bucket_count - 1)];
 }
@@ -18,56 +15,49 @@ static void chain_in(Map *map, MapEntry *entry) {
   *bucket = entry;
 }
 
+static uint32_t hash_of(Str key) {
+  return (uint32_t)hash_bytes(key);
+}
+
+/* An entry gets its hash only when the map has buckets. */
 static void grow(Map *map) {
+  for (MapEntry *entry = map->buckets ? NULL : map->oldest; entry; entry = entry->newer)
+    entry->hash = hash_of(map_key(entry));
   free(map->buckets);
-  map->bucket_count = map->bucket_count ? 2 * map->bucket_count : 4 * LINEAR_SEARCH_MAX;
+  map->bucket_count = map->bucket_count ? 2 * map->bucket_count : 4 * MAP_LINEAR_MAX;
   map->buckets = mem_zeroed(map->bucket_count, sizeof(MapEntry *));
   for (MapEntry *entry = map->oldest; entry; entry = entry->newer)
     chain_in(map, entry);
 }
 
-MapEntry *map_find(const Map *map, Str key) {
-  if (map->count <= LINEAR_SEARCH_MAX) {
-    MapEntry *entry = map->newest;
-    while (entry && !str_equal(map_key(entry), key))
-      entry = entry->older;
-    return entry;
-  }
+MapEntry *map_find_by_hash(const Map *map, Str key) {
   /* Keys are looked up most often just after they were added. */
   if (str_equal(map_key(map->newest), key))
     return map->newest;
-  uint32_t hash = (uint32_t)hash_bytes(key);
+  uint32_t hash = hash_of(key);
   MapEntry *entry = *bucket_of(map, hash);
   while (entry && !(entry->hash == hash && str_equal(map_key(entry), key)))
     entry = entry->chain;
   return entry;
 }
 
-MapEntry *map_obtain(Map *map, Str key, size_t block_size) {
-  MapEntry *entry = map_find(map, key);
-  if (entry)
-    return entry;
-
-  entry = mem_alloc(sizeof *entry + ((key.size + 7) & ~(size_t)7) + block_size);
-  entry->older = map->newest;
-  entry->newer = NULL;
-  entry->hash = (uint32_t)hash_bytes(key);
-  entry->key_size = (uint32_t)key.size;
-  if (key.size)
-    memcpy(entry->key, key.data, key.size);
-  memset(map_block(entry), 0, block_size);
-
+MapEntry *map_attach(Map *map, Str key, void *memory) {
+  if (map->count >= MAX_OF(map->bucket_count, (uint32_t)MAP_LINEAR_MAX))
+    grow(map);
+  MapEntry *entry = memory;
+  *entry = (MapEntry){map->newest, .key_size = (uint32_t)key.size};
+  str_copy(entry->key, key);
   *(map->newest ? &map->newest->newer : &map->oldest) = entry;
   map->newest = entry;
   map->count++;
-  if (map->count > LINEAR_SEARCH_MAX && map->count > map->bucket_count)
-    grow(map);
-  else if (map->buckets)
+  if (map->buckets) {
+    entry->hash = hash_of(key);
     chain_in(map, entry);
+  }
   return entry;
 }
 
-void map_remove(Map *map, MapEntry *entry) {
+void map_detach(Map *map, MapEntry *entry) {
   if (map->buckets) {
     MapEntry **link = bucket_of(map, entry->hash);
     while (*link != entry)
@@ -77,6 +67,19 @@ void map_remove(Map *map, MapEntry *entry) {
   *(entry->older ? &entry->older->newer : &map->oldest) = entry->newer;
   *(entry->newer ? &entry->newer->older : &map->newest) = entry->older;
   map->count--;
+}
+
+MapEntry *map_obtain(Map *map, Str key, size_t block_size) {
+  MapEntry *entry = map_find(map, key);
+  if (entry)
+    return entry;
+  entry = map_attach(map, key, mem_alloc(map_entry_size(key.size, block_size)));
+  memset(map_block(entry), 0, block_size);
+  return entry;
+}
+
+void map_remove(Map *map, MapEntry *entry) {
+  map_detach(map, entry);
   free(entry);
 }
 

@@ -20,8 +20,24 @@ typedef struct {
   uint32_t count, bucket_count;
 } Map;
 
+/* Up to this many entries, comparing each key is quicker than hashing one. */
+enum { MAP_LINEAR_MAX = 4 };
+
+static inline Str map_key(const MapEntry *entry) {
+  return (Str){entry->key, entry->key_size};
+}
+
+MapEntry *map_find_by_hash(const Map *map, Str key);
+
 /* NULL when the key is not there. */
-MapEntry *map_find(const Map *map, Str key);
+static inline MapEntry *map_find(const Map *map, Str key) {
+  if (map->count > MAP_LINEAR_MAX)
+    return map_find_by_hash(map, key);
+  MapEntry *entry = map->newest;
+  while (entry && !str_equal(map_key(entry), key))
+    entry = entry->older;
+  return entry;
+}
 
 /* The key's entry, which is added with `block_size` zeroed bytes when it is not there. */
 MapEntry *map_obtain(Map *map, Str key, size_t block_size) __attribute__((returns_nonnull));
@@ -29,9 +45,15 @@ MapEntry *map_obtain(Map *map, Str key, size_t block_size) __attribute__((return
 void map_remove(Map *map, MapEntry *entry);
 void map_free(Map *map);
 
-static inline Str map_key(const MapEntry *entry) {
-  return (Str){entry->key, entry->key_size};
+/* For a caller that provides the entries' memory. In place of map_free it frees `buckets`. */
+
+static inline size_t map_entry_size(size_t key_size, size_t block_size) {
+  return sizeof(MapEntry) + ((key_size + 7) & ~(size_t)7) + block_size;
 }
+
+/* The key must not be there. The block is left as it is. */
+MapEntry *map_attach(Map *map, Str key, void *memory) __attribute__((returns_nonnull));
+void map_detach(Map *map, MapEntry *entry);
 
 static inline void *map_block(MapEntry *entry) {
   return entry->key + ((entry->key_size + 7) & ~(size_t)7);

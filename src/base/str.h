@@ -61,6 +61,23 @@ static ALWAYS_INLINE bool str_equal(Str a, Str b) {
   return a.size >= 2 ? str_ends_agree(a.data, b.data, a.size, 2) : !a.size || *a.data == *b.data;
 }
 
+/* Copies in the same way, and gives the end of the copy. */
+static ALWAYS_INLINE char *str_copy(char *to, Str text) {
+  if (text.size > 16) {
+    memcpy(to, text.data, text.size);
+  } else if (text.size >= 8) {
+    memcpy(to, text.data, 8);
+    memcpy(to + text.size - 8, text.data + text.size - 8, 8);
+  } else if (text.size >= 4) {
+    memcpy(to, text.data, 4);
+    memcpy(to + text.size - 4, text.data + text.size - 4, 4);
+  } else {
+    for (size_t i = 0; i < text.size; i++)
+      to[i] = text.data[i];
+  }
+  return to + text.size;
+}
+
 static inline bool str_is(Str text, const char *other) {
   return str_equal(text, str_from(other));
 }

@@ -47,8 +47,8 @@ void deadline_set(Machine *machine, const Stmt *stmt) {
   if (due.kind != VALUE_INTEGER)
     due = ABSENT;
   const Decl *rule = stmt->spec->rule;
-  *state_obtain_field(&machine->state, row.row, rule->slot) =
-      (Cell){{.kind = due.kind, .integer = due.integer}, location_of_subject(machine)};
+  *state_write_field(&machine->state, row.row, rule->slot, location_of_subject(machine)) =
+      state_keep(&machine->state, due);
   if (value_is_absent(due))
     return;
   raise_count_test(machine, stmt->spec);
@@ -58,13 +58,15 @@ void deadline_set(Machine *machine, const Stmt *stmt) {
 
 static void expire(Machine *machine, const Deadline *deadline) {
   Value row = state_live(&deadline->row);
-  Cell *cell = row.kind == VALUE_ROW ? row_field(row.row, deadline->stmt->spec->rule->slot) : NULL;
-  if (!cell || value_is_absent(cell->value) || cell->value.integer != deadline->time)
+  uint32_t slot = deadline->stmt->spec->rule->slot;
+  Value *due = row.kind == VALUE_ROW ? row_field(row.row, slot) : NULL;
+  if (!due || value_is_absent(*due) || due->integer != deadline->time)
     return;
-  cell->value = ABSENT;
+  *due = ABSENT;
+  uint64_t set_at = row_field_location(row.row, slot).frame;
   /* A frame that is missing may have ended the row, or given it more time. */
   for (Side side = SIDE_CLIENT; side <= SIDE_BACKEND; side++)
-    if (losses_since(&machine->packs->losses, side, STR(""), cell->location.frame))
+    if (losses_since(&machine->packs->losses, side, STR(""), set_at))
       return;
   Subject outer = machine->subject;
   MapEntry *outer_scope = machine->scope;

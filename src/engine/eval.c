@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/compare.h"
+#include "engine/facts.h"
 #include "engine/functions.h"
 #include "engine/indexes.h"
 #include "engine/key.h"
@@ -10,25 +11,17 @@
 #include "engine/loop.h"
 #include "engine/wording.h"
 
-static Value value_in(const Cell *cell) {
-  return cell ? state_live(&cell->value) : ABSENT;
-}
-
 Value eval_member_of(Machine *machine, Value base, const Expr *access) {
   if (base.kind == VALUE_JSON)
     return machine_value_of(machine, indexes_member(machine, base.node, &access->field->key));
-  return base.kind == VALUE_ROW ? value_in(row_field(base.row, access->slot)) : ABSENT;
+  const Value *field = base.kind == VALUE_ROW ? row_field(base.row, access->slot) : NULL;
+  return field ? state_live(field) : ABSENT;
 }
 
-static Cell *entry_in(Machine *machine, const Row *row, Value index) {
+const Cell *eval_entry_in(Machine *machine, const Row *row, Value index) {
+  const Map *entries = row_entries(row);
   Str key;
-  return row->entries.count && key_encode(machine, index, &key) ? map_get(&row->entries, key)
-                                                                : NULL;
-}
-
-Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access) {
-  return access->kind == EXPR_MEMBER ? row_field(row, access->slot)
-                                     : entry_in(machine, row, eval(machine, access->right));
+  return entries->count && key_encode(machine, index, &key) ? map_get(entries, key) : NULL;
 }
 
 OUT_OF_LINE static Value element_of(Machine *machine, Value base, Value index) {
@@ -48,8 +41,10 @@ OUT_OF_LINE static Value element_of(Machine *machine, Value base, Value index) {
 }
 
 Value eval_entry_of(Machine *machine, Value base, Value index) {
-  return base.kind == VALUE_ROW ? value_in(entry_in(machine, base.row, index))
-                                : element_of(machine, base, index);
+  if (base.kind != VALUE_ROW)
+    return element_of(machine, base, index);
+  const Cell *cell = eval_entry_in(machine, base.row, index);
+  return cell ? state_live(&cell->value) : ABSENT;
 }
 
 static Value eval_index(Machine *machine, const Expr *access) {
@@ -57,26 +52,20 @@ static Value eval_index(Machine *machine, const Expr *access) {
   return value_is_absent(base) ? base : eval_entry_of(machine, base, eval(machine, access->right));
 }
 
-/* Leaves `*end` alone when there is no expression for it. */
-static bool eval_slice_end(Machine *machine, const Expr *expr, int64_t count, int64_t *end) {
-  if (!expr)
-    return true;
-  Value value = eval(machine, expr);
-  if (value.kind != VALUE_INTEGER)
-    return false;
-  *end = value.integer < 0 ? MAX_OF(value.integer + count, 0) : MIN_OF(value.integer, count);
-  return true;
+/* Leaves `*end` alone when none is given. */
+static bool slice_end(const Value *given, int64_t count, int64_t *end) {
+  if (given && given->kind == VALUE_INTEGER)
+    *end = given->integer < 0 ? MAX_OF(given->integer + count, 0) : MIN_OF(given->integer, count);
+  return !given || given->kind == VALUE_INTEGER;
 }
 
-static Value eval_slice(Machine *machine, const Expr *slice) {
-  Value base = eval(machine, slice->left);
+Value eval_slice_of(Machine *machine, Value base, const Value *start, const Value *end) {
   if (base.kind == VALUE_JSON && value_is_sequence(base))
     base = iterator_collect(machine, iterate(base));
   int64_t from = 0;
   int64_t to = base.size;
   if ((base.kind != VALUE_STRING && base.kind != VALUE_LIST) ||
-      !eval_slice_end(machine, slice->right, base.size, &from) ||
-      !eval_slice_end(machine, slice->third, base.size, &to))
+      !slice_end(start, base.size, &from) || !slice_end(end, base.size, &to))
     return ABSENT;
   to = MAX_OF(from, to);
   if (base.kind == VALUE_STRING)
@@ -84,21 +73,19 @@ static Value eval_slice(Machine *machine, const Expr *slice) {
   return iterator_collect(machine, (Iterator){.source = base, .index = from, .count = to});
 }
 
+static Value eval_slice(Machine *machine, const Expr *slice) {
+  Value start = slice->right ? eval(machine, slice->right) : ABSENT;
+  Value end = slice->third ? eval(machine, slice->third) : ABSENT;
+  return eval_slice_of(machine, eval(machine, slice->left), slice->right ? &start : NULL,
+                       slice->third ? &end : NULL);
+}
+
 static Value eval_list(Machine *machine, const Expr *expr) {
-  size_t count = 0;
-  for (const Expr *item = expr->items; item; item = item->next)
-    count++;
-  Value list = machine_new_list(machine, count);
+  Value list = machine_new_list(machine, expr_item_count(expr));
   const Expr *item = expr->items;
   for (size_t i = 0; item && i < list.size; i++, item = item->next)
     list.items[i] = eval(machine, item);
   return machine_seal_list(machine, list);
-}
-
-void eval_bind_value(Machine *machine, const Local *local, Value value) {
-  if (value.kind == VALUE_LIST && value.is_owned)
-    state_lend(value);
-  machine->locals[local->slot] = value;
 }
 
 void eval_bind(Machine *machine, const Local *local, const Expr *source) {

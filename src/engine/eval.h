@@ -20,10 +20,11 @@ static inline bool eval_test(Machine *machine, const Expr *expr) {
  * `wanted`. The loop's names are then left bound to it. */
 bool eval_test_finds(Machine *machine, const Expr *quantifier, bool wanted);
 
-/* The next four take operands that have been evaluated. */
+/* The next five take operands that have been evaluated. */
 
 Value eval_member_of(Machine *machine, Value base, const Expr *access);
 Value eval_entry_of(Machine *machine, Value base, Value index);
+Value eval_slice_of(Machine *machine, Value base, const Value *start, const Value *end);
 Value eval_arithmetic(Machine *machine, ExprKind operation, Value a, Value b);
 
 /* Unknown when a side is absent, or when the two cannot be put in order or matched. */
@@ -37,13 +38,17 @@ static inline bool eval_order_holds(ExprKind comparison, int order) {
                                          : order >= 0;
 }
 
-/* The cell that an EXPR_MEMBER or EXPR_INDEX names in `row`, or NULL. */
-Cell *eval_cell_in(Machine *machine, const Row *row, const Expr *access);
+/* NULL when the row has no such entry. */
+const Cell *eval_entry_in(Machine *machine, const Row *row, Value index);
 
 void eval_bind(Machine *machine, const Local *local, const Expr *source);
 
 /* The same for a value whose location is of no concern. */
-void eval_bind_value(Machine *machine, const Local *local, Value value);
+static inline void eval_bind_value(Machine *machine, const Local *local, Value value) {
+  if (value.kind == VALUE_LIST && value.is_owned)
+    state_lend(value);
+  machine->locals[local->slot] = value;
+}
 
 /* Binds the parameters of what `call` calls. */
 void eval_bind_arguments(Machine *machine, const Expr *call);

@@ -2,7 +2,7 @@
 
 #include "engine/eval.h"
 #include "engine/execute.h"
-#include "engine/functions.h"
+#include "engine/facts.h"
 #include "engine/key.h"
 #include "engine/ledger.h"
 #include "engine/location.h"
@@ -34,37 +34,46 @@ static Value other_reply_id(Machine *machine, const ExchangeSpec *spec) {
 
 /* Its `data` is NULL when the id is absent. */
 static Str key_for(const Pairer *pairer, Side asker, Value id) {
-  Value both[] = {value_of_side(asker), id};
+  Machine *machine = pairer->machine;
+  if (exchange_keys_have_sides(pairer->spec)) {
+    Value start = key_extend(machine, value_text(key_begin(machine, 2)), value_of_side(asker));
+    id = value_is_absent(start) ? start : key_extend(machine, value_text(start), id);
+  }
   Str key = {0};
-  if (exchange_keys_have_sides(pairer->spec))
-    id = key_of_list(pairer->machine, (Value){.kind = VALUE_LIST, .size = 2, .items = both});
-  key_encode(pairer->machine, id, &key);
+  key_encode(machine, id, &key);
   return key;
 }
 
 /* A pack may empty the table or write over it, so it is looked up anew after each block. */
 static Row *open_requests(const Pairer *pairer) {
-  Cell *cell = machine_global(pairer->machine, pairer->table);
-  if (state_live(&cell->value).kind != VALUE_ROW)
-    state_put(&pairer->machine->state, cell, state_new_row(&pairer->machine->state, (Location){0}),
-              (Location){0});
-  return cell->value.row;
+  State *state = &pairer->machine->state;
+  Value *table = &machine_global(pairer->machine, pairer->table)->value;
+  if (state_live(table).kind != VALUE_ROW)
+    state_put(state, table, state_new_row(state, &(Location){0}, 0));
+  return table->row;
 }
 
-static Value row_in(const Cell *cell) {
-  return cell && cell->value.kind == VALUE_ROW ? state_live(&cell->value) : ABSENT;
+/* `place` may be NULL. */
+static Value row_in(const Value *place) {
+  return place && place->kind == VALUE_ROW ? state_live(place) : ABSENT;
 }
 
 static Value oldest_request(const Pairer *pairer, Str key) {
-  return row_in(key.data ? map_get(&open_requests(pairer)->entries, key) : NULL);
+  const Cell *cell = key.data ? map_get(row_entries(open_requests(pairer)), key) : NULL;
+  return cell ? row_in(&cell->value) : ABSENT;
+}
+
+/* The fields that the engine keeps for itself are never cited. */
+static Value *own_field(State *state, Row *row, uint32_t slot) {
+  return state_write_field(state, row, slot, (Location[]){row->made});
 }
 
 static Row *early_replies(const Pairer *pairer) {
   State *state = &pairer->machine->state;
-  Cell *cell = state_obtain_field(state, open_requests(pairer), FIELD_EARLY_REPLIES);
-  if (value_is_absent(cell->value))
-    cell->value = state_new_row(state, (Location){0});
-  return cell->value.row;
+  Value *table = own_field(state, open_requests(pairer), FIELD_EARLY_REPLIES);
+  if (value_is_absent(*table))
+    *table = state_new_row(state, &(Location){0}, 0);
+  return table->row;
 }
 
 static void run_block(const Pairer *pairer, const Stmt *block, Value request) {
@@ -80,25 +89,30 @@ static void count_as_tested(Machine *machine, const Stmt *outcome) {
     raise_count_test(machine, outcome->spec);
 }
 
-static void set_field(State *state, Value row, uint32_t slot, Value value, Location location) {
-  state_put(state, state_obtain_field(state, row.row, slot), state_keep(state, value), location);
+static Value request_field(Machine *machine, size_t field, Value id) {
+  switch (field) {
+  case REQUEST_ID:
+    return state_keep(&machine->state, id);
+  case REQUEST_ASKER:
+    return value_of_side(machine->subject.side);
+  case REQUEST_MESSAGE:
+    return state_keep(&machine->state, machine->subject.value);
+  default:
+    return fact_value(machine, field == REQUEST_SENT ? FACT_FRAME_NUMBER : FACT_TIME);
+  }
 }
 
 static Value new_request(const Pairer *pairer, Value id) {
+  enum { USUAL_FIELDS = 4 };
   Machine *machine = pairer->machine;
-  Location here = location_of_subject(machine);
-  Value request = state_new_row(&machine->state, here);
-  const Value values[REQUEST_FIELDS] = {
-      [REQUEST_ID] = id,
-      [REQUEST_ASKER] = value_of_side(machine->subject.side),
-      [REQUEST_SENT] = fact_value(machine, FACT_FRAME_NUMBER),
-      [REQUEST_TIME] = fact_value(machine, FACT_TIME),
-      [REQUEST_MESSAGE] = machine->subject.value,
-  };
-  for (size_t i = 0; i < REQUEST_FIELDS; i++)
-    if (pairer->spec->fields[i] && !value_is_absent(values[i]))
-      *state_obtain_field(&machine->state, request.row, pairer->spec->fields[i]->slot) =
-          (Cell){i == REQUEST_ASKER ? values[i] : state_keep(&machine->state, values[i]), here};
+  const Location *here = location_of_subject(machine);
+  Value request = state_new_row(&machine->state, here, USUAL_FIELDS);
+  for (size_t i = 0; i < REQUEST_FIELDS; i++) {
+    const Expr *field = pairer->spec->fields[i];
+    Value value = field ? request_field(machine, i, id) : ABSENT;
+    if (!value_is_absent(value))
+      *state_write_field(&machine->state, request.row, field->slot, here) = value;
+  }
   return request;
 }
 
@@ -109,19 +123,23 @@ static bool is_surely_open(Machine *machine, Value request) {
          !losses_since(&machine->packs->losses, debtor, STR("reply"), request.row->made.frame);
 }
 
+static void put_in_table(const Pairer *pairer, Str key, Value request) {
+  State *state = &pairer->machine->state;
+  state_put(state, state_write_entry(state, open_requests(pairer), key, &request.row->made),
+            request);
+}
+
 static void add_request(const Pairer *pairer, Str key, Value request) {
   State *state = &pairer->machine->state;
   Value oldest = oldest_request(pairer, key);
   if (value_is_absent(oldest) || !is_surely_open(pairer->machine, oldest)) {
-    state_put(state, state_obtain_entry(state, open_requests(pairer), key), request,
-              request.row->made);
+    put_in_table(pairer, key, request);
     return;
   }
   Value last = row_in(row_field(oldest.row, FIELD_LAST_TWIN));
-  Cell *link =
-      state_obtain_field(state, value_is_absent(last) ? oldest.row : last.row, FIELD_NEXT_TWIN);
-  state_put(state, link, request, request.row->made);
-  set_field(state, oldest, FIELD_LAST_TWIN, request, request.row->made);
+  state_put(state, own_field(state, value_is_absent(last) ? oldest.row : last.row, FIELD_NEXT_TWIN),
+            request);
+  *own_field(state, oldest.row, FIELD_LAST_TWIN) = state_keep(state, request);
 }
 
 /* The request's next twin, if it has one, takes its place. */
@@ -129,18 +147,17 @@ static void remove_request(const Pairer *pairer, Str key, Value request) {
   State *state = &pairer->machine->state;
   if (value_is_absent(state_live(&request))) /* the pack has deleted it */
     return;
-  Cell *link = row_field(request.row, FIELD_NEXT_TWIN);
+  Value *link = row_field(request.row, FIELD_NEXT_TWIN);
   if (!link) {
     Row *table = open_requests(pairer);
-    state_remove_entry(state, table, map_find(&table->entries, key));
+    state_remove_entry(state, table, map_find(row_entries(table), key));
     return;
   }
-  Cell next = *link;
-  link->value = ABSENT;
-  set_field(state, next.value, FIELD_LAST_TWIN, row_in(row_field(request.row, FIELD_LAST_TWIN)),
-            next.location);
-  state_put(state, state_obtain_entry(state, open_requests(pairer), key), next.value,
-            next.location);
+  Value next = *link;
+  *link = ABSENT;
+  *own_field(state, next.row, FIELD_LAST_TWIN) =
+      state_keep(state, row_in(row_field(request.row, FIELD_LAST_TWIN)));
+  put_in_table(pairer, key, next);
 }
 
 void exchange_count_reply(Machine *machine, const ExchangeSpec *spec) {
@@ -202,7 +219,7 @@ static void read_request(const Pairer *pairer, Value id) {
   run_block(pairer, pairer->spec->request.body, request);
 
   MapEntry *early =
-      machine->ledger->facts->is_causal ? NULL : map_find(&early_replies(pairer)->entries, key);
+      machine->ledger->facts->is_causal ? NULL : map_find(row_entries(early_replies(pairer)), key);
   if (!early)
     return;
   Subject outer = enter_early_reply(machine, *(Cell *)map_block(early));
@@ -219,13 +236,14 @@ static void read_reply(const Pairer *pairer, Value id) {
       close_request(pairer, key_for(pairer, asker, other_reply_id(machine, pairer->spec))))
     return;
   if (machine->ledger->facts->is_causal || !machine->ledger->is_captured[asker] ||
-      map_find(&early_replies(pairer)->entries, key)) {
+      map_find(row_entries(early_replies(pairer)), key)) {
     read_reply_without_request(pairer);
     return;
   }
   State *state = &machine->state;
-  state_put(state, state_obtain_entry(state, early_replies(pairer), key),
-            state_keep(state, machine->subject.value), location_of_subject(machine));
+  state_put(state,
+            state_write_entry(state, early_replies(pairer), key, location_of_subject(machine)),
+            state_keep(state, machine->subject.value));
 }
 
 void exchange_pair(Machine *machine, const Stmt *stmt) {
@@ -259,7 +277,7 @@ void exchange_end(Machine *machine, const Stmt *stmt) {
   Walk walk;
   walk_begin(&machine->state, &walk, open_requests(&pairer));
   for (WalkEntry entry; pairer.spec->unanswered && walk_next(&walk, &entry);) {
-    Value request = row_in(&entry.cell);
+    Value request = row_in(&entry.cell.value);
     if (value_is_absent(request) || !is_surely_open(machine, request))
       continue;
     machine->subject.side = side_peer(request.row->made.side);

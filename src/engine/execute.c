@@ -4,7 +4,7 @@
 #include "engine/deadlines.h"
 #include "engine/eval.h"
 #include "engine/exchange.h"
-#include "engine/functions.h"
+#include "engine/facts.h"
 #include "engine/key.h"
 #include "engine/ledger.h"
 #include "engine/location.h"
@@ -53,7 +53,7 @@ void execute_set_subject(Machine *machine, Value value, Location location) {
   if (value.kind == VALUE_LIST && value.is_owned)
     state_lend(value);
   if (!location.line)
-    location = location_of_subject(machine);
+    location = *location_of_subject(machine);
   *subject = (Subject){value.kind == VALUE_ROW ? ABSENT : value, location.side, true, location};
 }
 

@@ -5,7 +5,7 @@
 size_t value_count(Value value) {
   return value.kind == VALUE_LIST   ? value.size
          : value.kind == VALUE_JSON ? value.node->count
-         : value.kind == VALUE_ROW  ? value.row->entries.count
+         : value.kind == VALUE_ROW  ? row_entries(value.row)->count
                                     : 0;
 }
 
@@ -14,7 +14,7 @@ Iterator iterate(Value source) {
       .source = source,
       .count = (int64_t)value_count(source),
       .node = source.kind == VALUE_JSON ? source.node + 1 : NULL,
-      .entry = source.kind == VALUE_ROW ? source.row->entries.oldest : NULL,
+      .entry = source.kind == VALUE_ROW ? row_entries(source.row)->oldest : NULL,
   };
 }
 
@@ -26,9 +26,7 @@ Iterator iterate_range(Value from, Value to) {
   return range;
 }
 
-bool iterator_next(Machine *machine, Iterator *iterator, Value *key, Value *value) {
-  if (iterator->index >= iterator->count || !machine_step(machine))
-    return false;
+void iterator_take(Machine *machine, Iterator *iterator, Value *key, Value *value) {
   int64_t index = iterator->index++;
   if (key)
     *key = value_integer(index);
@@ -49,7 +47,6 @@ bool iterator_next(Machine *machine, Iterator *iterator, Value *key, Value *valu
   } else {
     *value = state_live(&iterator->source.items[index]);
   }
-  return true;
 }
 
 Value iterator_collect(Machine *machine, Iterator iterator) {

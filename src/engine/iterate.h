@@ -24,8 +24,16 @@ Iterator iterate(Value source);
 /* Empty unless both ends are integers. */
 Iterator iterate_range(Value from, Value to);
 
+/* For iterator_next, once it knows that there is an item. */
+void iterator_take(Machine *machine, Iterator *iterator, Value *key, Value *value);
+
 /* `key` may be NULL. For a sequence it is the index. */
-bool iterator_next(Machine *machine, Iterator *iterator, Value *key, Value *value);
+static inline bool iterator_next(Machine *machine, Iterator *iterator, Value *key, Value *value) {
+  if (iterator->index >= iterator->count || !machine_step(machine))
+    return false;
+  iterator_take(machine, iterator, key, value);
+  return true;
+}
 
 /* A list of the items that are left. */
 Value iterator_collect(Machine *machine, Iterator iterator);

@@ -3,15 +3,18 @@
 #include "engine/compare.h"
 #include "engine/iterate.h"
 
-/* Each value is its kind, its size, and then eight bytes, its text, or its items. */
-enum { HEAD_SIZE = 1 + sizeof(uint32_t) };
+/* Each value starts with a byte that has its kind and a number, which if it is LONG follows in four
+ * more. The number is the size of a text or a list, whose bytes or items come next. Of any other
+ * value it is how many bytes of its word come next, the zeros at the top being left out. A row adds
+ * its generation. */
+enum { KIND_BITS = 4, LONG = 15, HEAD_SIZE = 1 + sizeof(uint32_t) };
 
 static bool has_text(ValueKind kind) {
   return kind == VALUE_STRING || kind == VALUE_HUGE;
 }
 
 /* A key is written in one go, so the arrays in it become lists first, and whatever else has parts
- * its fingerprint. Gives the size that it will take, or 0 for what cannot be a key. */
+ * its fingerprint. Gives the most bytes that it will take, or 0 for what cannot be a key. */
 static size_t flatten(Machine *machine, Value *value, int nesting);
 
 static ALWAYS_INLINE size_t encoded_size(Machine *machine, Value *value, int nesting) {
@@ -49,43 +52,70 @@ static size_t flatten(Machine *machine, Value *value, int nesting) {
   return value_is_absent(*value) ? 0 : size_of_items(machine, *value, nesting);
 }
 
-/* Returns where it ends. */
-static char *encode(char *out, const Value *value) {
-  out[0] = (char)value->kind;
-  memcpy(out + 1, &value->size, sizeof value->size);
-  out += HEAD_SIZE;
+static ALWAYS_INLINE char *encode_head(char *out, ValueKind kind, uint32_t number) {
+  *out++ = (char)(kind | MIN_OF(number, (uint32_t)LONG) << KIND_BITS);
+  return number < LONG ? out : (char *)memcpy(out, &number, sizeof number) + sizeof number;
+}
+
+/* These return where they end. */
+static char *encode_list(char *out, const Value *list);
+
+static ALWAYS_INLINE char *encode(char *out, const Value *value) {
   if (has_text(value->kind))
-    return value->size ? (char *)memcpy(out, value->text, value->size) + value->size : out;
-  if (value->kind != VALUE_LIST)
-    return (char *)memcpy(out, &value->integer, sizeof value->integer) + sizeof value->integer;
-  for (size_t i = 0; i < value->size; i++)
-    out = encode(out, &value->items[i]);
+    return str_copy(encode_head(out, value->kind, value->size), value_text(*value));
+  if (value->kind == VALUE_LIST)
+    return encode_list(out, value);
+  char *head = out++;
+  for (uint64_t word = (uint64_t)value->integer; word; word >>= 8)
+    *out++ = (char)word;
+  encode_head(head, value->kind, (uint32_t)(out - head - 1));
+  if (value->kind == VALUE_ROW)
+    out = (char *)memcpy(out, &value->size, sizeof value->size) + sizeof value->size;
   return out;
 }
 
-static Str write_key(Machine *machine, const Value *value, size_t size) {
+static char *encode_list(char *out, const Value *list) {
+  out = encode_head(out, VALUE_LIST, list->size);
+  for (size_t i = 0; i < list->size; i++)
+    out = encode(out, &list->items[i]);
+  return out;
+}
+
+static ALWAYS_INLINE Str append(Machine *machine, Str start, Value *value, int nesting) {
+  size_t size = encoded_size(machine, value, nesting);
   if (size == 0)
     return (Str){0};
-  char *bytes = arena_alloc(&machine->scratch, 1 + size);
-  bytes[0] = KEY_ENCODED;
-  encode(bytes + 1, value);
-  return (Str){bytes, 1 + size};
+  char *bytes = arena_alloc(&machine->scratch, start.size + size);
+  return str_between(bytes, encode(str_copy(bytes, start), value));
 }
 
 Str key_encode_slowly(Machine *machine, Value value) {
-  size_t size = encoded_size(machine, &value, 0);
-  return write_key(machine, &value, size);
+  return append(machine, (Str){&(char){KEY_ENCODED}, 1}, &value, 0);
 }
 
-Value key_of_list(Machine *machine, Value list) {
-  Str key = write_key(machine, &list, size_of_items(machine, list, 0));
+Value key_begin(Machine *machine, size_t item_count) {
+  char *bytes = arena_alloc(&machine->scratch, 1 + HEAD_SIZE);
+  bytes[0] = KEY_ENCODED;
+  return key_value(str_between(bytes, encode_head(bytes + 1, VALUE_LIST, (uint32_t)item_count)));
+}
+
+Value key_extend(Machine *machine, Str key, Value item) {
+  key = append(machine, key, &item, 1);
   return key.data ? key_value(key) : ABSENT;
 }
 
+static uint32_t decode_size(const char **at) {
+  uint32_t size;
+  memcpy(&size, *at, sizeof size);
+  *at += sizeof size;
+  return size;
+}
+
 static Value decode(Machine *machine, const char **at) {
-  Value value = {.kind = (unsigned char)**at};
-  memcpy(&value.size, *at + 1, sizeof value.size);
-  *at += HEAD_SIZE;
+  unsigned head = (unsigned char)*(*at)++;
+  Value value = {.kind = head & ((1 << KIND_BITS) - 1), .size = head >> KIND_BITS};
+  if (value.size == LONG)
+    value.size = decode_size(at);
   if (value.kind == VALUE_LIST) {
     Value list = machine_new_list(machine, value.size);
     for (size_t i = 0; i < list.size; i++)
@@ -97,8 +127,11 @@ static Value decode(Machine *machine, const char **at) {
     *at += value.size;
     return value;
   }
-  memcpy(&value.integer, *at, sizeof value.integer);
-  *at += sizeof value.integer;
+  uint64_t word = 0;
+  for (size_t i = 0; i < value.size; i++)
+    word |= (uint64_t)(unsigned char)*(*at)++ << 8 * i;
+  value.integer = (int64_t)word;
+  value.size = value.kind == VALUE_ROW ? decode_size(at) : 0;
   return value.kind == VALUE_JSON ? (Value){.kind = VALUE_NULL} : state_live(&value);
 }
 

@@ -23,8 +23,9 @@ static inline Value key_value(Str key) {
   return (Value){.kind = VALUE_KEY, .size = (uint32_t)key.size, .text = key.data};
 }
 
-/* The list as a VALUE_KEY, or absent. It may change the items, so they must be the caller's own. */
-Value key_of_list(Machine *machine, Value list);
+/* The key of a list can be made an item at a time. These give a VALUE_KEY, or absent. */
+Value key_begin(Machine *machine, size_t item_count);
+Value key_extend(Machine *machine, Str key, Value item);
 
 /* An array comes back as a list, and an object as null. The value borrows nothing from `key`. */
 Value key_decode(Machine *machine, Str key);

@@ -1,7 +1,71 @@
 #include "engine/lists.h"
 
 #include "engine/compare.h"
-#include "engine/iterate.h"
+#include "engine/key.h"
+#include "engine/wording.h"
+
+static bool has_items(const Value *value) {
+  return value->kind > VALUE_STRING;
+}
+
+Value list_range(Machine *machine, const Value *const *in) {
+  return iterator_collect(machine, iterate_range(*in[0], *in[1]));
+}
+
+Value list_join(Machine *machine, const Value *const *in) {
+  if (!has_items(in[0]))
+    return ABSENT;
+  Iterator items = iterate(*in[0]);
+  Buf text = {0};
+  bool is_first = true;
+  for (Value item; iterator_next(machine, &items, NULL, &item);) {
+    if (item.kind != VALUE_STRING)
+      continue;
+    buf_add(&text, is_first ? STR("") : value_text(*in[1]));
+    buf_add(&text, value_text(item));
+    is_first = false;
+  }
+  return wording_take(machine, &text);
+}
+
+Value list_sum(Machine *machine, const Value *const *in) {
+  if (!has_items(in[0]))
+    return ABSENT;
+  Iterator items = iterate(*in[0]);
+  Value total = value_integer(0);
+  for (Value item; iterator_next(machine, &items, NULL, &item);)
+    if (value_is_number(item))
+      total = eval_arithmetic(machine, EXPR_ADD, total, item);
+  return total;
+}
+
+Value list_index_of(Machine *machine, const Value *const *in) {
+  if (!has_items(in[0]))
+    return ABSENT;
+  Iterator items = iterate(*in[0]);
+  for (Value item; iterator_next(machine, &items, NULL, &item);)
+    if (values_equal(machine, item, *in[1]))
+      return value_integer(items.index - 1);
+  return ABSENT;
+}
+
+Value list_distinct(Machine *machine, const Value *const *in) {
+  if (!has_items(in[0]))
+    return ABSENT;
+  Iterator items = iterate(*in[0]);
+  Map seen = {0};
+  size_t count = 0;
+  Str key;
+  for (Value item; seen.count == count && iterator_next(machine, &items, NULL, &item);) {
+    if (key_encode(machine, item, &key)) {
+      map_obtain(&seen, key, 0);
+      count++;
+    }
+  }
+  Value is_distinct = value_boolean(seen.count == count);
+  map_free(&seen);
+  return is_distinct;
+}
 
 typedef struct {
   Value value;
@@ -31,8 +95,8 @@ static int compare_ranked(const void *left, const void *right) {
   return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-Value list_sorted(Machine *machine, Value items) {
-  Value list = items.kind > VALUE_STRING ? iterator_collect(machine, iterate(items)) : ABSENT;
+Value list_sorted(Machine *machine, const Value *const *in) {
+  Value list = has_items(in[0]) ? iterator_collect(machine, iterate(*in[0])) : ABSENT;
   if (list.size < 2)
     return list;
   Ranked *ranked = mem_resize(NULL, list.size, sizeof *ranked);
@@ -66,7 +130,9 @@ static size_t gather(Machine *machine, const JsonNode *node, Value names, Value 
   return count;
 }
 
-Value list_nested(Machine *machine, Value value, Value name) {
+Value list_nested(Machine *machine, const Value *const *in) {
+  Value value = function_read(machine, in[0]);
+  Value name = *in[1];
   Value names =
       name.kind == VALUE_STRING ? (Value){.kind = VALUE_LIST, .size = 1, .items = &name} : name;
   if (value.kind != VALUE_JSON || names.kind != VALUE_LIST)

@@ -25,6 +25,7 @@ libmagi_a_SOURCES += \
   src/engine/excerpt.c src/engine/excerpt.h \
   src/engine/exchange.c src/engine/exchange.h \
   src/engine/execute.c src/engine/execute.h \
+  src/engine/facts.c src/engine/facts.h \
   src/engine/finding.h \
   src/engine/functions.c src/engine/functions.h \
   src/engine/group.c src/engine/group.h \
@@ -51,6 +52,7 @@ libmagi_a_SOURCES += \
   src/engine/shape_words.c src/engine/shape_words.h \
   src/engine/state.c src/engine/state.h \
   src/engine/stderr_tail.c src/engine/stderr_tail.h \
+  src/engine/string_functions.c src/engine/string_functions.h \
   src/engine/texts.c src/engine/texts.h \
   src/engine/tracer.c src/engine/tracer.h \
   src/engine/walk.c src/engine/walk.h \

@@ -12,25 +12,37 @@ Location location_of_node(Machine *machine, const JsonNode *node) {
   return location;
 }
 
+void location_find_subject(Machine *machine) {
+  Subject *subject = &machine->subject;
+  subject->location = location_of_node(machine, machine_origin(machine, subject->value));
+  subject->location.side = subject->side;
+  subject->has_location = true;
+}
+
+Location location_of_entry(Machine *machine, const Row *row, Value index) {
+  const Cell *cell = eval_entry_in(machine, row, index);
+  return cell ? cell->location : (Location){0};
+}
+
 static Location location_of_part(Machine *machine, const Expr *access) {
   Value base = eval(machine, access->left);
   if (base.kind != VALUE_ROW)
     return location_remembered(machine, access->left, base);
-  const Cell *cell = eval_cell_in(machine, base.row, access);
-  return cell ? cell->location : (Location){0};
+  return access->kind == EXPR_MEMBER
+             ? row_field_location(base.row, access->slot)
+             : location_of_entry(machine, base.row, eval(machine, access->right));
 }
 
 Location location_remembered(Machine *machine, const Expr *expr, Value value) {
-  if (value.origin || value_is_absent(value) || value.kind == VALUE_ROW ||
-      value.kind == VALUE_SCHEMA)
-    return location_of_value(value, NULL);
+  if (value_is_located(value))
+    return location_of_value(value);
   switch (expr->kind) {
   case EXPR_GLOBAL:
     return machine_global(machine, expr)->location;
   case EXPR_LOCAL:
     return machine->local_locations[expr->slot];
   case EXPR_PATH:
-    return location_of_subject(machine);
+    return *location_of_subject(machine);
   case EXPR_MEMBER:
   case EXPR_INDEX:
     return location_of_part(machine, expr);

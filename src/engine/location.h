@@ -6,29 +6,34 @@
 /* With NULL, of the start of the item. */
 Location location_of_node(Machine *machine, const JsonNode *node);
 
-/* Of `.`, or of the item itself when that has no value. */
-static inline Location location_of_subject(Machine *machine) {
-  Subject *subject = &machine->subject;
-  if (!subject->has_location) {
-    subject->location = location_of_node(machine, machine_origin(machine, subject->value));
-    subject->location.side = subject->side;
-    subject->has_location = true;
-  }
-  return subject->location;
+void location_find_subject(Machine *machine);
+
+/* Of `.`, or of the item itself when that has no value. It lasts while `.` stays the same. */
+static inline const Location *location_of_subject(Machine *machine) {
+  if (!machine->subject.has_location)
+    location_find_subject(machine);
+  return &machine->subject.location;
 }
 
 /* Of what `at` or `see` names. `*node` is set to that value when it lies in the current frame, and
  * to NULL otherwise. */
 Location location_of_expr(Machine *machine, const Expr *expr, const JsonNode **node);
 
-/* The same as the next, given what state remembers with the value, which may be NULL. */
-static inline Location location_of_value(Value value, const Location *remembered) {
-  return value.origin || value_is_absent(value) ? (Location){0}
-         : value.kind == VALUE_ROW              ? value.row->made
-         : value.kind == VALUE_SCHEMA           ? value.schema->location
-         : remembered                           ? *remembered
-                                                : (Location){0};
+/* Whether the value tells its own location, or has none, wherever it was read from. */
+static inline bool value_is_located(Value value) {
+  return value.origin || value_is_absent(value) || value.kind == VALUE_ROW ||
+         value.kind == VALUE_SCHEMA;
 }
+
+/* For such a value, what location_remembered gives. */
+static inline Location location_of_value(Value value) {
+  return value.kind == VALUE_ROW                       ? value.row->made
+         : value.kind == VALUE_SCHEMA && !value.origin ? value.schema->location
+                                                       : (Location){0};
+}
+
+/* Of an entry of the row; no place when there is none. */
+Location location_of_entry(Machine *machine, const Row *row, Value index);
 
 /* What state remembers of `expr`, whose value is given. No place for a value of the frame. */
 Location location_remembered(Machine *machine, const Expr *expr, Value value);

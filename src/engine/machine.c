@@ -1,6 +1,5 @@
 #include "engine/machine.h"
 
-#include "base/limits.h"
 #include "engine/compile/code.h"
 #include "engine/deadlines.h"
 #include "engine/eval.h"
@@ -20,7 +19,7 @@ static void start_globals(Machine *machine, Cell *cells, Storage storage) {
     if (storage_of(machine, global) != storage)
       continue;
     if (global->kind == DECL_TABLE)
-      cells[global->slot].value = state_new_row(&machine->state, (Location){0});
+      cells[global->slot].value = state_new_row(&machine->state, &(Location){0}, 0);
     else if (global->expr)
       cells[global->slot].value = state_keep(&machine->state, global->expr->constant);
   }
@@ -103,11 +102,8 @@ OUT_OF_LINE static Value decode_any_scalar(Machine *machine, const JsonNode *nod
 }
 
 Value machine_decode_scalar(Machine *machine, const JsonNode *node) {
-  if (!json_is_count(node))
-    return decode_any_scalar(machine, node);
-  return (Value){.kind = VALUE_INTEGER,
-                 .origin = machine_origin_of(machine, node),
-                 .integer = (int64_t)json_digits(json_text(node))};
+  return json_is_count(node) ? value_of_count(node, machine_origin_of(machine, node))
+                             : decode_any_scalar(machine, node);
 }
 
 void machine_enter_scope(Machine *machine, MapEntry *scope) {
@@ -175,12 +171,9 @@ void machine_end(Machine *machine) {
   }
 }
 
-static const char state_limit[] = "the rules' state is over its limit of 1 GiB";
-
-bool machine_is_within_limits(Machine *machine) {
-  if (machine->state.bytes + machine->scratch.held > LIMIT_STATE_BYTES)
-    machine->limit = state_limit;
-  return !machine->limit;
+bool machine_overflow(Machine *machine) {
+  machine->limit = "the rules' state is over its limit of 1 GiB";
+  return false;
 }
 
 bool machine_exhaust(Machine *machine) {
@@ -192,7 +185,7 @@ bool machine_exhaust(Machine *machine) {
 Value machine_new_list(Machine *machine, size_t count) {
   if (count >
       (LIMIT_STATE_BYTES - MIN_OF(machine->scratch.held, LIMIT_STATE_BYTES)) / sizeof(Value))
-    machine->limit = state_limit;
+    machine_overflow(machine);
   if (machine->limit)
     return ABSENT;
   Value *items = arena_alloc(&machine->scratch, count * sizeof(Value));

@@ -2,6 +2,7 @@
  * use check.h, describe.h and detect.h. */
 #pragma once
 
+#include "base/limits.h"
 #include "engine/describe.h"
 #include "engine/locator.h"
 #include "engine/losses.h"
@@ -110,8 +111,15 @@ void machine_fire(Machine *machine, BuiltinEvent event, const Value *arguments);
 /* Runs the `at end` handlers, those of scoped packs once for each scope. */
 void machine_end(Machine *machine);
 
+/* Notes that the limit on state was passed. Returns false. */
+bool machine_overflow(Machine *machine);
+
 /* Checks what state and scratch hold against the limit. False once any limit has been passed. */
-bool machine_is_within_limits(Machine *machine);
+static inline bool machine_is_within_limits(Machine *machine) {
+  return machine->state.bytes + machine->scratch.held > LIMIT_STATE_BYTES
+             ? machine_overflow(machine)
+             : !machine->limit;
+}
 
 /* Notes that the limit on work was passed. Returns false. */
 bool machine_exhaust(Machine *machine);
@@ -148,6 +156,22 @@ static inline uint32_t machine_origin_of(const Machine *machine, const JsonNode 
   return index < machine->root_span ? (uint32_t)index + 1 : 0;
 }
 
+/* The value of a node that is of the kind named. */
+
+static ALWAYS_INLINE Value value_of_container(const JsonNode *node, uint32_t origin) {
+  return (Value){.kind = VALUE_JSON, .origin = origin, .node = node};
+}
+
+static ALWAYS_INLINE Value value_of_plain_string(const JsonNode *node, uint32_t origin) {
+  return (Value){
+      .kind = VALUE_STRING, .origin = origin, .size = node->size - 2, .text = node->text + 1};
+}
+
+static ALWAYS_INLINE Value value_of_count(const JsonNode *node, uint32_t origin) {
+  return (Value){
+      .kind = VALUE_INTEGER, .origin = origin, .integer = (int64_t)json_digits(json_text(node))};
+}
+
 Value machine_decode_scalar(Machine *machine, const JsonNode *node);
 
 /* Absent for NULL. */
@@ -155,11 +179,7 @@ static inline Value machine_value_of(Machine *machine, const JsonNode *node) {
   if (!node)
     return ABSENT;
   if (json_is_container(node))
-    return (Value){.kind = VALUE_JSON, .origin = machine_origin_of(machine, node), .node = node};
-  if (!json_is_plain_string(node))
-    return machine_decode_scalar(machine, node);
-  return (Value){.kind = VALUE_STRING,
-                 .origin = machine_origin_of(machine, node),
-                 .size = node->size - 2,
-                 .text = node->text + 1};
+    return value_of_container(node, machine_origin_of(machine, node));
+  return json_is_plain_string(node) ? value_of_plain_string(node, machine_origin_of(machine, node))
+                                    : machine_decode_scalar(machine, node);
 }

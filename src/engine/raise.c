@@ -4,7 +4,7 @@
 #include "base/utf8.h"
 #include "engine/eval.h"
 #include "engine/excerpt.h"
-#include "engine/functions.h"
+#include "engine/facts.h"
 #include "engine/ledger.h"
 #include "engine/location.h"
 #include "engine/schemas.h"
@@ -63,7 +63,7 @@ static Location choose_location(Machine *machine, const FindingSpec *spec, const
   if (*node)
     return location_of_node(machine, *node);
   *node = machine_origin(machine, machine->subject.value);
-  return location_of_subject(machine);
+  return *location_of_subject(machine);
 }
 
 static Side blamed_side(Machine *machine, const FindingSpec *spec, Side by_default) {

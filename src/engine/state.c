@@ -3,37 +3,87 @@
 #include "engine/indexes.h"
 #include "engine/walk.h"
 
-/* Comes before the bytes of each string, JSON value, list and array of fields. */
+/* Comes before the items of a list. */
 typedef struct {
-  uint64_t size : 63;
-  uint64_t is_lent : 1;
-} AllocationHeader;
-
-enum { MALLOC_OVERHEAD = 16, FIELDS_AHEAD_MAX = 8 };
+  uint32_t room;
+  uint32_t is_lent;
+} ListHeader;
 
 void state_init(State *state, size_t field_count) {
-  *state = (State){.layout_size = sizeof(FieldOrder) + field_count * sizeof(uint32_t)};
-  state->no_fields = arena_zeroed(&state->rows, state->layout_size);
+  *state = (State){.order_size = sizeof(FieldOrder) + field_count * sizeof(uint32_t)};
+  state->no_fields = arena_zeroed(&state->rows, state->order_size);
+  state->no_contents = ARENA_NEW(&state->rows, RowContents);
 }
 
-static AllocationHeader *header_of(const void *block) {
-  return (AllocationHeader *)block - 1;
+/* ---- Memory ---- */
+
+static ALWAYS_INLINE void *take(State *state, size_t size) {
+  state->bytes += size;
+  return pool_take(&state->pool, size);
 }
 
-static void *block_new(State *state, size_t size) {
-  AllocationHeader *header = mem_alloc(sizeof *header + size);
-  *header = (AllocationHeader){.size = size};
-  state->bytes += size + sizeof *header + MALLOC_OVERHEAD;
-  return header + 1;
+static ALWAYS_INLINE void give_back(State *state, void *block, size_t size) {
+  state->bytes -= size;
+  pool_give_back(&state->pool, block, size);
 }
 
-static void block_discard(State *state, const void *block) {
-  if (block)
-    VEC_PUSH(&state->garbage, header_of(block));
+/* For what a value that has been read may still point to. */
+static void discard(State *state, const void *block, size_t size) {
+  VEC_PUSH(&state->garbage, (Garbage){(void *)block, size});
 }
 
-static size_t entry_bytes(size_t key_size) {
-  return sizeof(MapEntry) + key_size + sizeof(Cell) + sizeof(MapEntry *) + MALLOC_OVERHEAD;
+void state_sweep(State *state) {
+  VEC_EACH (garbage, &state->garbage)
+    give_back(state, garbage->block, garbage->size);
+  state->garbage.count = 0;
+  if (state->schemas.unused.count)
+    schema_store_sweep(&state->schemas, &state->bytes);
+}
+
+void state_free(State *state) {
+  state_sweep(state);
+  VEC_FREE(&state->garbage);
+  schema_store_free(&state->schemas);
+  VEC_FREE(&state->dying_rows);
+  pool_free(&state->pool);
+  arena_free(&state->rows);
+}
+
+/* ---- Values ---- */
+
+/* The room that a string of this size has: up to a quarter more. */
+static size_t string_room(size_t size) {
+  size_t step = size < 64 ? POOL_UNIT : (size_t)1 << (61 - __builtin_clzll(size));
+  return (size + step) & ~(step - 1);
+}
+
+/* The spare room of a string is not counted as held. */
+static char *new_text(State *state, size_t size) {
+  state->bytes += size;
+  return pool_take(&state->pool, string_room(size));
+}
+
+static void discard_text(State *state, Value string) {
+  state->bytes += string_room(string.size) - string.size;
+  discard(state, string.text, string_room(string.size));
+}
+
+static ListHeader *header_of(const Value *items) {
+  return (ListHeader *)items - 1;
+}
+
+static size_t list_bytes(size_t room) {
+  return sizeof(ListHeader) + room * sizeof(Value);
+}
+
+static Value *new_items(State *state, size_t room) {
+  ListHeader *header = take(state, list_bytes(room));
+  *header = (ListHeader){(uint32_t)room};
+  return (Value *)(header + 1);
+}
+
+static void discard_items(State *state, const Value *items) {
+  discard(state, header_of(items), list_bytes(header_of(items)->room));
 }
 
 Value state_keep_copy(State *state, Value value) {
@@ -41,17 +91,17 @@ Value state_keep_copy(State *state, Value value) {
   kept.origin = 0;
   kept.is_owned = true;
   if (value.kind == VALUE_STRING || value.kind == VALUE_HUGE) {
-    char *text = block_new(state, value.size);
-    kept.text = value.size ? memcpy(text, value.text, value.size) : text;
+    char *text = new_text(state, value.size);
+    str_copy(text, value_text(value));
+    kept.text = text;
   } else if (value.kind == VALUE_JSON) {
-    kept.node = json_clone(value.node, block_new(state, json_clone_size(value.node)));
+    kept.node = json_clone(value.node, take(state, json_clone_size(value.node)));
   } else if (value.kind == VALUE_LIST) {
-    kept.items = block_new(state, value.size * sizeof(Value));
+    kept.items = new_items(state, value.size);
     for (size_t i = 0; i < value.size; i++)
       kept.items[i] = state_keep(state, value.items[i]);
   } else if (value.kind == VALUE_SCHEMA) {
-    kept.schema =
-        memcpy(block_new(state, sizeof *value.schema), value.schema, sizeof *value.schema);
+    kept.schema = memcpy(take(state, sizeof *value.schema), value.schema, sizeof *value.schema);
     value.schema->stored->references++;
   } else {
     kept.is_owned = false;
@@ -59,148 +109,50 @@ Value state_keep_copy(State *state, Value value) {
   return kept;
 }
 
-Value state_new_row(State *state, Location made) {
-  Row *row;
-  if (state->spare_rows.count) {
-    row = state->spare_rows.items[--state->spare_rows.count];
-  } else {
-    row = ARENA_NEW(&state->rows, Row);
-    state->bytes += sizeof *row;
-  }
-  row->layout = state->no_fields;
-  row->made = made;
-  return (Value){.kind = VALUE_ROW, .is_owned = true, .size = row->generation, .row = row};
-}
-
 /* Rows are only queued, since they can nest to any depth. */
-static void let_go(State *state, Value value) {
-  if (!value.is_owned)
-    return;
-  if (value.kind == VALUE_ROW) {
-    VEC_PUSH(&state->dying_rows, value.row);
-    return;
+static void let_go(State *state, Value owned) {
+  if (owned.kind == VALUE_ROW) {
+    VEC_PUSH(&state->dying_rows, owned.row);
+  } else if (owned.kind == VALUE_LIST) {
+    for (size_t i = 0; i < owned.size; i++)
+      if (owned.items[i].is_owned)
+        let_go(state, owned.items[i]);
+    discard_items(state, owned.items);
+  } else if (owned.kind == VALUE_SCHEMA) {
+    schema_store_release(&state->schemas, owned.schema->stored);
+    discard(state, owned.schema, sizeof *owned.schema);
+  } else if (owned.kind == VALUE_JSON) {
+    state->has_dropped_large_json |= owned.node->span > UNINDEXED_MAX;
+    discard(state, owned.node, json_clone_size(owned.node));
+  } else {
+    discard_text(state, owned);
   }
-  for (size_t i = 0; value.kind == VALUE_LIST && i < value.size; i++)
-    let_go(state, value.items[i]);
-  if (value.kind == VALUE_SCHEMA)
-    schema_store_release(&state->schemas, value.schema->stored);
-  state->has_dropped_large_json |= value.kind == VALUE_JSON && value.node->span > UNINDEXED_MAX;
-  block_discard(state, value.text);
 }
 
-static void empty_row(State *state, Row *row) {
-  walks_protect(state->walks, row, NULL);
-  for (uint32_t i = 0; i < row->layout->count; i++)
-    let_go(state, row->fields[i].value);
-  block_discard(state, row->fields);
-  for (MapEntry *entry = row->entries.oldest; entry; entry = entry->newer) {
-    let_go(state, ((Cell *)map_block(entry))->value);
-    state->bytes -= entry_bytes(entry->key_size);
-  }
-  map_free(&row->entries);
-  if (row->text) {
-    state->bytes -= row->text->held;
-    rope_free(row->text);
-    block_discard(state, row->text);
-  }
-  *row = (Row){.generation = row->generation + 1, .layout = state->no_fields};
-  VEC_PUSH(&state->spare_rows, row);
-}
-
-void state_release(State *state, Value value) {
-  let_go(state, value);
-  while (state->dying_rows.count)
-    empty_row(state, state->dying_rows.items[--state->dying_rows.count]);
-}
-
-static FieldOrder *layout_with(State *state, FieldOrder *layout, uint32_t name) {
-  for (FieldOrder *child = layout->first_child; child; child = child->next_sibling)
-    if (child->last_name == name)
-      return child;
-  FieldOrder *child = arena_copy(&state->rows, layout, state->layout_size);
-  state->bytes += state->layout_size;
-  child->first_child = NULL;
-  child->next_sibling = layout->first_child;
-  child->last_name = name;
-  child->positions[name] = ++child->count;
-  child->parent = layout;
-  child->usual_count = child->count;
-  /* Only the first row to go this way counts, so that one odd row does not make all others large.
-   */
-  for (FieldOrder *earlier = child; earlier->parent && !earlier->next_sibling;
-       earlier = earlier->parent)
-    earlier->parent->usual_count = MIN_OF(child->count, earlier->parent->count + FIELDS_AHEAD_MAX);
-  return layout->first_child = child;
-}
-
-Cell *state_obtain_field(State *state, Row *row, uint32_t name) {
-  if (row->layout->positions[name])
-    return row_field(row, name);
-  size_t used = row->layout->count * sizeof(Cell);
-  row->layout = layout_with(state, row->layout, name);
-  if (!row->fields || used + sizeof(Cell) > header_of(row->fields)->size) {
-    Cell *fields =
-        block_new(state, MAX_OF(row->layout->usual_count * sizeof(Cell), used + used / 2));
-    if (row->fields)
-      memcpy(fields, row->fields, used);
-    block_discard(state, row->fields);
-    row->fields = fields;
-  }
-  return memset(&row->fields[row->layout->count - 1], 0, sizeof(Cell));
-}
-
-Cell *state_obtain_entry(State *state, Row *row, Str key) {
-  uint32_t count = row->entries.count;
-  MapEntry *entry = map_obtain(&row->entries, key, sizeof(Cell));
-  if (row->entries.count > count)
-    state->bytes += entry_bytes(key.size);
-  else if (state->walks)
-    walks_protect(state->walks, row, entry);
-  return map_block(entry);
-}
-
-Rope *state_obtain_text(State *state, Row *row) {
-  if (!row->text)
-    row->text = memset(block_new(state, sizeof(Rope)), 0, sizeof(Rope));
-  return row->text;
-}
-
-void state_remove_entry(State *state, Row *row, MapEntry *entry) {
-  if (!entry)
-    return;
-  walks_protect(state->walks, row, entry);
-  Value value = ((Cell *)map_block(entry))->value;
-  state->bytes -= entry_bytes(entry->key_size);
-  map_remove(&row->entries, entry);
-  state_release(state, value);
-}
-
-void state_append(State *state, Cell *cell, Str text) {
-  Value *string = &cell->value;
+void state_append(State *state, Value *string, Str text) {
   size_t size = string->size + text.size;
-  if (size > header_of(string->text)->size) {
-    block_discard(state, string->text);
-    string->text = memcpy(block_new(state, size + size / 2), string->text, string->size);
+  if (size < string_room(string->size)) {
+    state->bytes += text.size;
+  } else {
+    discard_text(state, *string);
+    string->text = memcpy(new_text(state, size), string->text, string->size);
   }
-  if (text.size)
-    memcpy((char *)string->text + string->size, text.data, text.size);
+  str_copy((char *)string->text + string->size, text);
   string->size = (uint32_t)size;
 }
 
-void state_splice(State *state, Cell *cell, size_t start, size_t count, const Value *owned,
+void state_splice(State *state, Value *list, size_t start, size_t count, const Value *owned,
                   size_t owned_count) {
-  if (cell->value.kind != VALUE_LIST)
-    state_put(state, cell, state_keep(state, (Value){.kind = VALUE_LIST}), cell->location);
-  Value *list = &cell->value;
+  if (list->kind != VALUE_LIST)
+    state_put(state, list, state_keep(state, (Value){.kind = VALUE_LIST}));
   for (size_t i = start; i < start + count; i++)
     state_release(state, list->items[i]);
 
   Value *old = list->items;
   size_t size = list->size - count + owned_count;
-  if (header_of(old)->is_lent || size * sizeof(Value) > header_of(old)->size) {
-    list->items =
-        memcpy(block_new(state, (size + size / 2) * sizeof(Value)), old, start * sizeof(Value));
-    block_discard(state, old);
+  if (header_of(old)->is_lent || size > header_of(old)->room) {
+    list->items = memcpy(new_items(state, size + size / 2), old, start * sizeof(Value));
+    discard_items(state, old);
   }
   memmove(list->items + start + owned_count, old + start + count,
           (list->size - start - count) * sizeof(Value));
@@ -216,21 +168,166 @@ void state_lend(Value list) {
   header_of(list.items)->is_lent = true;
 }
 
-void state_sweep(State *state) {
-  VEC_EACH (header, &state->garbage) {
-    state->bytes -=
-        ((AllocationHeader *)*header)->size + sizeof(AllocationHeader) + MALLOC_OVERHEAD;
-    free(*header);
-  }
-  state->garbage.count = 0;
-  schema_store_sweep(&state->schemas, &state->bytes);
+/* ---- Rows ---- */
+
+static size_t field_bytes(size_t room, bool has_locations) {
+  return room * (sizeof(Value) + (has_locations ? sizeof(Location) : 0));
 }
 
-void state_free(State *state) {
-  state_sweep(state);
-  VEC_FREE(&state->garbage);
-  schema_store_free(&state->schemas);
-  VEC_FREE(&state->dying_rows);
-  VEC_FREE(&state->spare_rows);
-  arena_free(&state->rows);
+static size_t entry_bytes(size_t key_size) {
+  return map_entry_size(key_size, sizeof(Cell));
+}
+
+Value state_new_row(State *state, const Location *made, size_t room) {
+  Row *row = state->spare_rows;
+  if (row) {
+    state->spare_rows = row->next_spare;
+  } else {
+    row = ARENA_NEW(&state->rows, Row);
+    state->bytes += sizeof *row;
+  }
+  Value *fields = room ? take(state, field_bytes(room, false)) : NULL;
+  *row = (Row){row->generation,  (uint32_t)room,     false, state->no_fields,
+               .fields = fields, state->no_contents, *made};
+  return (Value){.kind = VALUE_ROW, .is_owned = true, .size = row->generation, .row = row};
+}
+
+/* Gives the value that the entry held. */
+static Value free_entry(State *state, MapEntry *entry) {
+  Value value = ((Cell *)map_block(entry))->value;
+  give_back(state, entry, entry_bytes(entry->key_size));
+  return value;
+}
+
+static void free_contents(State *state, Row *row) {
+  RowContents *contents = row->contents;
+  walks_protect(state->walks, row, NULL);
+  for (MapEntry *entry = contents->entries.oldest, *newer; entry; entry = newer) {
+    newer = entry->newer;
+    Value value = free_entry(state, entry);
+    if (value.is_owned)
+      let_go(state, value);
+  }
+  free(contents->entries.buckets);
+  if (contents->text) {
+    state->bytes -= contents->text->held;
+    rope_free(contents->text);
+    give_back(state, contents->text, sizeof(Rope));
+  }
+  give_back(state, contents, sizeof *contents);
+}
+
+static void free_row(State *state, Row *row) {
+  for (const Value *field = row->fields; field && field < row->fields + row->order->count; field++)
+    if (field->is_owned)
+      let_go(state, *field);
+  if (row->room)
+    give_back(state, row->fields, field_bytes(row->room, row->has_locations));
+  if (row->contents != state->no_contents)
+    free_contents(state, row);
+  row->generation++;
+  row->order = state->no_fields;
+  row->contents = state->no_contents;
+  row->next_spare = state->spare_rows;
+  state->spare_rows = row;
+}
+
+void state_release(State *state, Value value) {
+  if (value.is_owned && value.kind == VALUE_ROW)
+    free_row(state, value.row);
+  else if (value.is_owned)
+    let_go(state, value);
+  while (state->dying_rows.count)
+    free_row(state, state->dying_rows.items[--state->dying_rows.count]);
+}
+
+OUT_OF_LINE static FieldOrder *new_order(State *state, FieldOrder *parent, uint32_t slot) {
+  FieldOrder *child = arena_copy(&state->rows, parent, state->order_size);
+  state->bytes += state->order_size;
+  child->first_child = NULL;
+  child->next_sibling = parent->first_child;
+  child->last_slot = slot;
+  child->positions[slot] = ++child->count;
+  return parent->first_child = child;
+}
+
+static ALWAYS_INLINE FieldOrder *order_with(State *state, FieldOrder *order, uint32_t slot) {
+  FieldOrder *child = order->first_child;
+  while (child && child->last_slot != slot)
+    child = child->next_sibling;
+  return child ? child : new_order(state, order, slot);
+}
+
+OUT_OF_LINE static void move_fields(State *state, Row *row, size_t room, bool has_locations) {
+  Row moved = *row;
+  moved.room = (uint32_t)room;
+  moved.has_locations = has_locations;
+  moved.fields = take(state, field_bytes(room, has_locations));
+  for (size_t i = 0; i < row->order->count; i++) {
+    moved.fields[i] = row->fields[i];
+    if (has_locations)
+      row_locations(&moved)[i] = row->has_locations ? row_locations(row)[i] : row->made;
+  }
+  if (row->room)
+    give_back(state, row->fields, field_bytes(row->room, row->has_locations));
+  *row = moved;
+}
+
+Value *state_make_field(State *state, Row *row, uint32_t slot, const Location *location) {
+  uint32_t count = row->order->count;
+  uint32_t position = row->order->positions[slot];
+  bool is_full = !position && count == row->room;
+  bool has_locations = row->has_locations || memcmp(location, &row->made, sizeof *location) != 0;
+  if (is_full || has_locations != row->has_locations)
+    move_fields(state, row, is_full ? count + MAX_OF(count / 2, 4U) : row->room, has_locations);
+  if (!position) {
+    row->order = order_with(state, row->order, slot);
+    row->fields[count] = ABSENT;
+    position = count + 1;
+  }
+  if (has_locations)
+    row_locations(row)[position - 1] = *location;
+  return &row->fields[position - 1];
+}
+
+Location row_field_location(const Row *row, uint32_t slot) {
+  uint32_t position = row->order->positions[slot];
+  return !position            ? (Location){0}
+         : row->has_locations ? row_locations(row)[position - 1]
+                              : row->made;
+}
+
+static RowContents *own_contents(State *state, Row *row) {
+  if (row->contents == state->no_contents)
+    row->contents = memset(take(state, sizeof(RowContents)), 0, sizeof(RowContents));
+  return row->contents;
+}
+
+Value *state_write_entry(State *state, Row *row, Str key, const Location *location) {
+  MapEntry *entry = map_find(row_entries(row), key);
+  if (!entry) {
+    entry = map_attach(&own_contents(state, row)->entries, key, take(state, entry_bytes(key.size)));
+    ((Cell *)map_block(entry))->value = ABSENT;
+  } else if (state->walks) {
+    walks_protect(state->walks, row, entry);
+  }
+  Cell *cell = map_block(entry);
+  cell->location = *location;
+  return &cell->value;
+}
+
+void state_remove_entry(State *state, Row *row, MapEntry *entry) {
+  if (!entry)
+    return;
+  if (state->walks)
+    walks_protect(state->walks, row, entry);
+  map_detach(row_entries(row), entry);
+  state_release(state, free_entry(state, entry));
+}
+
+Rope *state_write_text(State *state, Row *row) {
+  RowContents *contents = own_contents(state, row);
+  if (!contents->text)
+    contents->text = memset(take(state, sizeof(Rope)), 0, sizeof(Rope));
+  return contents->text;
 }

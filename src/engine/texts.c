@@ -13,7 +13,7 @@ static size_t clamp(int64_t offset, size_t least, size_t most) {
 void text_edit(Machine *machine, Row *row, int64_t from, int64_t to, Str inserted) {
   if (!machine_spend(machine, STEPS_PER_ACCESS + inserted.size / BYTES_PER_STEP))
     return;
-  Rope *rope = state_obtain_text(&machine->state, row);
+  Rope *rope = state_write_text(&machine->state, row);
   size_t start = clamp(from, 0, rope_size(rope));
   machine->state.bytes -= rope->held;
   rope_replace(rope, start, clamp(to, start, rope_size(rope)), inserted);
@@ -33,52 +33,49 @@ static bool is_count(Value value) {
   return value.kind == VALUE_INTEGER && value.integer >= 0;
 }
 
-static Value line_width(const Rope *rope, Value line, Value encoding_name) {
-  RopeEncoding encoding;
-  if (!is_count(line) || (size_t)line.integer >= rope_lines(rope) ||
-      !is_encoding(encoding_name, &encoding))
-    return ABSENT;
-  return value_integer((int64_t)rope_line_width(rope, (size_t)line.integer, encoding));
+/* NULL when the value is no text. */
+static const Rope *rope_in(Machine *machine, const Value *value) {
+  machine_spend(machine, STEPS_PER_ACCESS);
+  return value->kind == VALUE_ROW ? value->row->contents->text : NULL;
 }
 
-static Value offset_of(const Rope *rope, Value line, Value column, Value encoding_name) {
+Value text_lines(Machine *machine, const Value *const *in) {
+  const Rope *rope = rope_in(machine, in[0]);
+  return rope ? value_integer((int64_t)rope_lines(rope)) : ABSENT;
+}
+
+Value text_line_width(Machine *machine, const Value *const *in) {
+  const Rope *rope = rope_in(machine, in[0]);
+  size_t line = (size_t)in[1]->integer;
+  RopeEncoding encoding;
+  if (!rope || !is_count(*in[1]) || line >= rope_lines(rope) || !is_encoding(*in[2], &encoding))
+    return ABSENT;
+  return value_integer((int64_t)rope_line_width(rope, line, encoding));
+}
+
+Value text_offset(Machine *machine, const Value *const *in) {
+  const Rope *rope = rope_in(machine, in[0]);
   size_t found;
   RopeEncoding encoding;
-  if (!is_count(line) || !is_count(column) || !is_encoding(encoding_name, &encoding) ||
-      !rope_offset(rope, (size_t)line.integer, (size_t)column.integer, encoding, &found))
+  if (!rope || !is_count(*in[1]) || !is_count(*in[2]) || !is_encoding(*in[3], &encoding) ||
+      !rope_offset(rope, (size_t)in[1]->integer, (size_t)in[2]->integer, encoding, &found))
     return ABSENT;
   return value_integer((int64_t)found);
 }
 
-static Value slice(Machine *machine, const Rope *rope, Value from, Value to) {
-  if (!is_count(from) || !is_count(to))
+Value text_slice(Machine *machine, const Value *const *in) {
+  const Rope *rope = rope_in(machine, in[0]);
+  if (!rope || !is_count(*in[1]) || !is_count(*in[2]))
     return ABSENT;
   Buf part = {0};
-  rope_read(rope, (size_t)from.integer, MIN_OF((size_t)to.integer, rope_size(rope)), &part);
+  rope_read(rope, (size_t)in[1]->integer, MIN_OF((size_t)in[2]->integer, rope_size(rope)), &part);
   return wording_take(machine, &part);
 }
 
-static Value code_units(Value string, Value encoding_name) {
+Value text_code_units(Machine *machine, const Value *const *in) {
   RopeEncoding encoding;
-  if (string.kind != VALUE_STRING || !is_encoding(encoding_name, &encoding))
+  if (!is_encoding(*in[1], &encoding))
     return ABSENT;
-  return value_integer((int64_t)rope_code_units(value_text(string), encoding));
-}
-
-Value text_function(Machine *machine, Function function, const Value *arguments) {
-  if (function == FUNCTION_CODE_UNITS)
-    return code_units(arguments[0], arguments[1]);
-  const Rope *rope = arguments[0].kind == VALUE_ROW ? arguments[0].row->text : NULL;
-  if (!rope || !machine_spend(machine, STEPS_PER_ACCESS))
-    return ABSENT;
-  switch (function) {
-  case FUNCTION_TEXT_LINES:
-    return value_integer((int64_t)rope_lines(rope));
-  case FUNCTION_TEXT_WIDTH:
-    return line_width(rope, arguments[1], arguments[2]);
-  case FUNCTION_TEXT_OFFSET:
-    return offset_of(rope, arguments[1], arguments[2], arguments[3]);
-  default:
-    return slice(machine, rope, arguments[1], arguments[2]);
-  }
+  Str text = value_text(function_read(machine, in[0]));
+  return value_integer((int64_t)rope_code_units(text, encoding));
 }

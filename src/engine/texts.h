@@ -2,11 +2,10 @@
  * a rope, so it is owned, referred to and let go of as any row is. */
 #pragma once
 
-#include "engine/machine.h"
+#include "engine/functions.h"
 
 /* Replaces the bytes between two offsets, which are clamped to the text, and makes the row a text
  * if it is none yet. */
 void text_edit(Machine *machine, Row *row, int64_t from, int64_t to, Str inserted);
 
-/* For FUNCTION_TEXT_LINES to FUNCTION_CODE_UNITS. */
-Value text_function(Machine *machine, Function function, const Value *arguments);
+FunctionBody text_lines, text_line_width, text_offset, text_slice, text_code_units;

@@ -79,7 +79,7 @@ static const char *outcome_of(Machine *machine, const Stmt *test) {
 static void show_test(Machine *machine, Tracer *tracer, const Stmt *test) {
   const CheckGroup *group = machine->ledger->options->group;
   buf_printf(&tracer->line, "%s:%" PRIu64 ": %s %s",
-             group->inputs.items[group->inputs.count - 1].name, location_of_subject(machine).line,
+             group->inputs.items[group->inputs.count - 1].name, location_of_subject(machine)->line,
              test->spec->rule->rule.id, outcome_of(machine, test));
   send_line(tracer);
   buf_add(&tracer->line, STR("  "));

@@ -1,7 +1,8 @@
 #include "engine/walk.h"
 
 void walk_begin(State *state, Walk *walk, const Row *table) {
-  *walk = (Walk){state->walks, table, .next = table->entries.oldest, .left = table->entries.count};
+  const Map *entries = row_entries(table);
+  *walk = (Walk){state->walks, table, .next = entries->oldest, .left = entries->count};
   state->walks = walk;
 }
 

@@ -91,10 +91,6 @@ const Builtin builtin_marks[] = {
     {0},
 };
 
-bool builtin_takes_values(Function function) {
-  return function < FUNCTION_LOST_SINCE || function > FUNCTION_WELL_FORMED;
-}
-
 int builtin_find(const Builtin *table, Str name) {
   for (int i = 0; table[i].name; i++)
     if (name.size && name.data[0] == table[i].name[0] && str_is(name, table[i].name))

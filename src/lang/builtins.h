@@ -131,10 +131,6 @@ extern const Builtin builtin_facts[];
 extern const Builtin builtin_functions[];
 extern const Builtin builtin_marks[];
 
-/* Whether its arguments' values are all that the function needs. The others ask state where a
- * value came from. */
-bool builtin_takes_values(Function function);
-
 /* The index of `name` in one of those tables, or -1. */
 int builtin_find(const Builtin *table, Str name);
 

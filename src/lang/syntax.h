@@ -137,6 +137,13 @@ static inline bool expr_is_current_value(const Expr *expr) {
   return expr->kind == EXPR_PATH && !expr->left;
 }
 
+static inline size_t expr_item_count(const Expr *expr) {
+  size_t count = 0;
+  for (const Expr *item = expr->items; item; item = item->next)
+    count++;
+  return count;
+}
+
 static inline bool expr_is_comparison(const Expr *expr) {
   return expr->kind >= EXPR_EQUAL && expr->kind <= EXPR_MATCH;
 }

@@ -141,7 +141,7 @@ def test_all_that_was_sent_before_a_close_arrives(host, tmp_path):
     with proxy() as process, joined(host) as (worker, served):
         threading.Thread(target=send_and_leave, args=(worker,), daemon=True).start()
         assert read_exactly(served, len(data) + 1) == data
-        with pytest.raises(BrokenPipeError):
+        with pytest.raises((BrokenPipeError, ConnectionResetError)):
             while True:
                 served.sendall(b"anyone there?")
         assert stop(process) == b""

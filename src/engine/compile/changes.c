@@ -1,4 +1,4 @@
-/* Compiles the usual cases of `=`, `+=` and `delete`. It mirrors assign.c.
+/* Compiles the usual cases of `=`, `+=`, `delete` and `push`. It mirrors assign.c.
  *
  * An exit takes a statement up from its start, so all that is to be stored is worked out first, and
  * only then is anything changed. */
@@ -7,24 +7,38 @@
 /* A value to be stored: an operand, or a new row with its fields. */
 typedef struct Stored {
   Operand value;
-  Operand constant; /* the same, where state need not copy it; otherwise absent */
-  bool is_row;
+  Operand location; /* a register that has it */
+  const Expr *row;
   uint32_t slot; /* of a field */
   struct Stored *fields, *next;
 } Stored;
 
+/* A var, a field or an entry, as the operation that writes it takes it. */
+typedef struct {
+  OpFunction *write;
+  Area area;
+  OpData data;
+  Operand row, key; /* absent where they are not needed */
+} Place;
+
+static Operand locate_subject(Route *route) {
+  return route_compute(route, (OpSpec){op_locate_subject, AREA_FIXED, route_subject(route)});
+}
+
 static Stored stored_operand(Route *route, Operand operand) {
-  Stored stored = {operand_whole(route, operand), operand_absent()};
-  Operand content = operand.items ? stored.value : operand_content(route, operand);
-  if (content.is_constant && content.kind != VALUE_LIST && content.kind != VALUE_HUGE)
-    stored.constant = content;
+  Stored stored = {operand_whole(route, operand), locate_subject(route)};
+  if (stored.location.kind == VERDICT_YES && !stored.value.is_constant)
+    stored.location = route_compute(
+        route, (OpSpec){op_locate_value, AREA_FIXED, route_subject(route), {&stored.value}});
+  if (stored.value.kind == VALUE_STRING)
+    stored.value = operand_content(route, stored.value);
   return stored;
 }
 
 static Stored compile_stored(Route *route, const Expr *source) {
-  if (source->kind != EXPR_ROW)
-    return stored_operand(route, compile_value(route, source));
-  Stored row = {.is_row = true};
+  if (!source || source->kind != EXPR_ROW)
+    return stored_operand(route, source ? compile_value(route, source) : operand_absent());
+  Stored row = {.value.kind = VALUE_ROW, .location = locate_subject(route), .row = source};
   Stored **link = &row.fields;
   for (const Expr *field = source->items; field; field = field->next) {
     Stored stored = compile_stored(route, field->left);
@@ -35,79 +49,108 @@ static Stored compile_stored(Route *route, const Expr *source) {
   return row;
 }
 
-/* `place` lacks its first two inputs. */
-static void store(Route *route, OpSpec place, Stored stored) {
-  if (stored.is_row)
-    stored.value = stored.constant = route_act(route, (OpSpec){op_new_row});
-  for (const Stored *field = stored.fields; field; field = field->next)
-    store(route, (OpSpec){op_set_field, .data.number = field->slot, .in[2] = &stored.value},
-          *field);
-  place.in[0] = &stored.value;
-  place.in[1] = &stored.constant;
-  route_act(route, place);
+static void compile_write(Route *route, Place place, OpFunction *how, Operand value,
+                          Operand location) {
+  OpSpec spec = {place.write, .data = place.data};
+  size_t count = 0;
+  if (place.write != op_write_global)
+    spec.in[count++] = &place.row;
+  if (place.write == op_write_entry)
+    spec.in[count++] = &place.key;
+  spec.in[count] = &location;
+  Operand held = route_act(route, spec);
+  route_act(route, (OpSpec){how, place.area, .in = {&held, &value}});
 }
 
-/* The number that `+=` leaves; anything else for a case that is left to the evaluator. */
-static Operand compile_sum(Route *route, const Stmt *stmt) {
+static bool is_set_earlier(const Stored *first, const Stored *field) {
+  while (first != field && first->slot != field->slot)
+    first = first->next;
+  return first != field;
+}
+
+/* Gives the value as state can own it. */
+static Operand make(Route *route, const Stored *stored) {
+  Outcome kind = stored->value.kind;
+  if (kind <= VALUE_REAL || kind == OUTCOME_TRUE ||
+      (kind == VALUE_STRING && stored->value.is_constant))
+    return stored->value;
+  if (!stored->row)
+    return route_act(route, (OpSpec){op_keep, .in = {&stored->value}});
+  Operand row = route_act(route, (OpSpec){op_new_row, .data.number = expr_item_count(stored->row),
+                                          .in = {&stored->location}});
+  for (const Stored *field = stored->fields; field; field = field->next)
+    if (field->value.kind != VALUE_ABSENT || is_set_earlier(stored->fields, field))
+      compile_write(route, (Place){op_write_field, AREA_NONE, {field->slot}, row}, op_put,
+                    make(route, field), field->location);
+  return row;
+}
+
+/* Works out what a `+=`, or an `=` of a sum, stores. It gives op_put or op_append, or NULL for a
+ * case that is left to the evaluator. */
+static OpFunction *compile_sum(Route *route, const Stmt *stmt, Stored *stored) {
   static const Value zero = {.kind = VALUE_INTEGER};
-  Operand amount = compile_value(route, stmt->value);
-  Operand before = compile_value(route, stmt->target);
-  if (before.kind == VALUE_ABSENT)
-    before = operand_constant(&zero);
-  return amount.kind == VALUE_INTEGER ? compile_arithmetic(route, EXPR_ADD, before, amount)
-                                      : operand_absent();
-}
-
-static bool compile_source(Route *route, const Stmt *stmt, Stored *stored) {
-  const Expr *source = stmt->value;
-  if (stmt->kind == STMT_ADD) {
-    *stored = stored_operand(route, compile_sum(route, stmt));
-    return stored->value.kind == VALUE_INTEGER;
+  static const Value empty = {.kind = VALUE_STRING, .text = ""};
+  bool is_whole_sum = stmt->kind == STMT_ASSIGN;
+  Operand before = compile_value(route, is_whole_sum ? stmt->value->left : stmt->target);
+  Operand amount = compile_value(route, is_whole_sum ? stmt->value->right : stmt->value);
+  if (before.kind == VALUE_STRING && amount.kind == VALUE_STRING && !stmt->local) {
+    *stored = (Stored){operand_content(route, amount), locate_subject(route)};
+    return compile_value(route, stmt->target).value == before.value ? op_append : NULL;
   }
-  /* The evaluator adds to a string in place. */
-  if (source && source->kind == EXPR_ADD && compile_value(route, source->left).kind == VALUE_STRING)
-    return false;
-  *stored = source ? compile_stored(route, source) : stored_operand(route, operand_absent());
-  return true;
+  if (!is_whole_sum && before.kind == VALUE_ABSENT)
+    before = operand_constant(amount.kind == VALUE_STRING ? &empty : &zero);
+  *stored = stored_operand(route, compile_arithmetic(route, EXPR_ADD, before, amount));
+  Outcome kind = stored->value.kind;
+  return is_whole_sum || kind == VALUE_INTEGER || kind == VALUE_STRING ? op_put : NULL;
 }
 
-static bool compile_change_of_global(Route *route, const Expr *global, Stored stored) {
-  if (global->decl->kind == DECL_TABLE)
-    return false;
-  compile_advance(route);
-  store(route,
-        (OpSpec){op_set_global, area_at(AREA_GLOBAL, global->slot), {op_global_number(global)}},
-        stored);
-  return true;
+static OpFunction *compile_source(Route *route, const Stmt *stmt, Stored *stored) {
+  if (stmt->kind == STMT_ADD || (stmt->kind == STMT_ASSIGN && stmt->value->kind == EXPR_ADD))
+    return compile_sum(route, stmt, stored);
+  *stored = compile_stored(route, stmt->value);
+  if (stmt->kind != STMT_PUSH)
+    return op_put;
+  return stored->value.kind == VALUE_LIST || stored->value.kind == VALUE_ABSENT ? NULL : op_push;
+}
+
+static Place compile_place(Route *route, const Expr *place) {
+  if (place->kind == EXPR_GLOBAL)
+    return (Place){op_write_global, area_at(AREA_GLOBAL, place->slot), op_global_data(place)};
+  Operand row = compile_value(route, place->left);
+  if (place->kind == EXPR_MEMBER)
+    return (Place){op_write_field, area_at(AREA_FIELD, place->slot), {place->slot}, row};
+  return (Place){op_write_entry, AREA_ENTRIES, .row = row,
+                 operand_key(route, compile_value(route, place->right))};
 }
 
 bool compile_change(Route *route, const Stmt *stmt) {
-  const Expr *place = stmt->target;
+  const Expr *target = stmt->target;
   Stored stored;
-  if (!compile_source(route, stmt, &stored))
+  OpFunction *how = compile_source(route, stmt, &stored);
+  if (!how || (target->kind == EXPR_GLOBAL && target->decl->kind == DECL_TABLE))
     return false;
   if (stmt->local) {
     compile_advance(route);
     compile_store_local(route, stmt->local, stored.value);
     return true;
   }
-  if (place->kind == EXPR_GLOBAL)
-    return compile_change_of_global(route, place, stored);
 
-  Operand row = compile_value(route, place->left);
-  bool removes = !stored.is_row && stored.value.kind == VALUE_ABSENT;
-  if (row.kind != VALUE_ROW && !removes && place->left->kind != EXPR_LOCAL)
+  Place place = compile_place(route, target);
+  bool removes = stored.value.kind == VALUE_ABSENT;
+  bool lacks_row = target->kind != EXPR_GLOBAL && place.row.kind != VALUE_ROW;
+  if (lacks_row && !removes && target->left->kind != EXPR_LOCAL)
     return false; /* there may be rows to make on the way */
-  bool is_entry = place->kind == EXPR_INDEX;
-  Operand key = is_entry ? operand_key(route, compile_value(route, place->right)) : row;
+  bool changes_nothing =
+      lacks_row ||
+      (target->kind == EXPR_INDEX ? place.key.kind == VALUE_ABSENT
+                                  : removes && compile_value(route, target).kind == VALUE_ABSENT);
   compile_advance(route);
-  if (row.kind != VALUE_ROW || key.kind == VALUE_ABSENT)
+  if (changes_nothing)
     return true;
-  store(
-      route,
-      is_entry
-          ? (OpSpec){op_set_entry, AREA_ENTRIES, .in[2] = &row, &key}
-          : (OpSpec){op_set_field, area_at(AREA_FIELD, place->slot), {place->slot}, .in[2] = &row},
-      stored);
+  if (removes && target->kind == EXPR_INDEX)
+    route_act(route, (OpSpec){op_remove_entry, AREA_ENTRIES, .in = {&place.row, &place.key}});
+  else
+    compile_write(route, place, how, how == op_append ? stored.value : make(route, &stored),
+                  stored.location);
   return true;
 }

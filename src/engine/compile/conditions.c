@@ -25,38 +25,51 @@ static const Map *set_of(Code *code, Value list) {
   return set;
 }
 
-static Verdict order_integers(Route *route, ExprKind comparison, Operand a, Operand b) {
-  static const uint8_t orders[] = {
-      [EXPR_EQUAL] = ORDER_EQUAL,     [EXPR_NOT_EQUAL] = ORDER_LESS | ORDER_GREATER,
-      [EXPR_LESS] = ORDER_LESS,       [EXPR_LESS_EQUAL] = ORDER_LESS | ORDER_EQUAL,
-      [EXPR_GREATER] = ORDER_GREATER, [EXPR_GREATER_EQUAL] = ORDER_GREATER | ORDER_EQUAL,
-  };
-  return route_test(route, (OpSpec){op_order, .data.number = orders[comparison], .in = {&a, &b}});
+bool compile_less(Route *route, Operand a, Operand b) {
+  return route_test(route, (OpSpec){op_less, .in = {&a, &b}}) == VERDICT_YES;
+}
+
+static bool order_integers(Route *route, ExprKind comparison, Operand a, Operand b) {
+  bool asks_less = comparison == EXPR_LESS || comparison == EXPR_GREATER_EQUAL;
+  return compile_less(route, asks_less ? a : b, asks_less ? b : a) ==
+         (comparison == EXPR_LESS || comparison == EXPR_GREATER);
 }
 
 static bool is_sequence(Operand operand) {
   return operand.kind == VALUE_LIST || operand.kind == OUTCOME_ARRAY;
 }
 
-/* `==` and `!=`, where the kinds decide them or make them simple. Otherwise unknown. */
-static Verdict equal_by_kind(Route *route, Operand a, Operand b) {
-  if (a.kind == VALUE_STRING && b.kind == VALUE_STRING)
-    return route_test(route, (OpSpec){op_equal_strings, .in = {&a, &b}});
-  if (a.kind == VALUE_ROW && a.value == b.value)
-    return VERDICT_YES;
-  return a.kind == b.kind || (is_sequence(a) && is_sequence(b)) ? VERDICT_UNKNOWN : VERDICT_NO;
+static bool compile_equality(Route *route, Operand a, Operand b) {
+  if (a.kind != b.kind && !(is_sequence(a) && is_sequence(b)))
+    return false;
+  b = operand_content(route, b);
+  a = compile_tested(route, operand_content(route, a), b);
+  OpSpec spec = {a.kind == VALUE_STRING    ? op_equal_strings
+                 : a.kind == VALUE_INTEGER ? op_equal_integers
+                                           : op_equal,
+                 .in = {&a, &b}};
+  spec.area = a.kind == VALUE_ROW ? AREA_NONE : area_of_inputs(&spec);
+  return route_test(route, spec) == VERDICT_YES;
+}
+
+static bool is_in_tuple(Route *route, Operand value, Operand tuple) {
+  for (size_t i = 0; i < tuple.count; i++)
+    if (compile_equality(route, value, tuple.items[i]))
+      return true;
+  return false;
 }
 
 static Verdict compare(Route *route, const Expr *expr, Operand a, Operand b) {
+  if (expr->kind <= EXPR_NOT_EQUAL)
+    return compile_equality(route, a, b) == (expr->kind == EXPR_EQUAL);
   if (expr->kind == EXPR_IN && b.kind == VALUE_ROW)
     return compile_entry(route, b, a).kind != VALUE_ABSENT;
+  if (expr->kind == EXPR_IN && b.items)
+    return is_in_tuple(route, a, b);
   b = operand_content(route, b);
   a = compile_tested(route, operand_content(route, a), b);
   if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER && expr->kind <= EXPR_GREATER_EQUAL)
     return order_integers(route, expr->kind, a, b);
-  Verdict is_equal = expr->kind <= EXPR_NOT_EQUAL ? equal_by_kind(route, a, b) : VERDICT_UNKNOWN;
-  if (is_equal != VERDICT_UNKNOWN)
-    return (is_equal == VERDICT_YES) == (expr->kind == EXPR_EQUAL);
   if (expr->kind == EXPR_IN && a.kind == VALUE_STRING && !a.is_constant && b.kind == VALUE_LIST &&
       b.is_constant && b.value->size > LINEAR_SEARCH_MAX)
     return route_test(route,
@@ -126,7 +139,7 @@ Verdict compile_condition(Route *route, const Expr *expr) {
   switch (expr->kind) {
   case EXPR_ANY ... EXPR_ALL:
     kind = compile_loop(route, op_search, expr->loop, (Rest){REST_SEARCH, .expr = expr}).kind;
-    return (kind == OUTCOME_TRUE) == (expr->kind == EXPR_ANY);
+    return (kind == VERDICT_YES) == (expr->kind == EXPR_ANY);
   case EXPR_OR:
     return compile_connective(route, expr, VERDICT_YES);
   case EXPR_AND:

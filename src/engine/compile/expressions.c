@@ -1,25 +1,15 @@
 /* Compiles the expressions that give a value. It mirrors eval.c. */
 #include "engine/compile/route.h"
 
-#include "engine/functions.h"
-
-/* For an operation that reads state, or may give a value from there. */
-static Operand with_location(Operand operand) {
-  operand.location = &((const Cell *)operand.value)->location;
-  return operand;
-}
-
 static Operand by_plain_evaluator(Route *route, const Expr *expr) {
-  return with_location(
-      route_compute(route, (OpSpec){op_eval, AREA_ALL, {.expr = expr}, .needs_names = true}));
+  return route_read(route, (OpSpec){op_eval, AREA_ALL, {.expr = expr}, .needs_names = true});
 }
 
 Operand compile_local(Route *route, const Local *local) {
   for (const Binding *binding = route->bindings; binding; binding = binding->outer)
     if (binding->local == local)
       return operand_live(route, binding->operand);
-  return with_location(
-      route_compute(route, (OpSpec){op_local, area_at(AREA_LOCAL, local->slot), {local->slot}}));
+  return route_read(route, (OpSpec){op_local, area_at(AREA_LOCAL, local->slot), {local->slot}});
 }
 
 Operand compile_side(Route *route, bool is_peer) {
@@ -38,13 +28,12 @@ Operand compile_fact(Route *route, Fact fact) {
 }
 
 static Operand compile_subject(Route *route) {
-  OpData start = {(uintptr_t)route->latest->branch->subject};
-  return with_location(route_compute(route, (OpSpec){op_subject, AREA_FIXED, start}));
+  return route_read(route, (OpSpec){op_subject, AREA_FIXED, route_subject(route)});
 }
 
 static Operand member_of_object(Route *route, Operand object, const JsonKey *key) {
   Operand member = route_compute(route, (OpSpec){op_member, .data.key = key, .in = {&object}});
-  member.location = object.location;
+  member.source = object.source;
   member.is_raw = member.kind == VALUE_STRING;
   return member;
 }
@@ -55,8 +44,8 @@ static Operand compile_member(Route *route, const Expr *access) {
     return member_of_object(route, base, &access->field->key);
   if (base.kind != VALUE_ROW)
     return operand_absent();
-  return with_location(route_compute(
-      route, (OpSpec){op_field, area_at(AREA_FIELD, access->slot), {access->slot}, {&base}}));
+  return route_read(route,
+                    (OpSpec){op_field, area_at(AREA_FIELD, access->slot), {access->slot}, {&base}});
 }
 
 static const JsonKey *key_named(Code *code, Str name) {
@@ -71,8 +60,7 @@ Operand compile_entry(Route *route, Operand base, Operand index) {
     Operand key = operand_key(route, index);
     return key.kind == VALUE_ABSENT
                ? key
-               : with_location(
-                     route_compute(route, (OpSpec){op_entry, AREA_ENTRIES, .in = {&base, &key}}));
+               : route_read(route, (OpSpec){op_entry, AREA_ENTRIES, .in = {&base, &key}});
   }
   index = operand_content(route, index);
   if (base.kind == OUTCOME_OBJECT && index.kind == VALUE_STRING && index.is_constant)
@@ -81,7 +69,7 @@ Operand compile_entry(Route *route, Operand base, Operand index) {
   OpSpec spec = {op_element, .in = {&base, &index}};
   spec.area = area_of_inputs(&spec);
   Operand element = route_compute(route, spec);
-  element.location = base.location;
+  element.source = base.source;
   return element;
 }
 
@@ -91,6 +79,17 @@ static Operand compile_index(Route *route, const Expr *access) {
     return base;
   Operand index = compile_value(route, access->right);
   return index.kind == VALUE_ABSENT ? index : compile_entry(route, base, index);
+}
+
+static Operand compile_slice(Route *route, const Expr *slice) {
+  Operand parts[] = {operand_absent(), operand_absent(), operand_absent()};
+  const Expr *sources[] = {slice->left, slice->right, slice->third};
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (sources[i])
+      parts[i] = operand_whole(route, compile_value(route, sources[i]));
+  OpSpec spec = {op_slice, .data.expr = slice, .in = {parts, parts + 1, parts + 2}};
+  spec.area = area_of_inputs(&spec);
+  return route_compute(route, spec);
 }
 
 static Operand compile_method(Route *route, const Expr *part) {
@@ -117,13 +116,6 @@ static Operand compile_call(Route *route, const Expr *call) {
   return value;
 }
 
-static size_t count_items(const Expr *expr) {
-  size_t count = 0;
-  for (const Expr *item = expr->items; item; item = item->next)
-    count++;
-  return count;
-}
-
 static Operand compile_conforms(Route *route, const Expr *call) {
   Operand schema = compile_value(route, call->items->next);
   if (schema.kind == VALUE_ABSENT)
@@ -144,18 +136,22 @@ static Operand compile_function(Route *route, const Expr *call) {
   static const Value empty_list = {.kind = VALUE_LIST};
   if (function == FUNCTION_UNLISTED && compile_fits_in_full(route, call->items))
     return operand_constant(&empty_list);
-  if (!builtin_takes_values(function) || count_items(call) > OP_INPUTS)
+  if (!function_bodies[function] ||
+      (function == FUNCTION_FINGERPRINT && expr_item_count(call) >= OP_INPUTS))
     return by_plain_evaluator(route, call);
 
   /* These give back an argument or a part of one, or look at where it lies. */
   bool needs_places = function == FUNCTION_MIN || function == FUNCTION_MAX ||
                       function == FUNCTION_FINGERPRINT || function == FUNCTION_SORTED;
   Operand arguments[OP_INPUTS];
-  OpSpec spec = {
-      op_function, builtin_functions[function].needs_check ? AREA_INDIRECT : AREA_NONE, {function}};
+  OpSpec spec = {op_function,
+                 builtin_functions[function].needs_check ? AREA_INDIRECT : AREA_NONE,
+                 {.function = function_bodies[function]}};
   size_t count = 0;
   for (const Expr *item = call->items; item; item = item->next, count++) {
     Operand value = compile_value(route, item);
+    if (!function_takes(function, count, value.kind == VALUE_STRING))
+      return operand_absent();
     arguments[count] = needs_places ? operand_whole(route, value) : operand_content(route, value);
     spec.in[count] = &arguments[count];
   }
@@ -165,23 +161,35 @@ static Operand compile_function(Route *route, const Expr *call) {
   return route_compute(route, spec);
 }
 
-/* Its parts are identified, since a text mostly puts together a name to look up. */
-static Operand compile_text(Route *route, const Expr *text) {
-  if (count_items(text) > OP_INPUTS)
-    return by_plain_evaluator(route, text);
-  Operand parts[OP_INPUTS];
+static Operand join_parts(Route *route, const Operand *parts, size_t count) {
   OpSpec spec = {op_text};
-  size_t count = 0;
-  for (const Expr *item = text->items; item; item = item->next, count++) {
-    parts[count] = operand_identify(route, compile_value(route, item));
-    spec.in[count] = &parts[count];
-  }
+  for (size_t i = 0; i < count; i++)
+    spec.in[i] = &parts[i];
   spec.area = area_of_inputs(&spec);
   return route_compute(route, spec);
 }
 
+/* Its parts are identified, since a text mostly puts together a name to look up. */
+static Operand compile_text(Route *route, const Expr *text) {
+  Operand parts[OP_INPUTS];
+  size_t count = 0;
+  for (const Expr *item = text->items; item; item = item->next) {
+    Operand part = operand_identify(route, compile_value(route, item));
+    if (part.is_constant && part.kind == VALUE_STRING && part.value->size == 0)
+      continue;
+    if (count == OP_INPUTS) {
+      parts[0] = join_parts(route, parts, count);
+      count = 1;
+    }
+    parts[count++] = part;
+  }
+  return count == 1 && parts->is_constant && parts->kind == VALUE_STRING
+             ? *parts
+             : join_parts(route, parts, count);
+}
+
 static Operand compile_list(Route *route, const Expr *list) {
-  size_t count = count_items(list);
+  size_t count = expr_item_count(list);
   if (count == 0 || count > OP_INPUTS)
     return by_plain_evaluator(route, list);
   Operand *items = arena_alloc(&route->code->arena, count * sizeof *items);
@@ -199,7 +207,8 @@ Operand compile_arithmetic(Route *route, ExprKind operation, Operand a, Operand 
     return operand_absent();
   a = a.items ? operand_whole(route, a) : operand_content(route, a);
   b = b.items ? operand_whole(route, b) : operand_content(route, b);
-  OpSpec spec = {op_arithmetic, .data.number = operation, .in = {&a, &b}};
+  bool is_simple = a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER && operation <= EXPR_SUBTRACT;
+  OpSpec spec = {is_simple ? op_add : op_arithmetic, .data.number = operation, .in = {&a, &b}};
   spec.area = area_of_inputs(&spec);
   return route_compute(route, spec);
 }
@@ -210,9 +219,13 @@ Operand compile_loop(Route *route, OpFunction *run, const Loop *loop, Rest turn)
   Operand items = operand_whole(route, compile_value(route, is_range ? source->items : source));
   Operand last =
       is_range ? operand_whole(route, compile_value(route, source->items->next)) : operand_absent();
+  bool is_empty =
+      items.kind == VALUE_ABSENT || (items.is_constant && !is_range && !value_count(*items.value));
+  if (items.kind == VALUE_INTEGER && last.kind == VALUE_INTEGER)
+    is_empty = !compile_less(route, items, last);
   if (run == op_for)
     compile_advance(route);
-  if (items.kind == VALUE_ABSENT)
+  if (is_empty)
     return operand_absent();
 
   Body *body = arena_copy(&route->code->arena, &(Body){loop}, sizeof *body);
@@ -234,8 +247,8 @@ Operand compile_value(Route *route, const Expr *expr) {
   case EXPR_LOCAL:
     return compile_local(route, expr->local);
   case EXPR_GLOBAL:
-    return with_location(route_compute(
-        route, (OpSpec){op_global, area_at(AREA_GLOBAL, expr->slot), {op_global_number(expr)}}));
+    return route_read(route,
+                      (OpSpec){op_global, area_at(AREA_GLOBAL, expr->slot), op_global_data(expr)});
   case EXPR_FACT:
     return compile_fact(route, expr->slot);
   case EXPR_PATH:
@@ -243,6 +256,8 @@ Operand compile_value(Route *route, const Expr *expr) {
     return expr->left ? compile_member(route, expr) : compile_subject(route);
   case EXPR_INDEX:
     return compile_index(route, expr);
+  case EXPR_SLICE:
+    return compile_slice(route, expr);
   case EXPR_METHOD:
     return compile_method(route, expr);
   case EXPR_CALL:

@@ -1,7 +1,8 @@
 /* The operations that code is made of. Each is a function, which ends by calling the next. */
 #pragma once
 
-#include "engine/machine.h"
+#include "engine/eval.h"
+#include "engine/functions.h"
 
 /* A ValueKind or one of those below, unless an operation says otherwise. */
 typedef uintptr_t Outcome;
@@ -35,14 +36,18 @@ typedef union {
   const Map *set;
   const Value *string;
   const Binding *binding;
-  const Op *target;
+  const Op *target, *source;
+  FunctionBody *function;
   Body *body;
+  struct {
+    uint32_t storage, offset;
+  } global;
 } OpData;
 
 struct Op {
   OpFunction *run;
   Outcome expected;
-  Cell *to;                   /* a register; only what reads state fills in its location */
+  Cell *to;                   /* a register; few operations use its location */
   const Value *in[OP_INPUTS]; /* registers or constants; NULL after the last */
   OpData data;
   Step *step; /* what the compiler knew here */
@@ -68,7 +73,7 @@ static ALWAYS_INLINE const Op *op_conclude(Machine *machine, const Op *op, Outco
 }
 
 static ALWAYS_INLINE const Op *op_decide(Machine *machine, const Op *op, bool holds) {
-  return op_conclude(machine, op, holds ? OUTCOME_TRUE : OUTCOME_FALSE);
+  return op_conclude(machine, op, holds ? VERDICT_YES : VERDICT_NO);
 }
 
 static ALWAYS_INLINE const Op *op_give(Machine *machine, const Op *op, Value value) {
@@ -82,7 +87,7 @@ static ALWAYS_INLINE const Op *op_give(Machine *machine, const Op *op, Value val
 
 OpFunction op_subject; /* `.` */
 OpFunction op_fact;    /* the Fact `number` */
-OpFunction op_global;  /* the var or table that op_global_number made `number` from */
+OpFunction op_global;  /* the var or table `global` */
 OpFunction op_local;   /* the local name in slot `number`, where the plain evaluator has it */
 OpFunction op_field;   /* the field in slot `number` of the row a */
 OpFunction op_entry;   /* the entry of the row a whose key is b */
@@ -93,11 +98,13 @@ OpFunction op_element; /* a[b], where a is no row */
 OpFunction op_member, op_decode;
 
 OpFunction op_key;        /* a as a table's key */
-OpFunction op_tuple_key;  /* the same for the list of the inputs */
-OpFunction op_list;       /* that list itself */
+OpFunction op_extend_key; /* the key a, with b as one more item of its list */
+OpFunction op_list;       /* of the inputs */
 OpFunction op_text;       /* the inputs as the parts of a string */
+OpFunction op_slice;      /* a[b:c], with the ends that the slice in `expr` has */
+OpFunction op_add;        /* the integers a and b, added or subtracted as the next */
 OpFunction op_arithmetic; /* a and b, put together as the ExprKind `number` says */
-OpFunction op_function;   /* the built-in Function `number` */
+OpFunction op_function;   /* the built-in `function` */
 OpFunction op_conforms;   /* whether a fits the schema b */
 
 /* The outcome is the address of the program's own copy of the string a, or 0 if it has none. The
@@ -106,35 +113,44 @@ OpFunction op_identify;
 
 OpFunction op_fit; /* the outcome is the Fit of a to `type` */
 
-/* These are true or false, or absent for unknown, and fill no register. */
-OpFunction op_is_live;       /* the row a is still there */
-OpFunction op_equal_strings; /* a == b */
-OpFunction op_order;      /* how the integers a and b are ordered is among the bits of `number` */
+/* The outcome of these is a Verdict, and they fill no register. */
+OpFunction op_is_live; /* the row a is still there */
+OpFunction op_equal, op_equal_strings, op_equal_integers;
+OpFunction op_less;       /* a < b, of integers */
 OpFunction op_compare;    /* any comparison of a and b, as `expr` says */
 OpFunction op_in_set;     /* the string a is a key of `set` */
 OpFunction op_has_losses; /* the connection has lost a frame */
 OpFunction op_has_gauges; /* someone is listening for gauges */
 
-enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4 };
-
-static inline uintptr_t op_global_number(const Expr *global) {
-  return (uintptr_t)global->slot << 2 | global->storage;
+static inline OpData op_global_data(const Expr *global) {
+  return (OpData){.global = {global->storage, global->slot * (uint32_t)sizeof(Cell)}};
 }
 
 static ALWAYS_INLINE Cell *op_global_cell(const Machine *machine, const Op *op) {
-  return &machine->globals[op->data.number & 3][op->data.number >> 2];
+  return (Cell *)((char *)machine->globals[op->data.global.storage] + op->data.global.offset);
 }
 
 /* ---- op_changes.c ---- */
 
-/* These store a. Unless b is absent it stands in for the copy that state would make: it is a new
- * row, or a constant. The place is as for reading it, with c and d in place of a and b. */
-OpFunction op_set_global, op_set_field, op_set_entry;
+/* These put a location in their register. */
+OpFunction op_locate_subject; /* that of `.`; the outcome says whether the next is needed */
+OpFunction op_locate_value;   /* that which state is to remember with a */
+OpFunction op_locate_source;  /* that which it remembers of a, which `source` has read */
 
-OpFunction op_new_row; /* gives a row, which one of those must then be given as b */
-OpFunction op_lend;    /* the list a gets a name: see state_lend */
-OpFunction op_count;   /* one more test of the rule whose index is `number` */
-OpFunction op_mark;    /* the mark that `expr` calls for */
+/* These give the place, named as for reading it, that the next three write. The last input is a
+ * register with the location of the write. */
+OpFunction op_write_global, op_write_field, op_write_entry;
+
+/* These write b at the place a. What is put or pushed is a constant, a number or from the next two.
+ */
+OpFunction op_put, op_push, op_append;
+
+OpFunction op_keep;         /* a copy of a for state */
+OpFunction op_new_row;      /* with room for `number` fields; a has its location */
+OpFunction op_remove_entry; /* of the row a, with the key b */
+OpFunction op_lend;         /* the list a gets a name: see state_lend */
+OpFunction op_count;        /* one more test of the rule whose index is `number` */
+OpFunction op_mark;         /* the mark that `expr` calls for */
 
 /* For the exchange of `stmt`, with a as the key: see exchange.h. */
 OpFunction op_open_request;  /* gives the request, whose id is b */

@@ -6,12 +6,33 @@
 #include "engine/location.h"
 #include "engine/loop.h"
 
+/* What state remembers of a value that `source` has read, or of a part of it. */
+static Location location_from(Machine *machine, const Op *source, Value value) {
+  if (value_is_located(value) || !source)
+    return location_of_value(value);
+  if (source->run == op_global)
+    return op_global_cell(machine, source)->location;
+  if (source->run == op_local)
+    return machine->local_locations[source->data.number];
+  if (source->run == op_field)
+    return row_field_location(source->in[0]->row, (uint32_t)source->data.number);
+  if (source->run == op_entry)
+    return location_of_entry(machine, source->in[0]->row, *source->in[1]);
+  return source->run == op_subject ? *location_of_subject(machine) : source->to->location;
+}
+
+const Op *op_locate_source(Machine *machine, const Op *op) {
+  if (!op->in[0]->origin)
+    op->to->location = location_from(machine, op->data.source, *op->in[0]);
+  return op_next(machine, op);
+}
+
 static void bind(Machine *machine, const Binding *binding) {
-  const Operand *operand = &binding->operand;
-  if (binding->local->is_cited)
+  Value value = operand_value(machine, &binding->operand);
+  if (binding->local->is_cited && !value_is_located(value))
     machine->local_locations[binding->local->slot] =
-        operand->location ? *operand->location : (Location){0};
-  eval_bind_value(machine, binding->local, operand_value(machine, operand));
+        location_from(machine, binding->operand.source, value);
+  eval_bind_value(machine, binding->local, value);
 }
 
 /* Puts the names that are in scope where the plain evaluator looks for them. */
@@ -51,9 +72,8 @@ const Op *op_eval(Machine *machine, const Op *op) {
 }
 
 const Op *op_test(Machine *machine, const Op *op) {
-  Verdict verdict = eval_condition(with_names(machine, op->step->bindings), op->data.expr);
-  return verdict == VERDICT_UNKNOWN ? op_conclude(machine, op, VALUE_ABSENT)
-                                    : op_decide(machine, op, verdict == VERDICT_YES);
+  return op_conclude(machine, op,
+                     eval_condition(with_names(machine, op->step->bindings), op->data.expr));
 }
 
 static const Op *end_statement(Machine *machine, const Op *op, bool goes_on) {
@@ -102,7 +122,7 @@ const Op *op_first(Machine *machine, const Op *op) {
 const Op *op_emit_with(Machine *machine, const Op *op) {
   Body *body = op->data.body;
   Subject outer = machine->subject;
-  execute_set_subject(machine, *op->in[0], location_of_value(*op->in[0], body->location));
+  execute_set_subject(machine, *op->in[0], location_from(machine, body->source, *op->in[0]));
   code_run(machine, &body->starts[machine_sender(machine)]);
   machine->subject = outer;
   return op_next(machine, op);

@@ -1,26 +1,33 @@
-/* The operations that give a value or test one. */
+/* The operations that give a value or test one. The busiest hand their rarer cases to a function of
+ * their own, by a jump, so that they have no registers to save. */
 #include "engine/compile/op.h"
 
-#include "engine/functions.h"
+#include "engine/compare.h"
+#include "engine/facts.h"
 #include "engine/indexes.h"
 #include "engine/key.h"
 #include "engine/ledger.h"
-#include "engine/location.h"
 #include "engine/schemas.h"
 #include "engine/wording.h"
 
-/* `cell` may be NULL. */
-static ALWAYS_INLINE const Op *give_cell(Machine *machine, const Op *op, const Cell *cell) {
-  if (!cell || (cell->value.kind == VALUE_ROW && !state_has_row(cell->value)))
-    return op_give(machine, op, ABSENT);
-  op->to->location = cell->location;
-  return op_give(machine, op, cell->value);
+static ALWAYS_INLINE const Op *give_absent(Machine *machine, const Op *op) {
+  op->to->value = ABSENT;
+  return op_conclude(machine, op, VALUE_ABSENT);
+}
+
+static ALWAYS_INLINE const Op *give_stored(Machine *machine, const Op *op, const Value *place) {
+  Outcome outcome = place->kind;
+  if (1U << outcome & (1 << VALUE_ROW | 1 << VALUE_BOOLEAN | 1 << VALUE_JSON)) {
+    if (outcome == VALUE_ROW && !state_has_row(*place))
+      return give_absent(machine, op);
+    outcome = outcome_of(*place);
+  }
+  memcpy(&op->to->value, place, sizeof *place);
+  return op_conclude(machine, op, outcome);
 }
 
 const Op *op_subject(Machine *machine, const Op *op) {
-  if (!machine->subject.value.origin)
-    op->to->location = location_of_subject(machine);
-  return op_give(machine, op, machine->subject.value);
+  return give_stored(machine, op, &machine->subject.value);
 }
 
 const Op *op_fact(Machine *machine, const Op *op) {
@@ -28,39 +35,86 @@ const Op *op_fact(Machine *machine, const Op *op) {
 }
 
 const Op *op_global(Machine *machine, const Op *op) {
-  return give_cell(machine, op, op_global_cell(machine, op));
+  return give_stored(machine, op, &op_global_cell(machine, op)->value);
 }
 
 const Op *op_local(Machine *machine, const Op *op) {
-  op->to->location = machine->local_locations[op->data.number];
-  return op_give(machine, op, state_live(&machine->locals[op->data.number]));
+  return give_stored(machine, op, &machine->locals[op->data.number]);
 }
 
 const Op *op_field(Machine *machine, const Op *op) {
-  return give_cell(machine, op, row_field(op->in[0]->row, (uint32_t)op->data.number));
+  const Row *row = op->in[0]->row;
+  uint32_t position = row->order->positions[op->data.number];
+  return position ? give_stored(machine, op, &row->fields[position - 1]) : give_absent(machine, op);
+}
+
+static ALWAYS_INLINE const Op *give_entry(Machine *machine, const Op *op, MapEntry *entry) {
+  return entry ? give_stored(machine, op, &((const Cell *)map_block(entry))->value)
+               : give_absent(machine, op);
+}
+
+OUT_OF_LINE static const Op *give_hashed_entry(Machine *machine, const Op *op, const Map *entries) {
+  return give_entry(machine, op, map_find_by_hash(entries, value_text(*op->in[1])));
 }
 
 const Op *op_entry(Machine *machine, const Op *op) {
-  return give_cell(machine, op, map_get(&op->in[0]->row->entries, value_text(*op->in[1])));
+  const Map *entries = row_entries(op->in[0]->row);
+  return entries->count > MAP_LINEAR_MAX
+             ? give_hashed_entry(machine, op, entries)
+             : give_entry(machine, op, map_find(entries, value_text(*op->in[1])));
 }
 
 const Op *op_element(Machine *machine, const Op *op) {
   return op_give(machine, op, eval_entry_of(machine, *op->in[0], *op->in[1]));
 }
 
+OUT_OF_LINE static const Op *give_any_node(Machine *machine, const Op *op, const JsonNode *node) {
+  return op_give(machine, op, machine_value_of(machine, node));
+}
+
+OUT_OF_LINE static const Op *give_any_member(Machine *machine, const Op *op) {
+  return give_any_node(machine, op, indexes_member(machine, op->in[0]->node, op->data.key));
+}
+
+OUT_OF_LINE static const Op *give_number(Machine *machine, const Op *op, const JsonNode *node) {
+  if (!json_is_count(node))
+    return give_any_node(machine, op, node);
+  op->to->value = value_of_count(node, machine_origin_of(machine, node));
+  return op_conclude(machine, op, VALUE_INTEGER);
+}
+
+/* For the first member that has the key's hash. */
+OUT_OF_LINE static const Op *give_member(Machine *machine, const Op *op, const JsonNode *node) {
+  if (!str_equal(json_raw_key(node), op->data.key->name))
+    return give_any_member(machine, op);
+  if (node->type < NODE_STRING)
+    return give_number(machine, op, node);
+  uint32_t origin = machine_origin_of(machine, node);
+  if (json_is_plain_string(node)) {
+    op->to->value = value_of_plain_string(node, origin);
+    return op_conclude(machine, op, VALUE_STRING);
+  }
+  op->to->value = value_of_container(node, origin);
+  return op_conclude(machine, op,
+                     node->type == NODE_OBJECT  ? OUTCOME_OBJECT
+                     : node->type == NODE_ARRAY ? OUTCOME_ARRAY
+                                                : VALUE_STRING);
+}
+
 const Op *op_member(Machine *machine, const Op *op) {
-  const JsonNode *node = indexes_member(machine, op->in[0]->node, op->data.key);
-  if (!node || node->type != NODE_STRING || json_is_plain_string(node))
-    return op_give(machine, op, machine_value_of(machine, node));
-  op->to->value =
-      (Value){.kind = VALUE_JSON, .origin = machine_origin_of(machine, node), .node = node};
-  return op_conclude(machine, op, VALUE_STRING);
+  const JsonNode *object = op->in[0]->node;
+  if (object->count > UNINDEXED_MAX || object->flags & NODE_ODD_KEYS)
+    return give_any_member(machine, op);
+  JSON_EACH (member, object)
+    if (member->key_hash == op->data.key->hash)
+      return give_member(machine, op, member);
+  return give_absent(machine, op);
 }
 
 const Op *op_decode(Machine *machine, const Op *op) {
   Value *string = (Value *)op->in[0];
   if (string->kind == VALUE_JSON)
-    *string = machine_value_of(machine, string->node);
+    *string = machine_decode_scalar(machine, string->node);
   return op_next(machine, op);
 }
 
@@ -72,19 +126,10 @@ static ALWAYS_INLINE Value gather(const Op *op, Value items[OP_INPUTS]) {
   return (Value){.kind = VALUE_LIST, .size = count, .items = items};
 }
 
-/* Each of the next four keeps its array to itself, or the operation could not end in a jump. */
-
-OUT_OF_LINE static Value key_of_inputs(Machine *machine, const Op *op) {
-  return key_of_list(machine, gather(op, (Value[OP_INPUTS]){0}));
-}
+/* These two keep their variables to themselves, or the operation could not end in a jump. */
 
 OUT_OF_LINE static Value text_of_inputs(Machine *machine, const Op *op) {
   return wording_join(machine, gather(op, (Value[OP_INPUTS]){0}));
-}
-
-OUT_OF_LINE static Value function_of_inputs(Machine *machine, const Op *op) {
-  Value arguments = gather(op, (Value[OP_INPUTS]){0});
-  return function_apply(machine, (Function)op->data.number, arguments.items, arguments.size);
 }
 
 OUT_OF_LINE static Value key_of_input(Machine *machine, const Op *op) {
@@ -96,8 +141,8 @@ const Op *op_key(Machine *machine, const Op *op) {
   return op_give(machine, op, key_of_input(machine, op));
 }
 
-const Op *op_tuple_key(Machine *machine, const Op *op) {
-  return op_give(machine, op, key_of_inputs(machine, op));
+const Op *op_extend_key(Machine *machine, const Op *op) {
+  return op_give(machine, op, key_extend(machine, value_text(*op->in[0]), *op->in[1]));
 }
 
 const Op *op_text(Machine *machine, const Op *op) {
@@ -105,7 +150,7 @@ const Op *op_text(Machine *machine, const Op *op) {
 }
 
 const Op *op_function(Machine *machine, const Op *op) {
-  return op_give(machine, op, function_of_inputs(machine, op));
+  return op_give(machine, op, op->data.function(machine, op->in));
 }
 
 const Op *op_list(Machine *machine, const Op *op) {
@@ -113,9 +158,26 @@ const Op *op_list(Machine *machine, const Op *op) {
   return op_give(machine, op, value_is_absent(room) ? room : gather(op, room.items));
 }
 
-const Op *op_arithmetic(Machine *machine, const Op *op) {
+OUT_OF_LINE const Op *op_arithmetic(Machine *machine, const Op *op) {
   return op_give(machine, op,
                  eval_arithmetic(machine, (ExprKind)op->data.number, *op->in[0], *op->in[1]));
+}
+
+const Op *op_add(Machine *machine, const Op *op) {
+  int64_t a = op->in[0]->integer;
+  int64_t b = op->in[1]->integer;
+  int64_t sum;
+  if (op->data.number == EXPR_ADD ? __builtin_add_overflow(a, b, &sum)
+                                  : __builtin_sub_overflow(a, b, &sum))
+    return op_arithmetic(machine, op);
+  return op_give(machine, op, value_integer(sum));
+}
+
+const Op *op_slice(Machine *machine, const Op *op) {
+  const Expr *slice = op->data.expr;
+  return op_give(machine, op,
+                 eval_slice_of(machine, *op->in[0], slice->right ? op->in[1] : NULL,
+                               slice->third ? op->in[2] : NULL));
 }
 
 const Op *op_conforms(Machine *machine, const Op *op) {
@@ -133,20 +195,24 @@ const Op *op_is_live(Machine *machine, const Op *op) {
   return op_decide(machine, op, state_has_row(*op->in[0]));
 }
 
+const Op *op_equal(Machine *machine, const Op *op) {
+  return op_decide(machine, op, values_equal_slowly(machine, *op->in[0], *op->in[1]));
+}
+
 const Op *op_equal_strings(Machine *machine, const Op *op) {
   return op_decide(machine, op, str_equal(value_text(*op->in[0]), value_text(*op->in[1])));
 }
 
-const Op *op_order(Machine *machine, const Op *op) {
-  int64_t a = op->in[0]->integer;
-  int64_t b = op->in[1]->integer;
-  return op_decide(machine, op, op->data.number >> ((a >= b) + (a > b)) & 1);
+const Op *op_equal_integers(Machine *machine, const Op *op) {
+  return op_decide(machine, op, op->in[0]->integer == op->in[1]->integer);
+}
+
+const Op *op_less(Machine *machine, const Op *op) {
+  return op_decide(machine, op, op->in[0]->integer < op->in[1]->integer);
 }
 
 const Op *op_compare(Machine *machine, const Op *op) {
-  Verdict verdict = eval_comparison(machine, op->data.expr, *op->in[0], *op->in[1]);
-  return verdict == VERDICT_UNKNOWN ? op_conclude(machine, op, VALUE_ABSENT)
-                                    : op_decide(machine, op, verdict == VERDICT_YES);
+  return op_conclude(machine, op, eval_comparison(machine, op->data.expr, *op->in[0], *op->in[1]));
 }
 
 const Op *op_in_set(Machine *machine, const Op *op) {

@@ -1,6 +1,8 @@
 /* The forms that an operand can be needed in. */
 #include "engine/compile/route.h"
 
+#include "engine/key.h"
+
 /* A constant with more bytes or items than this is not kept with the code. */
 enum { CONSTANT_SIZE_MAX = 1024 };
 
@@ -46,17 +48,17 @@ bool operand_keep(Code *code, Value value, Operand *constant) {
 }
 
 Operand operand_live(Route *route, Operand operand) {
+  /* The step that gave the row answers this too, with the outcome VALUE_ROW. */
   bool is_gone =
       operand.kind == VALUE_ROW &&
-      route_test(route, (OpSpec){op_is_live, AREA_INDIRECT, .in = {&operand}}) != VERDICT_YES;
+      route_outcome(route, (OpSpec){op_is_live, AREA_INDIRECT, .in = {&operand}}) == VERDICT_NO;
   return is_gone ? operand_absent() : operand;
 }
 
-/* `form` says in which form the operation needs the items. */
-static Operand join_tuple(Route *route, OpFunction *run, Operand tuple,
-                          Operand (*form)(Route *, Operand)) {
+/* `form` says in which form the items are needed. */
+static Operand list_of_tuple(Route *route, Operand tuple, Operand (*form)(Route *, Operand)) {
   Operand items[OP_INPUTS];
-  OpSpec spec = {run};
+  OpSpec spec = {op_list};
   for (size_t i = 0; i < tuple.count; i++) {
     items[i] = form(route, tuple.items[i]);
     spec.in[i] = &items[i];
@@ -66,7 +68,7 @@ static Operand join_tuple(Route *route, OpFunction *run, Operand tuple,
 
 Operand operand_whole(Route *route, Operand operand) {
   if (operand.items)
-    return join_tuple(route, op_list, operand, operand_whole);
+    return list_of_tuple(route, operand, operand_whole);
   if (operand.is_raw)
     route_compute(route, (OpSpec){op_decode, .in = {&operand}});
   operand.is_raw = false;
@@ -84,7 +86,7 @@ Operand operand_content(Route *route, Operand operand) {
   if (operand.is_constant)
     return operand;
   if (operand.items)
-    return join_tuple(route, op_list, operand, operand_content);
+    return list_of_tuple(route, operand, operand_content);
   switch (operand.kind) {
   case VALUE_ABSENT:
     return operand_absent();
@@ -112,19 +114,25 @@ Operand operand_identify(Route *route, Operand operand) {
   return known;
 }
 
-/* A key is made of what is there now, so the rows in it must be looked at again. */
-static Operand key_item(Route *route, Operand item) {
-  return operand_content(route, operand_live(route, item));
+/* Item by item, so that the constant ones at its start are encoded only once. */
+static Operand key_of_tuple(Route *route, Operand tuple) {
+  for (size_t i = 0; i < tuple.count; i++)
+    if (tuple.items[i].kind == VALUE_ABSENT)
+      return operand_absent();
+  Operand key;
+  operand_keep(route->code, key_begin(route->machine, tuple.count), &key);
+  for (size_t i = 0; i < tuple.count && key.kind != VALUE_ABSENT; i++) {
+    Operand item = operand_content(route, operand_live(route, tuple.items[i]));
+    key = route_compute(route, (OpSpec){op_extend_key, .in = {&key, &item}});
+  }
+  return key;
 }
 
 Operand operand_key(Route *route, Operand operand) {
   if (operand.kind == VALUE_KEY)
     return operand;
-  for (size_t i = 0; operand.items && i < operand.count; i++)
-    if (operand.items[i].kind == VALUE_ABSENT)
-      return operand_absent();
   if (operand.items)
-    return join_tuple(route, op_tuple_key, operand, key_item);
+    return key_of_tuple(route, operand);
   operand = operand_content(route, operand);
   OpSpec spec = {op_key, .in = {&operand}};
   spec.area = area_of_inputs(&spec);

@@ -110,7 +110,7 @@ static bool affects(Area written, Area read) {
 
 static bool are_same_names(const Binding *a, const Binding *b) {
   while (a && b && a != b && a->local == b->local && a->operand.value == b->operand.value &&
-         a->operand.items == b->operand.items && a->operand.location == b->operand.location) {
+         a->operand.items == b->operand.items && a->operand.source == b->operand.source) {
     a = a->outer;
     b = b->outer;
   }
@@ -214,15 +214,17 @@ Operand route_compute(Route *route, OpSpec spec) {
   return result_of(find_or_add(route, &spec));
 }
 
+Operand route_read(Route *route, OpSpec spec) {
+  const Step *step = find_or_add(route, &spec);
+  Operand result = result_of(step);
+  result.source = step->op;
+  return result;
+}
+
 Outcome route_outcome(Route *route, OpSpec spec) {
   Outcome outcome = is_constant(&spec) ? run_ahead(route, &spec, NULL) : OUTCOME_UNSEEN;
   return outcome == OUTCOME_UNSEEN || route->machine->limit ? find_or_add(route, &spec)->outcome
                                                             : outcome;
-}
-
-Verdict route_test(Route *route, OpSpec spec) {
-  Outcome outcome = route_outcome(route, spec);
-  return outcome == VALUE_ABSENT ? VERDICT_UNKNOWN : outcome != OUTCOME_FALSE;
 }
 
 Operand route_act(Route *route, OpSpec spec) {

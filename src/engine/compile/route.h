@@ -6,8 +6,10 @@
 
 /* What an expression has been compiled to. */
 typedef struct Operand {
-  const Value *value;       /* a register or a constant; NULL for a tuple */
-  const Location *location; /* what state remembers of it, or NULL: see location_remembered */
+  const Value *value; /* a register or a constant; NULL for a tuple */
+  /* The operation that read it from state, or what holds it, and so can say where that was written;
+   * or NULL. Unless it is an op_locate_source or an op_eval, it can only until state changes. */
+  const Op *source;
   /* A tuple is a short list that is written out. It is mostly a key, and then is never made. */
   const struct Operand *items;
   uint8_t count;
@@ -91,8 +93,8 @@ struct Step {
 /* The code of a loop's turn, or of an event that has a `.` of its own. */
 struct Body {
   const Loop *loop;
-  const Location *location; /* of the value that becomes `.` */
-  Exit starts[FROM_COUNT];  /* by sender */
+  const Op *source;        /* of the value that becomes `.` */
+  Exit starts[FROM_COUNT]; /* by sender */
 };
 
 struct Code {
@@ -145,8 +147,12 @@ bool route_has_room(Route *route);
 /* The result of an operation that changes nothing. It is added and run only if the route does not
  * have it already, and it cannot be worked out ahead of time. */
 Operand route_compute(Route *route, OpSpec spec);
+Operand route_read(Route *route, OpSpec spec); /* for one that is the operand's `source` */
 Outcome route_outcome(Route *route, OpSpec spec);
-Verdict route_test(Route *route, OpSpec spec);
+
+static inline Verdict route_test(Route *route, OpSpec spec) {
+  return (Verdict)route_outcome(route, spec);
+}
 
 /* Adds and runs one that does change something. If it can have several outcomes, `rest` must have
  * been moved past its statement. */
@@ -203,10 +209,16 @@ Value operand_value(Machine *machine, const Operand *operand);
 Operand compile_value(Route *route, const Expr *expr);
 Verdict compile_condition(Route *route, const Expr *expr);
 
+/* Stands for the present `.` in an operation's data. */
+static inline OpData route_subject(const Route *route) {
+  return (OpData){(uintptr_t)route->latest->branch->subject};
+}
+
 Operand compile_local(Route *route, const Local *local);
 Operand compile_side(Route *route, bool is_peer);
 Operand compile_fact(Route *route, Fact fact);
 Operand compile_entry(Route *route, Operand base, Operand index);
+bool compile_less(Route *route, Operand a, Operand b); /* of integers */
 Operand compile_arithmetic(Route *route, ExprKind operation, Operand a, Operand b);
 
 /* Whether the value of an EXPR_IS is a container that is known to have no unlisted members. */
@@ -227,7 +239,8 @@ Operand compile_loop(Route *route, OpFunction *run, const Loop *loop, Rest turn)
  */
 bool compile_next(Route *route);
 
-/* `=`, `+=` and `delete`. False, with nothing changed, for a case that has no operations. */
+/* `=`, `+=`, `delete` and `push`. False, with nothing changed, for a case that has no operations.
+ */
 bool compile_change(Route *route, const Stmt *stmt);
 
 /* Moves past the statement in hand. */

@@ -26,6 +26,11 @@ static const Binding *bind(Route *route, const Local *local, Operand value, cons
   }
   if (value.kind == VALUE_LIST && value.value && !value.is_constant)
     route_act(route, (OpSpec){op_lend, .in = {&value}});
+  bool needs_location = local->is_cited && value.source && value.kind != VALUE_ABSENT &&
+                        value.kind != VALUE_ROW && value.kind != VALUE_SCHEMA;
+  if (needs_location)
+    route_act(route, (OpSpec){op_locate_source, .data.source = value.source, .in = {&value}});
+  value.source = needs_location ? route->latest->op : NULL;
   return arena_copy(&route->code->arena, &(Binding){local, value, outer, route->latest->branch},
                     sizeof(Binding));
 }
@@ -72,7 +77,7 @@ static void compile_proc_call(Route *route, const Stmt *stmt) {
 
 static void emit_with(Route *route, Rest handlers, Operand value) {
   Body *body = ARENA_NEW(&route->code->arena, Body);
-  body->location = value.location;
+  body->source = value.source;
   /* Whatever was handed to the plain evaluator may have read the other `.`. */
   for (From side = FROM_ANYONE; side < FROM_COUNT; side++)
     body->starts[side].from =
@@ -194,6 +199,7 @@ static void compile_statement(Route *route, const Stmt *stmt) {
   case STMT_ASSIGN:
   case STMT_ADD:
   case STMT_DELETE:
+  case STMT_PUSH:
     if (compile_change(route, stmt))
       return;
     break;
