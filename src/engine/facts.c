@@ -9,10 +9,7 @@ Value value_of_side(Side side) {
 }
 
 Side side_of_value(Value value) {
-  Str name = value.kind == VALUE_STRING ? value_text(value) : STR("");
-  return str_equal(name, STR("client"))    ? SIDE_CLIENT
-         : str_equal(name, STR("backend")) ? SIDE_BACKEND
-                                           : side_from_name(name);
+  return value.kind == VALUE_STRING ? side_from_name(value_text(value)) : SIDE_NONE;
 }
 
 Value fact_value(Machine *machine, Fact fact) {

@@ -90,17 +90,16 @@ Str marks_masked_text(Str text, Buf *memory) {
 
 const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, Side side,
                                   Buf *memory) {
-  char *room = buf_reserve(memory, json_clone_size(frame));
-  const JsonNode *copy = json_clone(frame, room);
+  memory->size = 0;
+  const JsonNode *copy = json_clone(frame, buf_reserve(memory, json_clone_size(frame)));
   /* A mask has its secret's size and escapes, so the nodes stay true. */
-  describe_mask_secrets(describer, frame, side, room + (copy->text - room));
+  describe_mask_secrets(describer, frame, side, (char *)copy->text);
   return copy;
 }
 
 const JsonNode *marks_masked_frame(const CheckResult *check, const Item *frame, Buf *memory) {
   const JsonNode *copy = marks_masked_copy(result_describer(check, frame->connection), frame->value,
                                            frame->side, memory);
-  char *room = memory->data + memory->size;
-  stream_masks_apply(&check->stream_masks, frame->frame, copy, room + (copy->text - room));
+  stream_masks_apply(&check->stream_masks, frame->frame, copy, (char *)copy->text);
   return copy;
 }

@@ -41,8 +41,8 @@ Str marks_first_word(Str text);
 /* `text` with the secrets of known shapes masked, held in `memory`. */
 Str marks_masked_text(Str text, Buf *memory);
 
-/* The frame with its secrets masked, held in `memory`. The describer's last description is no
- * longer valid afterwards. */
+/* The frame with its secrets masked, in place of what `memory` held. The describer's last
+ * description is no longer valid afterwards. */
 const JsonNode *marks_masked_copy(Describer *describer, const JsonNode *frame, Side side,
                                   Buf *memory);
 
