@@ -20,6 +20,7 @@ typedef struct {
   Buf text;
   VEC(StderrRecord) records;
   size_t whole_lines_size;
+  bool is_in_key; /* see secrets_mask_line */
 } PendingStderr;
 
 typedef struct {
@@ -40,7 +41,6 @@ static void add_stderr_lines(Spool *spool, PendingStderr *pending, size_t size) 
   if (size == 0)
     return;
   char *text = pending->text.data;
-  secrets_mask_all(text, size);
   const StderrRecord *record = pending->records.items;
   for (size_t at = 0, end; at < size; at = end) {
     const char *newline = memchr(text + at, '\n', size - at);
@@ -49,6 +49,7 @@ static void add_stderr_lines(Spool *spool, PendingStderr *pending, size_t size) 
       record++;
     Str line = {text + at, end - at};
     line.size -= str_ends_with(line, STR("\r\n")) ? 2 : newline ? 1 : 0;
+    secrets_mask_line(text + at, line.size, &pending->is_in_key);
     spool_add(spool,
               &(PageRow){ITEM_STDERR, SIDE_STDERR, 0, record->time, record->start, end - at, line});
   }

@@ -72,3 +72,13 @@ bool secret_line_opens_key(Str line) {
 bool secret_line_closes_key(Str line) {
   return str_find(line, STR("-----END"));
 }
+
+void secrets_mask_line(char *data, size_t size, bool *is_in_key) {
+  Str line = {data, size};
+  *is_in_key = *is_in_key && !secret_line_closes_key(line);
+  if (*is_in_key)
+    secret_mask(data, size);
+  else
+    secrets_mask_all(data, size);
+  *is_in_key = *is_in_key || secret_line_opens_key(line);
+}

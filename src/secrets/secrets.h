@@ -47,3 +47,6 @@ void secrets_mask_all(char *text, size_t size);
 /* A private key is the one secret that spans lines, so its lines must be masked together. */
 bool secret_line_opens_key(Str line);
 bool secret_line_closes_key(Str line);
+
+/* Masks a text one line at a time. `*is_in_key` starts as false, and is kept from line to line. */
+void secrets_mask_line(char *data, size_t size, bool *is_in_key);

@@ -11,16 +11,6 @@ void text_lines_add(TextLines *lines, Str text) {
   buf_add(&lines->bytes, text);
 }
 
-static void mask_line(TextLines *lines, char *data, size_t size) {
-  Str line = {data, size};
-  lines->is_in_key = lines->is_in_key && !secret_line_closes_key(line);
-  if (lines->is_in_key)
-    secret_mask(data, size);
-  else
-    secrets_mask_all(data, size);
-  lines->is_in_key = lines->is_in_key || secret_line_opens_key(line);
-}
-
 bool text_lines_next(TextLines *lines, bool is_last, Str *line) {
   Str rest = str_after(buf_str(&lines->bytes), lines->start);
   const char *end = str_find(str_after(rest, lines->searched), STR("\n"));
@@ -29,7 +19,7 @@ bool text_lines_next(TextLines *lines, bool is_last, Str *line) {
     return false;
   *line = end ? str_between(rest.data, end) : rest;
   if (lines->masks_secrets)
-    mask_line(lines, lines->bytes.data + lines->start, line->size);
+    secrets_mask_line(lines->bytes.data + lines->start, line->size, &lines->is_in_key);
   lines->start += line->size + (end != NULL);
   return true;
 }

@@ -8,7 +8,7 @@ typedef struct {
   bool masks_secrets;
   Buf bytes;
   size_t start, searched; /* of the next line, and how much of it has no LF */
-  bool is_in_key;         /* a private key is the one secret that spans lines */
+  bool is_in_key;         /* see secrets_mask_line */
 } TextLines;
 
 void text_lines_add(TextLines *lines, Str text);

@@ -148,6 +148,14 @@ def test_stderr_is_whole_lines_where_they_end(report_of):
     assert [row.text for row in file.rows] == ["one", '{"op":"job"}', "two", "", "last"]
 
 
+def test_a_private_key_on_stderr_is_masked_though_frames_come_between_its_lines(report_of):
+    body = "9bFlIkpYt5HfavHYMD5hzcS7hsPRxCcQPDRMQYnrLx571dR"
+    lines = ["-----BEGIN PRIVATE KEY-----", body, body, "-----END PRIVATE KEY-----", body]
+    file, = report_of([record for line in lines for record in
+                       ({"direction": "stderr", "text": line + "\n"}, frame())]).files
+    assert [body in row.text for row in file.of_kind("stderr")] == [False] * 4 + [True]
+
+
 def test_a_backslash_is_doubled_in_all_but_json(report_of):
     file, = report_of([frame(op="a\\n\n"), {"direction": "stderr", "text": "C:\\new\t\n"}]).files
     assert [row.text for row in file.rows] == [r'{"op":"a\\n\n"}', r"C:\\new\t"]
