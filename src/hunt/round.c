@@ -186,10 +186,9 @@ static void note_exit(Round *round, bool was_stopped) {
                                             : (TapEvent){TAP_EXIT, .value = code});
   bool is_in_order = was_stopped || (!signal && (!code || code == script->exit_code));
   Page *page = is_in_order ? NULL : begin_trouble(round, ROUND_TROUBLE);
-  if (page) {
-    page_add(page, STYLE_PLAIN, STR("the backend ends with "));
-    mismatch_add_exit(page, code, signal);
-  }
+  if (page)
+    page_printf(page, STYLE_PLAIN, "the backend %s %d",
+                signal ? "dies by signal" : "exits with status", signal ? signal : code);
 }
 
 /* What the rules find after a hang may be due to our leaving, so then the hang is the verdict. */

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/vec.h"
+#include "secrets/secrets.h"
 #include "view/marks.h"
 #include "json/scan.h"
 
@@ -14,6 +15,7 @@ typedef struct {
 
 typedef struct {
   const JsonNode *frame;
+  const char *masked; /* its text, as an exported fixture would have it */
   const Mark **marks; /* for each node */
   NodeRole *roles;    /* for each node */
   Message *message;
@@ -43,6 +45,12 @@ static uint64_t hash_value(const JsonNode *node, Arena *scratch) {
   return hash_pair(node->type, hash_bytes(text));
 }
 
+static Str masked_copy(Arena *arena, Str text) {
+  Str copy = arena_str(arena, text);
+  secrets_mask_all((char *)copy.data, copy.size);
+  return copy;
+}
+
 static void walk_value(MessageWalk *walk, const JsonNode *node, uint64_t path, bool is_incidental) {
   Message *message = walk->message;
   NodeRole role = walk->roles[node - walk->frame];
@@ -62,7 +70,9 @@ static void walk_value(MessageWalk *walk, const JsonNode *node, uint64_t path, b
         .is_incidental = is_incidental,
     };
   } else if (!mark && node->span == 1) {
-    Leaf leaf = {path, hash_value(node, &walk->scratch)};
+    JsonNode masked = *node;
+    masked.text = walk->masked + (node->text - walk->frame->text);
+    Leaf leaf = {path, hash_value(&masked, &walk->scratch)};
     message->content += hash_pair(leaf.path, leaf.value);
     if (!is_incidental && node->type != NODE_OBJECT)
       message->essence += hash_pair(leaf.path, leaf.value);
@@ -136,13 +146,14 @@ Message message_read(Describer *describer, const JsonNode *frame, Side side, Are
   Message message = {
       .text = arena_str(arena, json_text(frame)),
       .label = arena_str(arena, description.label),
-      .about = arena_str(arena, description.about),
+      .about = masked_copy(arena, description.about),
       .is_request = marks_include(description, MARK_REQUEST),
       .is_reply = marks_include(description, MARK_REPLY),
   };
   message.is_piece = !message.is_request && marks_include(description, MARK_STREAM);
 
   MessageWalk walk = {.frame = frame, .message = &message, .arena = arena};
+  walk.masked = masked_copy(&walk.scratch, message.text).data;
   walk.marks = marks_by_node(description, frame, &walk.scratch);
   walk.roles = arena_zeroed(&walk.scratch, frame->span * sizeof(NodeRole));
   take_marks(&walk, description, side);

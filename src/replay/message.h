@@ -1,5 +1,5 @@
 /* A message as replay sees it, whether recorded or live: what the pack calls it, the ids in it,
- * and hashes of everything else. */
+ * and hashes of everything else. A credential counts as equal to its mask. */
 #pragma once
 
 #include "engine/describe.h"

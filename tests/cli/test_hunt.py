@@ -177,7 +177,7 @@ def test_a_pass_says_what_it_never_reached(shop):
     (shell("read x"), "closed its output before the reply to frame 1"),
     (shell("read x; echo Traceback >&2; kill -9 $$"), 'its stderr ends "Traceback"'),
     (shell("""read x; echo '{"shop":"no","order":1}'; exec sleep 60"""), "for it to exit"),
-    (shell("""read x; echo '{"shop":"no","order":1}'; cat; exit 3"""), "an exit with status 3"),
+    (shell("""read x; echo '{"shop":"no","order":1}'; cat; exit 3"""), "exits with status 3"),
     (shell("""read x; echo '{"shop":"ok","order":1,"ticket":"Z"}'; cat >/dev/null"""),
      "for the end of the work of frame 2, ok"),
 ])

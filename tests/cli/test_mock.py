@@ -78,6 +78,17 @@ def test_a_ping_is_answered_and_what_was_never_recorded_is_refused(tmp_path):
     assert status == 1 and err.count("\n") == 1 and "tools/call echo" in err and '"z"' in err
 
 
+def test_a_credential_matches_its_own_mask_and_no_other(tmp_path):
+    token, other = ("ghp_" + letter + "B3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0yZ1cD3" for letter in "ab")
+    recording = write_jsonl(tmp_path / "recording", [*HELLO, call(1, token), echoed(1, "A")])
+    fixture = tmp_path / "fixture.json"
+    assert run(MAGITRACE, "export", "-o", fixture, recording).returncode == 0
+    assert token not in fixture.read_text()
+    done = run(MAGITRACE, "mock", fixture, stdin=wire([HELLO[0], call(1, token), call(2, other)]))
+    assert ["error" in json.loads(line) for line in done.stdout.splitlines()] == [
+        False, False, True]
+
+
 def test_a_cursor_gets_its_own_page_or_a_refusal(tmp_path):
     def page(number, **params):
         return rpc.client(id=number, method="tools/list", params=params)
@@ -105,7 +116,7 @@ def test_a_magi_turn_can_be_played_again_with_new_ids_and_the_next_seq(tmp_path)
     twice.write_text("\n".join([*lines[:22], *again, unrecorded, *lines[24:]]))
     done = run(MAGITRACE, "replay", "--check", "-o", trace, twice, "--",
                MAGITRACE, "mock", SOURCE / "demo/turn.json", TRACES / "magi/legal-tool-turn.jsonl")
-    assert b"the backend ends with an exit with status 1" in done.stdout
+    assert b"the backend exits with status 1" in done.stdout
     assert rules_of(lint(trace), notes=True) == []
     assert trace.read_text().count('"outcome":"completed"') == 2
     assert trace.read_text().count('"not_recorded"') == 1
