@@ -33,13 +33,13 @@ def offers(folder: Path) -> str:
             beside = TRAILING_COMMENT.search(rest)
             comment = beside[1] if beside else re.sub(r"(?m)^#( ----.*)?", "", above)
             is_record = declaration.startswith(("record ", "extend "))
-            if comment.strip() or is_record:
+            if comment.strip() or declaration.startswith("record "):
                 rows.append(f"| `{declaration}` | {cell(comment)} |")
-            else:
+            elif not is_record:
                 others.append(f"`{declaration}`")
             if is_record:
                 body = text[found.start(3):].partition("{")[2].partition("}")[0]
                 rows += field_rows(declaration.split()[1], body)
     parts = ["\n".join(["| Name | |", "|---|---|", *rows])] if rows else []
-    parts += [f"Also {', '.join(others)}."] if others else []
+    parts += [f"It also exports {', '.join(others)}."] if others else []
     return "\n\n".join([f"## What `use {folder.name}` offers", *parts]) + "\n" if parts else ""

@@ -247,7 +247,7 @@ static const char above[] =
     "       magitrace diff [OPTION...] OLD NEW\n"
     "       magitrace cat --direction client|backend|stderr TRACE\n"
     "       magitrace replay [OPTION...] TRACE [-- COMMAND [ARG...]]\n"
-    "       magitrace replay --check [--repeat N] [-o TRACE] FIXTURE -- COMMAND [ARG...]\n"
+    "       magitrace replay --check [OPTION...] FIXTURE -- COMMAND [ARG...]\n"
     "       magitrace mock FIXTURE...\n"
     "\n"
     "TRACE is anything that magilint reads, or - for standard input.\n";

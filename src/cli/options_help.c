@@ -43,11 +43,12 @@ static void add_option_help(Buf *out, const Option *option) {
     buf_printf(out, "  -%c, ", option->letter);
   buf_printf(out, "%s--%s %s", option->letter ? "" : "      ", option->name,
              or_empty(option->value));
+  bool fills_column = out->size - line_start >= HELP_COLUMN;
   Buf phrase = {0};
   add_phrase(&phrase, option);
-  for (const char *rest = buf_cstr(&phrase); *rest;) {
+  for (const char *rest = buf_cstr(&phrase); *rest; fills_column = false) {
     Str word = take_word(&rest);
-    if (out->size - line_start + 1 + word.size > HELP_WIDTH) {
+    if (fills_column || out->size - line_start + 1 + word.size > HELP_WIDTH) {
       buf_add_char(out, '\n');
       line_start = out->size;
     }

@@ -1,4 +1,4 @@
-/* The report for scripts. doc/reports.md describes each member. */
+/* The report for scripts. doc/magilint.md describes each member. */
 #include "report/report.h"
 #include "json/output.h"
 
