@@ -110,7 +110,7 @@ static Value new_request(const Pairer *pairer, Value id) {
   for (size_t i = 0; i < REQUEST_FIELDS; i++) {
     const Expr *field = pairer->spec->fields[i];
     Value value = field ? request_field(machine, i, id) : ABSENT;
-    if (!value_is_absent(value))
+    if (field && !value_is_absent(value))
       *state_write_field(&machine->state, request.row, field->slot, here) = value;
   }
   return request;

@@ -84,6 +84,7 @@ void execute_mark(Machine *machine, const Expr *call, Value first, Value second,
   }
   if (!call->items)
     first = value_word("");
+  bool has_second = call->items && call->items->next;
   Mark mark = {.kind = call->slot};
   bool is_whole = first.kind == VALUE_STRING;
   if (mark.kind == MARK_LABEL || mark.kind == MARK_ABOUT || mark.kind == MARK_ID ||
@@ -94,13 +95,13 @@ void execute_mark(Machine *machine, const Expr *call, Value first, Value second,
     is_whole = (mark.node = machine_origin(machine, first));
   else
     is_whole = key_encode(machine, first, &mark.text);
-  if (is_whole && mark.kind != MARK_STREAM && call->items && call->items->next)
+  if (is_whole && mark.kind != MARK_STREAM && has_second)
     is_whole = (mark.node = machine_origin(machine, second));
   if (mark.kind == MARK_COUNTER)
     mark.span = third.kind == VALUE_INTEGER && third.integer > 0 ? (uint32_t)third.integer : 1;
   if (mark.kind == MARK_REQUEST || mark.kind == MARK_REPLY)
     mark.node = machine_origin(machine, first);
-  if (mark.kind == MARK_STREAM && call->items->next)
+  if (mark.kind == MARK_STREAM && has_second)
     mark.node = machine_origin(machine, second);
   if (is_whole)
     VEC_PUSH(&machine->marks, mark);

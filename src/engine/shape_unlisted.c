@@ -55,7 +55,7 @@ Value shape_unlisted(Machine *machine, const Expr *test) {
   if (fit != FIT_FULL)
     gather(machine, type, value.node, &found);
   Value names = machine_new_list(machine, found.count);
-  for (size_t i = 0; i < names.size; i++) {
+  for (size_t i = 0; i < MIN_OF(found.count, (size_t)names.size); i++) {
     names.items[i] = value_string(json_decoded_key(found.items[i], &machine->scratch));
     names.items[i].origin = machine_origin_of(machine, found.items[i]);
   }

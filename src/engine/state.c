@@ -218,9 +218,9 @@ static void free_contents(State *state, Row *row) {
 }
 
 static void free_row(State *state, Row *row) {
-  for (const Value *field = row->fields; field && field < row->fields + row->order->count; field++)
-    if (field->is_owned)
-      let_go(state, *field);
+  for (size_t i = 0; i < row->order->count; i++)
+    if (row->fields[i].is_owned)
+      let_go(state, row->fields[i]);
   if (row->room)
     give_back(state, row->fields, field_bytes(row->room, row->has_locations));
   if (row->contents != state->no_contents)
@@ -259,18 +259,18 @@ static ALWAYS_INLINE FieldOrder *order_with(State *state, FieldOrder *order, uin
 }
 
 OUT_OF_LINE static void move_fields(State *state, Row *row, size_t room, bool has_locations) {
-  Row moved = *row;
-  moved.room = (uint32_t)room;
-  moved.has_locations = has_locations;
-  moved.fields = take(state, field_bytes(room, has_locations));
+  Value *fields = take(state, field_bytes(room, has_locations));
+  Location *locations = (Location *)(fields + room);
   for (size_t i = 0; i < row->order->count; i++) {
-    moved.fields[i] = row->fields[i];
+    fields[i] = row->fields[i];
     if (has_locations)
-      row_locations(&moved)[i] = row->has_locations ? row_locations(row)[i] : row->made;
+      locations[i] = row->has_locations ? row_locations(row)[i] : row->made;
   }
   if (row->room)
     give_back(state, row->fields, field_bytes(row->room, row->has_locations));
-  *row = moved;
+  row->fields = fields;
+  row->room = (uint32_t)room;
+  row->has_locations = has_locations;
 }
 
 Value *state_make_field(State *state, Row *row, uint32_t slot, const Location *location) {

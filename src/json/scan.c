@@ -160,7 +160,7 @@ static ALWAYS_INLINE const char *scan_separator(Scanner *scanner, const char *at
  * vain is left to the full scan, or each level of arrays would read it once more. */
 static ALWAYS_INLINE bool may_fit_template(const Scanner *scanner, const char *at,
                                            const OpenContainer *parent, size_t level, size_t used) {
-  return parent->closer != '}' && *at == '{' && at >= scanner->compared &&
+  return parent->closer != '}' && at >= scanner->compared &&
          level + TEMPLATE_NODES < LIMIT_NESTING && used + TEMPLATE_NODES <= scanner->doc->capacity;
 }
 
@@ -180,28 +180,27 @@ static const char *scan_value(Scanner *scanner, const char *at) {
       return NULL;
 
     char first = scan_peek(scanner, at);
+    bool may_fit =
+        first == '{' && may_fit_template(scanner, at, open, (size_t)(open - stack), used);
     if (first != '{' && first != '[') {
       if (!(at = scan_scalar(scanner, at, node)))
         return NULL;
       node->size = (uint32_t)(at - node->text);
       used++;
+    } else if (may_fit && template_scan(scanner, at, node)) {
+      open->deepest_child = MAX_OF(open->deepest_child, node->depth);
+      at = json_end(node);
+      used += node->span;
+    } else if (open == &stack[COUNT_OF(stack) - 1]) {
+      return scan_stop(scanner, at, SCAN_OVER_LIMIT, "over the nesting limit of 1,024 levels");
     } else {
-      bool may_fit = may_fit_template(scanner, at, open, (size_t)(open - stack), used);
-      if (may_fit && template_scan(scanner, at, node)) {
-        open->deepest_child = MAX_OF(open->deepest_child, node->depth);
-        at = json_end(node);
-        used += node->span;
-      } else if (open == &stack[COUNT_OF(stack) - 1]) {
-        return scan_stop(scanner, at, SCAN_OVER_LIMIT, "over the nesting limit of 1,024 levels");
-      } else {
-        *++open = (OpenContainer){.node = used++,
-                                  .spaces_before = scanner->spaces,
-                                  .closer = first == '{' ? '}' : ']',
-                                  .fits_no_template = may_fit};
-        at = skip_space(scanner, at + 1);
-        if (scan_peek(scanner, at) != open->closer)
-          continue;
-      }
+      *++open = (OpenContainer){.node = used++,
+                                .spaces_before = scanner->spaces,
+                                .closer = first == '{' ? '}' : ']',
+                                .fits_no_template = may_fit};
+      at = skip_space(scanner, at + 1);
+      if (scan_peek(scanner, at) != open->closer)
+        continue;
     }
     at = scan_separator(scanner, at, &open, used);
     if (!at || !open->closer)

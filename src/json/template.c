@@ -144,7 +144,8 @@ static void divide(const JsonNode *object, Division *division) {
 
 static BracketPlace place_of(const Division *division, const char *at) {
   uint16_t step = 0;
-  while (at > division->fixed[step].data + division->fixed[step].size)
+  while (step + 1U < division->count &&
+         at > division->fixed[step].data + division->fixed[step].size)
     step++;
   return (BracketPlace){step, (uint16_t)(at - division->fixed[step].data)};
 }

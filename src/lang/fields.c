@@ -95,13 +95,14 @@ static void report_unwritten(Binder *binder, const Expr *read) {
 }
 
 static void report_not_in_record(Binder *binder, const Expr *access, const Decl *record) {
+  Str name = record->name.text;
   Nearest nearest = {.wanted = access->name};
   for (const Decl *part = record; part;
        part = part == record ? part->attached : part->next_attached)
     for (const RecordField *field = part->fields; field; field = field->next)
       nearest_offer(&nearest, field->name.text);
   diagnose_error(binder->diagnostics, name_span(access), "the record %.*s has no field '%.*s'%s",
-                 STR_ARG(record->name.text), STR_ARG(access->name),
+                 STR_ARG(name), STR_ARG(access->name),
                  diagnose_suggestion(&nearest, &binder->program->arena));
 }
 

@@ -201,7 +201,7 @@ void type_summarize(Type *type, Arena *arena) {
   type->core = type->kind == TYPE_BASIC ? NULL : type;
   for (const Type *inner = type->inner; inner; inner = inner->next)
     type->reads_context |= inner->reads_context;
-  if (type->kind == TYPE_NAMED && !type->recurs_to) {
+  if (type->kind == TYPE_NAMED && type->inner && !type->recurs_to) {
     take_in(type, type->inner, false);
     type->core = type->inner->core;
   } else if (type->kind == TYPE_LITERAL) {

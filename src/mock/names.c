@@ -75,7 +75,7 @@ MockEntry *names_choose(Names *names, const Message *live, bool *is_repeat) {
   return entry;
 }
 
-static Id bind(Names *names, Casting *casting, Str recorded, Id live) {
+static Id bind_name(Names *names, Casting *casting, Str recorded, Id live) {
   Fixture *fixture = casting->entry->fixture;
   Id kept = {arena_str(&names->arena, live.key), arena_str(&names->arena, live.text)};
   *MAP_PUT(&casting->ids, recorded, Id) = *MAP_PUT(&fixture->live_ids, recorded, Id) = kept;
@@ -88,7 +88,7 @@ void names_cast(Names *names, Casting *casting, const Message *live) {
   MESSAGE_SLOTS (slot, &casting->entry->trigger) {
     const IdSlot *other = message_slot_like(live, slot);
     if (other)
-      bind(names, casting, slot->id.key, other->id);
+      bind_name(names, casting, slot->id.key, other->id);
     else
       *MAP_PUT(&casting->ids, slot->id.key, Id) = (Id){0};
   }
@@ -158,7 +158,7 @@ static Str live_text(void *context, const IdSlot *slot) {
   if (id && id->key.size)
     return id->text;
   return is_backends(fixture, slot->id.key) || slot->is_request_id
-             ? bind(names, casting, slot->id.key, issue(names, slot->id)).text
+             ? bind_name(names, casting, slot->id.key, issue(names, slot->id)).text
              : slot->id.text;
 }
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/arena.h"
 #include "base/limits.h"
 #include "secrets/escapes.h"
 #include "secrets/patterns.h"
@@ -59,25 +60,23 @@ static void add_masks(StreamMasks *masks, const HeldPiece *piece, size_t start,
  * shows which secrets it would miss, and which it would mask only in part. */
 static void take_secrets(StreamScanner *scanner, const JoinedText *stream,
                          const SecretList *found) {
-  Buf alone = {0};
-  Buf joined = {0};
-  buf_add(&alone, buf_str(&stream->text));
-  buf_add(&joined, buf_str(&stream->text));
-  mask_pieces_alone(stream, alone.data);
+  Arena copies = {0};
+  char *alone = arena_copy(&copies, stream->text.data, stream->text.size);
+  char *joined = arena_copy(&copies, stream->text.data, stream->text.size);
+  mask_pieces_alone(stream, alone);
 
   const HeldPiece *piece = stream->pieces.items;
   size_t start = 0;
   VEC_EACH (secret, found) {
     for (; start + piece->size <= secret->start; piece++)
       start += piece->size;
-    secret_mask(joined.data + secret->start, secret->end - secret->start);
-    if (!differ_within(secret, alone.data, stream->text.data))
+    secret_mask(joined + secret->start, secret->end - secret->start);
+    if (!differ_within(secret, alone, stream->text.data))
       VEC_PUSH(&scanner->found, (StreamSecret){secret->kind, piece->location});
-    if (scanner->masks && piece->location.frame && differ_within(secret, alone.data, joined.data))
-      add_masks(scanner->masks, piece, start, secret, joined.data);
+    if (scanner->masks && piece->location.frame && differ_within(secret, alone, joined))
+      add_masks(scanner->masks, piece, start, secret, joined);
   }
-  buf_free(&alone);
-  buf_free(&joined);
+  arena_free(&copies);
 }
 
 static void release_spare_room(JoinedText *stream) {

@@ -143,7 +143,7 @@ static Operand compile_function(Route *route, const Expr *call) {
   /* These give back an argument or a part of one, or look at where it lies. */
   bool needs_places = function == FUNCTION_MIN || function == FUNCTION_MAX ||
                       function == FUNCTION_FINGERPRINT || function == FUNCTION_SORTED;
-  Operand arguments[OP_INPUTS];
+  Operand arguments[OP_INPUTS] = {0};
   OpSpec spec = {op_function,
                  builtin_functions[function].needs_check ? AREA_INDIRECT : AREA_NONE,
                  {.function = function_bodies[function]}};

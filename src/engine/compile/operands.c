@@ -119,7 +119,7 @@ static Operand key_of_tuple(Route *route, Operand tuple) {
   for (size_t i = 0; i < tuple.count; i++)
     if (tuple.items[i].kind == VALUE_ABSENT)
       return operand_absent();
-  Operand key;
+  Operand key = operand_absent();
   operand_keep(route->code, key_begin(route->machine, tuple.count), &key);
   for (size_t i = 0; i < tuple.count && key.kind != VALUE_ABSENT; i++) {
     Operand item = operand_content(route, operand_live(route, tuple.items[i]));

@@ -42,8 +42,10 @@ Step *route_new_start(Code *code, const Step *earlier, const From *side, Area wr
                   .depth = earlier ? earlier->depth + 1 : 0,
                   .earlier = earlier,
                   .rest = arena_copy(&code->arena, &rest, sizeof rest)};
-  start->branch =
-      new_branch(code, start, side ? &(Branch){.side = *side, .subject = start} : earlier->branch);
+  Branch outer = earlier ? *earlier->branch : (Branch){0};
+  if (side)
+    outer = (Branch){.side = *side, .subject = start};
+  start->branch = new_branch(code, start, &outer);
   return start;
 }
 
