@@ -48,17 +48,18 @@ static inline bool str_ends_agree(const char *a, const char *b, size_t size, siz
 
 /* Most strings are short, and comparing those in place is quicker than calling memcmp. */
 static ALWAYS_INLINE bool str_equal(Str a, Str b) {
-  if (a.size != b.size)
+  size_t size = b.size;
+  if (a.size != size)
     return false;
-  if (a.size >= 8) {
-    for (size_t i = 0; i < a.size - 8; i += 8)
+  if (size >= 8) {
+    for (size_t i = 0; i < size - 8; i += 8)
       if (memcmp(a.data + i, b.data + i, 8) != 0)
         return false;
-    return memcmp(a.data + a.size - 8, b.data + a.size - 8, 8) == 0;
+    return memcmp(a.data + size - 8, b.data + size - 8, 8) == 0;
   }
-  if (a.size >= 4)
-    return str_ends_agree(a.data, b.data, a.size, 4);
-  return a.size >= 2 ? str_ends_agree(a.data, b.data, a.size, 2) : !a.size || *a.data == *b.data;
+  if (size >= 4)
+    return str_ends_agree(a.data, b.data, size, 4);
+  return size >= 2 ? str_ends_agree(a.data, b.data, size, 2) : !size || *a.data == *b.data;
 }
 
 /* Copies in the same way, and gives the end of the copy. */
