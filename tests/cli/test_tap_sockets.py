@@ -212,8 +212,9 @@ def test_finished_connections_leave_nothing_behind(host):
         return [len(os.listdir(f"/proc/{process.pid}/{kind}")) for kind in ("fd", "task")]
 
     with proxy() as process, joined(host) as (worker, served):
-        send(worker)
-        receive(served)
+        for sender, receiver in (worker, served), (served, worker):
+            send(sender)
+            receive(receiver)
         wait_until(lambda: any(os.path.getsize(file) for file in os.scandir("traces")))
         before = holdings()
         for _ in range(30):
