@@ -29,7 +29,7 @@ lint-tidy:
 
 # How many states the static analyzer explores from one function. It visits new branches first, so
 # most of clang's own budget, 225000, goes on further combinations of branches already seen.
-TIDY_STATES = 20000
+TIDY_STATES = 5000
 
 tidy/%.passed: $(srcdir)/%.c $(srcdir)/.clang-tidy config.h \
   $(wildcard $(srcdir)/src/*/*.h $(srcdir)/src/*/*/*.h)

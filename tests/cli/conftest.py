@@ -1,7 +1,13 @@
 """Fixtures for every test file."""
+import os
+import sys
+
 import pytest
 
 import jobs
+
+# Scripts run under the tests' own Python. A version manager's shim takes far longer to start.
+os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
 
 
 @pytest.fixture

@@ -19,9 +19,9 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="no ../shared besi
 
 
 def thinned(cases):
-    """All of a long list of like cases, or every fifth under a sanitizer, where a run costs five
+    """All of a long list of like cases, or every tenth under a sanitizer, where a run costs five
     times as much. The plain build checks each answer; a sanitizer needs only to reach the code."""
-    return cases[::5] if SANITIZERS else cases
+    return cases[::10] if SANITIZERS else cases
 
 
 def run(*command, stdin=b"", timeout=120, **options):

@@ -37,7 +37,8 @@ def installed(configured, tmp_path_factory):
     tarball, = configured.glob("magitap-*.tar.gz")
     source, prefix = tmp_path_factory.mktemp("unpacked"), tmp_path_factory.mktemp("prefix")
     must("tar", "-xzf", tarball, "--strip-components=1", cwd=source)
-    must("./configure", f"--prefix={prefix}", cwd=source)
+    # As Debian's package is configured, so that the two share their object files.
+    must("./configure", f"--prefix={prefix}", "--disable-dependency-tracking", cwd=source)
     must("make", "install", cwd=source)
     shutil.rmtree(source)
     return prefix
