@@ -20,6 +20,11 @@ static void start_block(Arena *arena, ArenaBlock *block) {
 }
 
 void arena_add_block(Arena *arena, size_t size) {
+  /* One that has grown large is likely to grow further. */
+  if (arena->held >= HUGE_PAGE && size < HUGE_PAGE / 2) {
+    arena_expect(arena, HUGE_PAGE);
+    return;
+  }
   size_t ordinary = MIN_OF(arena->held + FIRST_BLOCK, (size_t)LARGEST_ORDINARY_BLOCK);
   size_t block_size = MAX_OF(size, ordinary);
   ArenaBlock *block = mem_alloc(sizeof *block + block_size);

@@ -96,6 +96,8 @@ void job_run(Job *job) {
   check.reader.http = catalog_http_terms(input->settings.catalog);
   check.is_live = job->reader.follow;
   check.keeps_stream_masks = options->format->observer_new != NULL;
+  check.skips_coverage =
+      !options->wants_coverage && !options->fails_unexercised && !options->format->needs_coverage;
   check.group = job->group;
   check.observer = forwarding_observer(&forwarder);
   if (options->is_test)

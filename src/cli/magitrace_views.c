@@ -10,6 +10,7 @@ static volatile sig_atomic_t is_stopped;
 static CheckOptions check_options(const TraceOptions *options, Settings *settings) {
   CheckOptions check = settings_check_options(settings);
   check.reader.connection = options->connection;
+  check.skips_coverage = true;
   return check;
 }
 

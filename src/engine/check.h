@@ -53,6 +53,8 @@ typedef struct {
   /* Only the items and their descriptions are wanted, so rules run only where they have to tell
    * who sent a bare frame. */
   bool skips_rules;
+  /* Nobody will read the tallies' `exercised`. It must be the same for all checks of a group. */
+  bool skips_coverage;
   /* Frames will be shown or copied, so the result's `stream_masks` are wanted. Needs the rules. */
   bool keeps_stream_masks;
   ReaderOptions reader; /* for check_path */

@@ -8,7 +8,6 @@
 #include "engine/indexes.h"
 #include "engine/key.h"
 #include "engine/location.h"
-#include "engine/loop.h"
 #include "engine/wording.h"
 
 Value eval_member_of(Machine *machine, Value base, const Expr *access) {
@@ -114,35 +113,41 @@ void eval_bind_arguments(Machine *machine, const Expr *call) {
 }
 
 /* A comprehension, as far as it has got. */
-typedef struct {
-  const Expr *expr;
+typedef struct Collector {
   Value list; /* its size is the room that it has */
   size_t count;
 } Collector;
 
-static bool collect(Machine *machine, void *context) {
+void eval_collect(Machine *machine, Value item) {
   enum { ROOM_AT_FIRST = 8 };
-  Collector *collector = context;
-  if (collector->expr->right && !eval_test(machine, collector->expr->right))
-    return true;
+  Collector *collector = machine->collector;
   if (collector->count == collector->list.size) {
     Value larger = machine_new_list(machine, MAX_OF(2 * collector->count, (size_t)ROOM_AT_FIRST));
     if (value_is_absent(larger))
-      return false;
+      return;
     for (size_t i = 0; i < collector->count; i++)
       larger.items[i] = collector->list.items[i];
     collector->list = larger;
   }
-  collector->list.items[collector->count++] = eval(machine, collector->expr->left);
+  collector->list.items[collector->count++] = item;
+}
+
+bool eval_comprehension_turn(Machine *machine, void *comprehension) {
+  const Expr *expr = comprehension;
+  if (!expr->right || eval_test(machine, expr->right))
+    eval_collect(machine, eval(machine, expr->left));
   return true;
 }
 
-static Value eval_comprehension(Machine *machine, const Expr *expr) {
-  Collector collector = {expr, machine_new_list(machine, 0)};
-  if (!loop_run(machine, expr->loop, loop_items(machine, expr->loop), false, collect, &collector))
-    return ABSENT;
+Value eval_comprehension(Machine *machine, const Loop *loop, Iterator items, LoopTurn turn,
+                         void *context) {
+  Collector collector = {machine_new_list(machine, 0)};
+  Collector *outer = machine->collector;
+  machine->collector = &collector;
+  loop_run(machine, loop, items, false, turn, context);
+  machine->collector = outer;
   collector.list.size = (uint32_t)collector.count;
-  return machine_seal_list(machine, collector.list);
+  return machine->limit ? ABSENT : machine_seal_list(machine, collector.list);
 }
 
 static Value concatenate(Machine *machine, Value a, Value b) {
@@ -230,7 +235,8 @@ Value eval(Machine *machine, const Expr *expr) {
   case EXPR_IF:
     return eval(machine, eval_test(machine, expr->left) ? expr->right : expr->third);
   case EXPR_MAP:
-    return eval_comprehension(machine, expr);
+    return eval_comprehension(machine, expr->loop, loop_items(machine, expr->loop),
+                              eval_comprehension_turn, (void *)expr);
   case EXPR_FIRST:
     return eval_test_finds(machine, expr, true)
                ? state_live(&machine->locals[expr->loop->value->slot])

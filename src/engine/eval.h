@@ -3,7 +3,7 @@
  * change no state, so any can be evaluated again. */
 #pragma once
 
-#include "engine/iterate.h"
+#include "engine/loop.h"
 
 typedef enum { VERDICT_NO, VERDICT_YES, VERDICT_UNKNOWN } Verdict;
 
@@ -19,6 +19,13 @@ static inline bool eval_test(Machine *machine, const Expr *expr) {
 /* Whether the loop of an `any`, an `all` or a `first` has an item for which its condition is
  * `wanted`. The loop's names are then left bound to it. */
 bool eval_test_finds(Machine *machine, const Expr *quantifier, bool wanted);
+
+/* The list of what the loop's turns give to eval_collect. The last is the plain evaluator's turn,
+ * for an EXPR_MAP. */
+Value eval_comprehension(Machine *machine, const Loop *loop, Iterator items, LoopTurn turn,
+                         void *context);
+void eval_collect(Machine *machine, Value item);
+bool eval_comprehension_turn(Machine *machine, void *comprehension);
 
 /* The next five take operands that have been evaluated. */
 

@@ -58,6 +58,7 @@ typedef struct Machine {
   JsonDoc schema_input;      /* a computed value, scanned for the validator */
   Buf joined;                /* room for putting a string together */
   VEC(Mark) marks;
+  struct Collector *collector; /* of the innermost comprehension */
 
   const Item *item;
   const JsonNode *root; /* the item's value */

@@ -241,24 +241,17 @@ void state_release(State *state, Value value) {
     free_row(state, state->dying_rows.items[--state->dying_rows.count]);
 }
 
-OUT_OF_LINE static FieldOrder *new_order(State *state, FieldOrder *parent, uint32_t slot) {
+static void add_order(State *state, FieldOrder *parent, uint32_t slot) {
   FieldOrder *child = arena_copy(&state->rows, parent, state->order_size);
   state->bytes += state->order_size;
   child->first_child = NULL;
   child->next_sibling = parent->first_child;
   child->last_slot = slot;
   child->positions[slot] = ++child->count;
-  return parent->first_child = child;
+  parent->first_child = child;
 }
 
-static ALWAYS_INLINE FieldOrder *order_with(State *state, FieldOrder *order, uint32_t slot) {
-  FieldOrder *child = order->first_child;
-  while (child && child->last_slot != slot)
-    child = child->next_sibling;
-  return child ? child : new_order(state, order, slot);
-}
-
-OUT_OF_LINE static void move_fields(State *state, Row *row, size_t room, bool has_locations) {
+static void move_fields(State *state, Row *row, size_t room, bool has_locations) {
   Value *fields = take(state, field_bytes(room, has_locations));
   Location *locations = (Location *)(fields + room);
   for (size_t i = 0; i < row->order->count; i++) {
@@ -280,14 +273,9 @@ Value *state_make_field(State *state, Row *row, uint32_t slot, const Location *l
   bool has_locations = row->has_locations || memcmp(location, &row->made, sizeof *location) != 0;
   if (is_full || has_locations != row->has_locations)
     move_fields(state, row, is_full ? count + MAX_OF(count / 2, 4U) : row->room, has_locations);
-  if (!position) {
-    row->order = order_with(state, row->order, slot);
-    row->fields[count] = ABSENT;
-    position = count + 1;
-  }
-  if (has_locations)
-    row_locations(row)[position - 1] = *location;
-  return &row->fields[position - 1];
+  if (!position && !order_with(row->order, slot))
+    add_order(state, row->order, slot);
+  return row_write_in_place(row, slot, location);
 }
 
 Location row_field_location(const Row *row, uint32_t slot) {

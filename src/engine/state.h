@@ -25,6 +25,14 @@ typedef struct FieldOrder {
   uint32_t positions[]; /* by a field's slot: 1 + the index of its value, or 0 */
 } FieldOrder;
 
+/* NULL while no row has gone on that way. */
+static inline FieldOrder *order_with(const FieldOrder *order, uint32_t slot) {
+  FieldOrder *child = order->first_child;
+  while (child && child->last_slot != slot)
+    child = child->next_sibling;
+  return child;
+}
+
 /* What only some rows have. The others share an empty one. */
 typedef struct {
   Map entries; /* an encoded key, to a Cell */
@@ -126,19 +134,36 @@ static inline Map *row_entries(const Row *row) {
   return &row->contents->entries;
 }
 
-/* These give the place for a value that the frame at `location` is about to write. The first is the
- * part of state_write_field that may have to make room. */
-Value *state_make_field(State *state, Row *row, uint32_t slot, const Location *location);
-Value *state_write_entry(State *state, Row *row, Str key, const Location *location);
+/* The next four give the place for a value that the frame at `location` is about to write. The
+ * first two are the parts of the third: one gives NULL where the row needs more room, or a new
+ * order. */
 
-static ALWAYS_INLINE Value *state_write_field(State *state, Row *row, uint32_t slot,
-                                              const Location *location) {
+static ALWAYS_INLINE Value *row_write_in_place(Row *row, uint32_t slot, const Location *location) {
+  if (!row->has_locations && memcmp(location, &row->made, sizeof *location) != 0)
+    return NULL;
   uint32_t position = row->order->positions[slot];
-  if (!position || !row->has_locations)
-    return state_make_field(state, row, slot, location);
-  row_locations(row)[position - 1] = *location;
+  if (!position) {
+    FieldOrder *longer = row->order->count < row->room ? order_with(row->order, slot) : NULL;
+    if (!longer)
+      return NULL;
+    row->order = longer;
+    position = longer->count;
+    row->fields[position - 1] = ABSENT;
+  }
+  if (row->has_locations)
+    row_locations(row)[position - 1] = *location;
   return &row->fields[position - 1];
 }
+
+Value *state_make_field(State *state, Row *row, uint32_t slot, const Location *location);
+
+static inline Value *state_write_field(State *state, Row *row, uint32_t slot,
+                                       const Location *location) {
+  Value *place = row_write_in_place(row, slot, location);
+  return place ? place : state_make_field(state, row, slot, location);
+}
+
+Value *state_write_entry(State *state, Row *row, Str key, const Location *location);
 
 Rope *state_write_text(State *state, Row *row);
 

@@ -131,5 +131,8 @@ static void finish(Report *report) {
   buf_free(&all->xml);
 }
 
-const ReportFormat report_junit = {
-    .name = "junit", .state_size = sizeof(Cases), .add_file = add_file, .finish = finish};
+const ReportFormat report_junit = {.name = "junit",
+                                   .needs_coverage = true,
+                                   .state_size = sizeof(Cases),
+                                   .add_file = add_file,
+                                   .finish = finish};

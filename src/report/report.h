@@ -40,8 +40,9 @@ typedef struct Report Report;
 /* Only `name` and `finish` are required. */
 typedef struct {
   const char *name;
-  bool shows_coverage;
-  size_t state_size; /* Report.state starts as this many zeroed bytes */
+  bool shows_coverage; /* on request */
+  bool needs_coverage; /* always */
+  size_t state_size;   /* Report.state starts as this many zeroed bytes */
 
   /* For a format that needs more than findings. Any thread may call these two. */
   Observer (*observer_new)(void);

@@ -49,17 +49,18 @@ static Stored compile_stored(Route *route, const Expr *source) {
   return row;
 }
 
-static void compile_write(Route *route, Place place, OpFunction *how, Operand value,
+static void compile_write(Route *route, Place place, Change change, Operand value,
                           Operand location) {
-  OpSpec spec = {place.write, .data = place.data};
+  OpSpec spec = {place.write, place.area, place.data};
+  spec.data.place.change = change;
   size_t count = 0;
   if (place.write != op_write_global)
     spec.in[count++] = &place.row;
   if (place.write == op_write_entry)
     spec.in[count++] = &place.key;
-  spec.in[count] = &location;
-  Operand held = route_act(route, spec);
-  route_act(route, (OpSpec){how, place.area, .in = {&held, &value}});
+  spec.in[count++] = &location;
+  spec.in[count] = &value;
+  route_act(route, spec);
 }
 
 static bool is_set_earlier(const Stored *first, const Stored *field) {
@@ -80,14 +81,14 @@ static Operand make(Route *route, const Stored *stored) {
                                           .in = {&stored->location}});
   for (const Stored *field = stored->fields; field; field = field->next)
     if (field->value.kind != VALUE_ABSENT || is_set_earlier(stored->fields, field))
-      compile_write(route, (Place){op_write_field, AREA_NONE, {field->slot}, row}, op_put,
-                    make(route, field), field->location);
+      compile_write(route, (Place){op_write_field, AREA_NONE, {.place.slot = field->slot}, row},
+                    CHANGE_PUT, make(route, field), field->location);
   return row;
 }
 
-/* Works out what a `+=`, or an `=` of a sum, stores. It gives op_put or op_append, or NULL for a
- * case that is left to the evaluator. */
-static OpFunction *compile_sum(Route *route, const Stmt *stmt, Stored *stored) {
+/* Works out what a `+=`, or an `=` of a sum, stores. CHANGE_NONE is for a case that is left to the
+ * evaluator. */
+static Change compile_sum(Route *route, const Stmt *stmt, Stored *stored) {
   static const Value zero = {.kind = VALUE_INTEGER};
   static const Value empty = {.kind = VALUE_STRING, .text = ""};
   bool is_whole_sum = stmt->kind == STMT_ASSIGN;
@@ -95,22 +96,23 @@ static OpFunction *compile_sum(Route *route, const Stmt *stmt, Stored *stored) {
   Operand amount = compile_value(route, is_whole_sum ? stmt->value->right : stmt->value);
   if (before.kind == VALUE_STRING && amount.kind == VALUE_STRING && !stmt->local) {
     *stored = (Stored){operand_content(route, amount), locate_subject(route)};
-    return compile_value(route, stmt->target).value == before.value ? op_append : NULL;
+    return compile_value(route, stmt->target).value == before.value ? CHANGE_APPEND : CHANGE_NONE;
   }
   if (!is_whole_sum && before.kind == VALUE_ABSENT)
     before = operand_constant(amount.kind == VALUE_STRING ? &empty : &zero);
   *stored = stored_operand(route, compile_arithmetic(route, EXPR_ADD, before, amount));
   Outcome kind = stored->value.kind;
-  return is_whole_sum || kind == VALUE_INTEGER || kind == VALUE_STRING ? op_put : NULL;
+  return is_whole_sum || kind == VALUE_INTEGER || kind == VALUE_STRING ? CHANGE_PUT : CHANGE_NONE;
 }
 
-static OpFunction *compile_source(Route *route, const Stmt *stmt, Stored *stored) {
+static Change compile_source(Route *route, const Stmt *stmt, Stored *stored) {
   if (stmt->kind == STMT_ADD || (stmt->kind == STMT_ASSIGN && stmt->value->kind == EXPR_ADD))
     return compile_sum(route, stmt, stored);
   *stored = compile_stored(route, stmt->value);
   if (stmt->kind != STMT_PUSH)
-    return op_put;
-  return stored->value.kind == VALUE_LIST || stored->value.kind == VALUE_ABSENT ? NULL : op_push;
+    return CHANGE_PUT;
+  return stored->value.kind == VALUE_LIST || stored->value.kind == VALUE_ABSENT ? CHANGE_NONE
+                                                                                : CHANGE_PUSH;
 }
 
 static Place compile_place(Route *route, const Expr *place) {
@@ -118,7 +120,8 @@ static Place compile_place(Route *route, const Expr *place) {
     return (Place){op_write_global, area_at(AREA_GLOBAL, place->slot), op_global_data(place)};
   Operand row = compile_value(route, place->left);
   if (place->kind == EXPR_MEMBER)
-    return (Place){op_write_field, area_at(AREA_FIELD, place->slot), {place->slot}, row};
+    return (Place){
+        op_write_field, area_at(AREA_FIELD, place->slot), {.place.slot = place->slot}, row};
   return (Place){op_write_entry, AREA_ENTRIES, .row = row,
                  operand_key(route, compile_value(route, place->right))};
 }
@@ -126,8 +129,8 @@ static Place compile_place(Route *route, const Expr *place) {
 bool compile_change(Route *route, const Stmt *stmt) {
   const Expr *target = stmt->target;
   Stored stored;
-  OpFunction *how = compile_source(route, stmt, &stored);
-  if (!how || (target->kind == EXPR_GLOBAL && target->decl->kind == DECL_TABLE))
+  Change change = compile_source(route, stmt, &stored);
+  if (!change || (target->kind == EXPR_GLOBAL && target->decl->kind == DECL_TABLE))
     return false;
   if (stmt->local) {
     compile_advance(route);
@@ -150,7 +153,7 @@ bool compile_change(Route *route, const Stmt *stmt) {
   if (removes && target->kind == EXPR_INDEX)
     route_act(route, (OpSpec){op_remove_entry, AREA_ENTRIES, .in = {&place.row, &place.key}});
   else
-    compile_write(route, place, how, how == op_append ? stored.value : make(route, &stored),
-                  stored.location);
+    compile_write(route, place, change,
+                  change == CHANGE_APPEND ? stored.value : make(route, &stored), stored.location);
   return true;
 }

@@ -1,6 +1,8 @@
 /* Compiles the expressions that give a value. It mirrors eval.c. */
 #include "engine/compile/route.h"
 
+static const Value empty_list = {.kind = VALUE_LIST};
+
 static Operand by_plain_evaluator(Route *route, const Expr *expr) {
   return route_read(route, (OpSpec){op_eval, AREA_ALL, {.expr = expr}, .needs_names = true});
 }
@@ -133,7 +135,6 @@ static Operand compile_function(Route *route, const Expr *call) {
   if (function == FUNCTION_LOST_SINCE &&
       route_test(route, (OpSpec){op_has_losses, AREA_INDIRECT}) == VERDICT_NO)
     return operand_boolean(false);
-  static const Value empty_list = {.kind = VALUE_LIST};
   if (function == FUNCTION_UNLISTED && compile_fits_in_full(route, call->items))
     return operand_constant(&empty_list);
   if (!function_bodies[function] ||
@@ -226,7 +227,7 @@ Operand compile_loop(Route *route, OpFunction *run, const Loop *loop, Rest turn)
   if (run == op_for)
     compile_advance(route);
   if (is_empty)
-    return operand_absent();
+    return run == op_map ? operand_constant(&empty_list) : operand_absent();
 
   Body *body = arena_copy(&route->code->arena, &(Body){loop}, sizeof *body);
   turn.bindings = route->bindings;
@@ -271,6 +272,8 @@ Operand compile_value(Route *route, const Expr *expr) {
   case EXPR_IF:
     return compile_value(route, compile_condition(route, expr->left) == VERDICT_YES ? expr->right
                                                                                     : expr->third);
+  case EXPR_MAP:
+    return compile_loop(route, op_map, expr->loop, (Rest){REST_COLLECT, .expr = expr});
   case EXPR_FIRST:
     return compile_loop(route, op_first, expr->loop, (Rest){REST_SEARCH, .expr = expr});
   case EXPR_ANY ... EXPR_ALL:

@@ -27,6 +27,8 @@ typedef struct Body Body;
 /* Gives the operation to go on at, or NULL at the end. */
 typedef const Op *OpFunction(Machine *machine, const Op *op);
 
+typedef enum { CHANGE_NONE, CHANGE_PUT, CHANGE_PUSH, CHANGE_APPEND } Change;
+
 typedef union {
   uintptr_t number;
   const Expr *expr;
@@ -40,8 +42,10 @@ typedef union {
   FunctionBody *function;
   Body *body;
   struct {
-    uint32_t storage, offset;
-  } global;
+    uint32_t slot;
+    uint16_t storage; /* of a global */
+    uint16_t change;  /* a Change */
+  } place;
 } OpData;
 
 struct Op {
@@ -87,7 +91,7 @@ static ALWAYS_INLINE const Op *op_give(Machine *machine, const Op *op, Value val
 
 OpFunction op_subject; /* `.` */
 OpFunction op_fact;    /* the Fact `number` */
-OpFunction op_global;  /* the var or table `global` */
+OpFunction op_global;  /* the var or table at `place` */
 OpFunction op_local;   /* the local name in slot `number`, where the plain evaluator has it */
 OpFunction op_field;   /* the field in slot `number` of the row a */
 OpFunction op_entry;   /* the entry of the row a whose key is b */
@@ -123,11 +127,11 @@ OpFunction op_has_losses; /* the connection has lost a frame */
 OpFunction op_has_gauges; /* someone is listening for gauges */
 
 static inline OpData op_global_data(const Expr *global) {
-  return (OpData){.global = {global->storage, global->slot * (uint32_t)sizeof(Cell)}};
+  return (OpData){.place = {global->slot, global->storage}};
 }
 
 static ALWAYS_INLINE Cell *op_global_cell(const Machine *machine, const Op *op) {
-  return (Cell *)((char *)machine->globals[op->data.global.storage] + op->data.global.offset);
+  return &machine->globals[op->data.place.storage][op->data.place.slot];
 }
 
 /* ---- op_changes.c ---- */
@@ -137,13 +141,10 @@ OpFunction op_locate_subject; /* that of `.`; the outcome says whether the next 
 OpFunction op_locate_value;   /* that which state is to remember with a */
 OpFunction op_locate_source;  /* that which it remembers of a, which `source` has read */
 
-/* These give the place, named as for reading it, that the next three write. The last input is a
- * register with the location of the write. */
+/* These change a var, a field or an entry, which is named as for reading it, and the `change` says
+ * how. Two more inputs follow: a register with the location of the write, and the value. One that
+ * is put or pushed is a constant, a number or from the next two. */
 OpFunction op_write_global, op_write_field, op_write_entry;
-
-/* These write b at the place a. What is put or pushed is a constant, a number or from the next two.
- */
-OpFunction op_put, op_push, op_append;
 
 OpFunction op_keep;         /* a copy of a for state */
 OpFunction op_new_row;      /* with room for `number` fields; a has its location */
@@ -169,6 +170,8 @@ OpFunction op_bind;    /* `binding` goes where the plain evaluator has it */
 OpFunction op_for;
 OpFunction op_search; /* whether a turn stopped the loop */
 OpFunction op_first;  /* the item at which one did */
+OpFunction op_map;    /* the list of what its turns give, each as the a of the next */
+OpFunction op_collect;
 
 OpFunction op_emit_with; /* with a as `.` */
 OpFunction op_jump;      /* to `target` */

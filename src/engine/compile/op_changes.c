@@ -20,65 +20,57 @@ const Op *op_locate_value(Machine *machine, const Op *op) {
   return op_next(machine, op);
 }
 
-static ALWAYS_INLINE const Op *give_place(Machine *machine, const Op *op, Value *place) {
-  op->to->value.items = place;
-  return op_next(machine, op);
-}
-
-const Op *op_write_global(Machine *machine, const Op *op) {
-  Cell *cell = op_global_cell(machine, op);
-  cell->location = *location_in(op->in[0]);
-  return give_place(machine, op, &cell->value);
-}
-
-const Op *op_write_field(Machine *machine, const Op *op) {
-  return give_place(machine, op,
-                    state_write_field(&machine->state, op->in[0]->row, (uint32_t)op->data.number,
-                                      location_in(op->in[1])));
-}
-
-const Op *op_write_entry(Machine *machine, const Op *op) {
-  return give_place(machine, op,
-                    state_write_entry(&machine->state, op->in[0]->row, value_text(*op->in[1]),
-                                      location_in(op->in[2])));
-}
-
 /* A list may own rows too. */
 static Outcome outcome_of_dropping(Value value) {
   bool has_rows = value.kind == VALUE_ROW || value.kind == VALUE_LIST;
   return value.is_owned && has_rows ? OUTCOME_RELEASED : VALUE_ABSENT;
 }
 
-static ALWAYS_INLINE Value written(const Op *op) {
-  Value value = *op->in[1];
-  value.origin = 0;
-  return value;
-}
-
-OUT_OF_LINE static const Op *replace_owned(Machine *machine, const Op *op, Value *place) {
-  Outcome outcome = outcome_of_dropping(*place);
-  state_put(&machine->state, place, written(op));
+OUT_OF_LINE static const Op *change_any_value(Machine *machine, const Op *op, Value *place,
+                                              Value value) {
+  Change change = op->data.place.change;
+  Outcome outcome = change == CHANGE_PUSH && place->kind == VALUE_LIST
+                        ? VALUE_ABSENT
+                        : outcome_of_dropping(*place);
+  if (change == CHANGE_PUT)
+    state_put(&machine->state, place, value);
+  else if (change == CHANGE_PUSH)
+    assign_push_item(machine, place, value);
+  else
+    assign_append(machine, place, value);
   return op_conclude(machine, op, outcome);
 }
 
-const Op *op_put(Machine *machine, const Op *op) {
-  Value *place = op->in[0]->items;
-  if (place->is_owned)
-    return replace_owned(machine, op, place);
-  *place = written(op);
+static ALWAYS_INLINE const Op *change_value(Machine *machine, const Op *op, Value *place,
+                                            Value value) {
+  value.origin = 0;
+  if (place->is_owned || op->data.place.change != CHANGE_PUT)
+    return change_any_value(machine, op, place, value);
+  *place = value;
   return op_conclude(machine, op, VALUE_ABSENT);
 }
 
-const Op *op_push(Machine *machine, const Op *op) {
-  Value *place = op->in[0]->items;
-  Outcome outcome = place->kind == VALUE_LIST ? VALUE_ABSENT : outcome_of_dropping(*place);
-  assign_push_item(machine, place, written(op));
-  return op_conclude(machine, op, outcome);
+const Op *op_write_global(Machine *machine, const Op *op) {
+  Cell *cell = op_global_cell(machine, op);
+  cell->location = *location_in(op->in[0]);
+  return change_value(machine, op, &cell->value, *op->in[1]);
 }
 
-const Op *op_append(Machine *machine, const Op *op) {
-  assign_append(machine, op->in[0]->items, *op->in[1]);
-  return op_next(machine, op);
+OUT_OF_LINE static const Op *write_moved_field(Machine *machine, const Op *op) {
+  Value *place = state_make_field(&machine->state, op->in[0]->row, op->data.place.slot,
+                                  location_in(op->in[1]));
+  return change_value(machine, op, place, *op->in[2]);
+}
+
+const Op *op_write_field(Machine *machine, const Op *op) {
+  Value *place = row_write_in_place(op->in[0]->row, op->data.place.slot, location_in(op->in[1]));
+  return place ? change_value(machine, op, place, *op->in[2]) : write_moved_field(machine, op);
+}
+
+const Op *op_write_entry(Machine *machine, const Op *op) {
+  Value *place = state_write_entry(&machine->state, op->in[0]->row, value_text(*op->in[1]),
+                                   location_in(op->in[2]));
+  return change_value(machine, op, place, *op->in[3]);
 }
 
 const Op *op_keep(Machine *machine, const Op *op) {

@@ -56,6 +56,9 @@ void finish_plainly(Machine *machine, const Rest *rest, bool is_leaving) {
     case REST_REPLY:
       exchange_finish_reply(machine, rest->stmt);
       break;
+    case REST_COLLECT:
+      eval_comprehension_turn(machine, (void *)rest->expr);
+      break;
     case REST_SEARCH:
       is_leaving = !search_goes_on(rest->expr, eval_condition(machine, rest->expr->left));
       break;
@@ -99,11 +102,13 @@ static bool run_turn(Machine *machine, void *start) {
   return code_run(machine, start);
 }
 
+static Iterator items_of(const Op *op) {
+  return op->in[1] ? iterate_range(*op->in[0], *op->in[1]) : iterate(*op->in[0]);
+}
+
 OUT_OF_LINE static bool run_loop(Machine *machine, const Op *op) {
   Body *body = op->data.body;
-  return loop_run(machine, body->loop,
-                  op->in[1] ? iterate_range(*op->in[0], *op->in[1]) : iterate(*op->in[0]),
-                  op->run == op_for, run_turn, body->starts);
+  return loop_run(machine, body->loop, items_of(op), op->run == op_for, run_turn, body->starts);
 }
 
 const Op *op_for(Machine *machine, const Op *op) {
@@ -117,6 +122,17 @@ const Op *op_search(Machine *machine, const Op *op) {
 const Op *op_first(Machine *machine, const Op *op) {
   const Value *item = &machine->locals[op->data.body->loop->value->slot];
   return op_give(machine, op, run_loop(machine, op) ? ABSENT : state_live(item));
+}
+
+const Op *op_map(Machine *machine, const Op *op) {
+  Body *body = op->data.body;
+  return op_give(machine, op,
+                 eval_comprehension(machine, body->loop, items_of(op), run_turn, body->starts));
+}
+
+const Op *op_collect(Machine *machine, const Op *op) {
+  eval_collect(machine, *op->in[0]);
+  return op_next(machine, op);
 }
 
 const Op *op_emit_with(Machine *machine, const Op *op) {

@@ -122,7 +122,7 @@ static bool are_same_names(const Binding *a, const Binding *b) {
 static bool is_same_op(const Op *a, const Op *b) {
   if (a->run != b->run || memcmp(a->in, b->in, sizeof a->in) != 0)
     return false;
-  if (a->run == op_search || a->run == op_first)
+  if (a->run == op_search || a->run == op_first || a->run == op_map)
     return a->data.body->loop == b->data.body->loop;
   return a->data.number == b->data.number || a->run == op_identify;
 }

@@ -42,6 +42,7 @@ typedef struct Rest {
     REST_HANDLERS, /* those from `handler` */
     REST_REPLY,    /* closing the request that the exchange of `stmt` has answered */
     REST_SEARCH,   /* testing one item, for the `any`, `all` or `first` in `expr` */
+    REST_COLLECT,  /* taking one item, for the comprehension in `expr` */
   } kind;
   union {
     const Stmt *stmt;
@@ -230,7 +231,7 @@ Operand compile_tested(Route *route, Operand value, Operand other);
 /* Binds the parameters of what `call` calls, and gives those bindings alone. */
 const Binding *compile_arguments(Route *route, const Expr *call);
 
-/* Runs `turn` for each item of a loop, by op_for, op_search or op_first. */
+/* Runs `turn` for each item of a loop, by op_for, op_search, op_first or op_map. */
 Operand compile_loop(Route *route, OpFunction *run, const Loop *loop, Rest turn);
 
 /* ---- statements.c and changes.c ---- */

@@ -6,6 +6,7 @@
 #include "engine/compile/route.h"
 
 #include "engine/exchange.h"
+#include "engine/ledger.h"
 
 static void by_plain_evaluator(Route *route, OpFunction *run, const Stmt *stmt) {
   compile_advance(route);
@@ -49,6 +50,10 @@ static void compile_let(Route *route, const Stmt *stmt) {
   route_rest(route)->bindings = bindings;
 }
 
+static bool counts_coverage(const Route *route) {
+  return !route->machine->ledger->options->skips_coverage;
+}
+
 static void compile_expectation(Route *route, const Stmt *stmt) {
   Verdict verdict = stmt->value ? compile_condition(route, stmt->value) : VERDICT_NO;
   if (verdict == VERDICT_NO) {
@@ -56,7 +61,7 @@ static void compile_expectation(Route *route, const Stmt *stmt) {
     return;
   }
   compile_advance(route);
-  if (verdict == VERDICT_YES)
+  if (verdict == VERDICT_YES && counts_coverage(route))
     route_act(route, (OpSpec){op_count, .data.number = stmt->spec->rule->rule.index});
 }
 
@@ -156,9 +161,9 @@ static bool compile_pair(Route *route, const Stmt *stmt) {
     return false;
 
   compile_advance(route);
-  if (is_reply)
+  if (is_reply && counts_coverage(route))
     route_act(route, (OpSpec){op_count_reply, .data.stmt = stmt});
-  else
+  if (!is_reply)
     request = route_act(route, (OpSpec){op_open_request, AREA_ALL, {.stmt = stmt}, {&key, &id}});
   const Binding *bindings = bind(route, exchange->local, request, route->bindings);
   if (is_reply)
@@ -227,6 +232,13 @@ static void compile_closing(Route *route, const Stmt *stmt) {
   route_act(route, (OpSpec){op_close_request, AREA_ALL, {.stmt = stmt}, {&key, &request}});
 }
 
+static void compile_collecting(Route *route, const Expr *comprehension) {
+  if (comprehension->right && compile_condition(route, comprehension->right) != VERDICT_YES)
+    return;
+  Operand item = operand_whole(route, compile_value(route, comprehension->left));
+  route_act(route, (OpSpec){op_collect, .in = {&item}});
+}
+
 /* Done with the innermost part of what is left to do. False when that was the last. */
 static bool leave_rest(Route *route) {
   route->is_leaving &= route->rest.kind != REST_BODY;
@@ -259,6 +271,9 @@ bool compile_next(Route *route) {
     return true;
   case REST_REPLY:
     compile_closing(route, rest->stmt);
+    break;
+  case REST_COLLECT:
+    compile_collecting(route, rest->expr);
     break;
   case REST_SEARCH:
     route->is_leaving = !search_goes_on(rest->expr, compile_condition(route, rest->expr->left));
