@@ -287,17 +287,20 @@ void exchange_end(Machine *machine, const Stmt *stmt) {
   machine->subject = outer;
 }
 
-static void mark_message(Machine *machine, const ExchangeSpec *spec) {
-  Value id = request_id(machine, spec);
-  Mark mark = {MARK_REQUEST, .node = machine_origin(machine, id)};
-  if (!key_encode(machine, id, &mark.text)) {
-    id = reply_id(machine, spec);
-    mark = (Mark){MARK_REPLY, .node = machine_origin(machine, id)};
-    if (!key_encode(machine, id, &mark.text))
+void exchange_mark_ids(Machine *machine, Value as_request, Value as_reply, Value other) {
+  Mark mark = {MARK_REQUEST, .node = machine_origin(machine, as_request)};
+  if (!key_encode(machine, as_request, &mark.text)) {
+    mark = (Mark){MARK_REPLY, .node = machine_origin(machine, as_reply)};
+    if (!key_encode(machine, as_reply, &mark.text))
       return;
-    key_encode(machine, other_reply_id(machine, spec), &mark.other_key);
+    key_encode(machine, other, &mark.other_key);
   }
   VEC_PUSH(&machine->marks, mark);
+}
+
+static void mark_message(Machine *machine, const ExchangeSpec *spec) {
+  exchange_mark_ids(machine, request_id(machine, spec), reply_id(machine, spec),
+                    other_reply_id(machine, spec));
 }
 
 void exchange_mark(Machine *machine, const Stmt *stmt) {

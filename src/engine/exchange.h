@@ -30,3 +30,6 @@ void exchange_end(Machine *machine, const Stmt *stmt);
 
 /* Marks `.`, or each message of a batch, as a request or a reply. */
 void exchange_mark(Machine *machine, const Stmt *stmt);
+
+/* The mark for one message, given its id as a request, as a reply, and a reply's other id. */
+void exchange_mark_ids(Machine *machine, Value as_request, Value as_reply, Value other);

@@ -29,7 +29,7 @@ Operand compile_fact(Route *route, Fact fact) {
   return route_compute(route, (OpSpec){op_fact, area, {fact}});
 }
 
-static Operand compile_subject(Route *route) {
+Operand compile_subject(Route *route) {
   return route_read(route, (OpSpec){op_subject, AREA_FIXED, route_subject(route)});
 }
 

@@ -152,6 +152,7 @@ OpFunction op_remove_entry; /* of the row a, with the key b */
 OpFunction op_lend;         /* the list a gets a name: see state_lend */
 OpFunction op_count;        /* one more test of the rule whose index is `number` */
 OpFunction op_mark;         /* the mark that `expr` calls for */
+OpFunction op_mark_ids;     /* see exchange_mark_ids */
 
 /* For the exchange of `stmt`, with a as the key: see exchange.h. */
 OpFunction op_open_request;  /* gives the request, whose id is b */

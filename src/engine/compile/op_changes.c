@@ -109,6 +109,11 @@ const Op *op_mark(Machine *machine, const Op *op) {
   return op_next(machine, op);
 }
 
+const Op *op_mark_ids(Machine *machine, const Op *op) {
+  exchange_mark_ids(machine, *op->in[0], *op->in[1], *op->in[2]);
+  return op_next(machine, op);
+}
+
 const Op *op_open_request(Machine *machine, const Op *op) {
   return op_give(machine, op,
                  exchange_open(machine, op->data.stmt, value_text(*op->in[0]), *op->in[1]));

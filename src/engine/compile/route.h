@@ -215,6 +215,7 @@ static inline OpData route_subject(const Route *route) {
   return (OpData){(uintptr_t)route->latest->branch->subject};
 }
 
+Operand compile_subject(Route *route);
 Operand compile_local(Route *route, const Local *local);
 Operand compile_side(Route *route, bool is_peer);
 Operand compile_fact(Route *route, Fact fact);

@@ -104,23 +104,34 @@ static void compile_emit(Route *route, const Stmt *stmt) {
     route_enter(route, handlers);
 }
 
-static void compile_mark(Route *route, const Stmt *stmt) {
-  const Expr *call = stmt->target;
+/* False when the mark is void: it lacks a value that it needs, or nobody is listening. */
+static bool compile_mark_arguments(Route *route, const Expr *call, Operand *arguments) {
   if (call->slot == MARK_GAUGE &&
-      route_test(route, (OpSpec){op_has_gauges, AREA_FIXED}) == VERDICT_NO) {
-    compile_advance(route);
-    return;
-  }
-  Operand arguments[MARK_ARGUMENTS_MAX] = {operand_absent(), operand_absent(), operand_absent()};
+      route_test(route, (OpSpec){op_has_gauges, AREA_FIXED}) == VERDICT_NO)
+    return false;
   size_t count = 0;
   for (const Expr *item = call->items; item; item = item->next, count++) {
-    Operand value = compile_value(route, item);
-    /* Of the second argument, only the place or a number is used. */
-    arguments[count] = count == 1 && value.is_raw ? value : operand_whole(route, value);
+    arguments[count] = compile_value(route, item);
+    bool is_needed = count == 0 || (count == 1 && call->slot != MARK_STREAM);
+    if (is_needed && arguments[count].kind == VALUE_ABSENT)
+      return false;
   }
+  /* A first argument that is a tuple is a key. Of the second, only the place or a number is used.
+   */
+  for (size_t i = 0; i < count; i++)
+    if (i != 1 || !arguments[i].is_raw)
+      arguments[i] =
+          (i == 0 && arguments->items ? operand_key : operand_whole)(route, arguments[i]);
+  return true;
+}
+
+static void compile_mark(Route *route, const Stmt *stmt) {
+  Operand arguments[MARK_ARGUMENTS_MAX] = {operand_absent(), operand_absent(), operand_absent()};
+  bool is_made = compile_mark_arguments(route, stmt->target, arguments);
   compile_advance(route);
-  route_act(route,
-            (OpSpec){op_mark, .data.expr = call, .in = {arguments, arguments + 1, arguments + 2}});
+  if (is_made)
+    route_act(route, (OpSpec){op_mark, .data.expr = stmt->target,
+                              .in = {arguments, arguments + 1, arguments + 2}});
 }
 
 /* The id of `.` as a request or a reply of the exchange; absent when it is none. */
@@ -173,6 +184,22 @@ static bool compile_pair(Route *route, const Stmt *stmt) {
   return true;
 }
 
+/* False for a batch. */
+static bool compile_pair_marks(Route *route, const Stmt *stmt) {
+  const ExchangeSpec *exchange = stmt->exchange;
+  if (compile_subject(route).kind != OUTCOME_OBJECT)
+    return false;
+  Operand request = operand_whole(route, compile_id(route, exchange, false));
+  Operand reply = operand_whole(route, compile_id(route, exchange, true));
+  Operand other = operand_absent();
+  if (reply.kind != VALUE_ABSENT && exchange->reply.other_key)
+    other = operand_whole(route, compile_value(route, exchange->reply.other_key->expr));
+  compile_advance(route);
+  if (request.kind != VALUE_ABSENT || reply.kind != VALUE_ABSENT)
+    route_act(route, (OpSpec){op_mark_ids, .in = {&request, &reply, &other}});
+  return true;
+}
+
 static void compile_statement(Route *route, const Stmt *stmt) {
   switch (stmt->kind) {
   case STMT_EXPECT:
@@ -210,6 +237,10 @@ static void compile_statement(Route *route, const Stmt *stmt) {
     break;
   case STMT_PAIR:
     if (compile_pair(route, stmt))
+      return;
+    break;
+  case STMT_PAIR_MARKS:
+    if (compile_pair_marks(route, stmt))
       return;
     break;
   default:
