@@ -41,12 +41,12 @@ class PackWriter:
             return self.rng.choice([*PATHS, *names, *names, "v", "w",
                                     f"any_kind({self.rng.choice([*SCALARS, 'side'])})"])
         calls = [f"f{self.rng.randrange(self.rank)}( E , E )"] * 2 if self.rank else []
-        inner = self.choose(["C"], [*names, "i"], depth - 1)
+        inner, each = (self.choose([form], [*names, "i"], depth - 1) for form in "CE")
         return "any_kind(%s)" % self.choose(
             ["E", "P", "P", "E ?? E", "E + E", "if C then E else E", "[ E , E ]", "C", "len( E )",
              "E ~[ E ]", "M[ E ].cost", "max( E , E )", '"{ E }b"', "frame_number",
              "unlisted( E , M[ E ].params )", "lost_since( E , client )",
-             f"first i in E : {inner}", *calls], names, depth)
+             f"first i in E : {inner}", f"[ {each} for i in E if {inner} ]", *calls], names, depth)
 
     def condition(self, names, depth):
         tests = ["E", "has E", "E == E", "E != E", "E < E", "E >= E", "E in E", 'E == "a"',

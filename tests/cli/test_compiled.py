@@ -40,6 +40,14 @@ def test_on_generated_conversations_with_faults(name, tmp_path):
     assert assert_same(write_jsonl(tmp_path / "t.jsonl", records))["files"][0]["findings"]
 
 
+@pytest.mark.parametrize("name", TRAFFIC)
+def test_on_the_marks_that_a_page_shows(name, tmp_path):
+    (tmp_path / "t").write_bytes(b"".join(legal_lines(TRAFFIC[name], 500)))
+    compiled, plain = (run(MAGILINT, "--no-config", "--format", "html", *flags, tmp_path / "t")
+                       for flags in ([], PLAIN))
+    assert compiled.returncode == 0 and compiled.stdout == plain.stdout
+
+
 def members_of(value):
     """Each object or array within `value`, with each of its keys."""
     if isinstance(value, (dict, list)):
