@@ -103,6 +103,11 @@ def check_frames(tmp_path, rules, frames):
     return [finding["message"] for finding in report["files"][0]["findings"]]
 
 
+def test_a_list_is_cited_at_the_frame_that_added_to_it(tmp_path):
+    rules = 'on frame { push sum, .a  report r "{len(sum)}" see sum "the list" }'
+    assert check_frames(tmp_path, rules, [{"a": 1}] * 20) == [str(n + 1) for n in range(20)]
+
+
 def test_a_route_that_would_be_too_long(tmp_path):
     procs = "".join(f"proc p{n}(x) {{ p{n + 1}(x) p{n + 1}(x) }}\n" for n in range(11))
     funcs = "".join(f"func f{n}(x) = f{n + 1}(x + 1) + f{n + 1}(x + 2)\n" for n in range(11))

@@ -111,6 +111,7 @@ static Change compile_source(Route *route, const Stmt *stmt, Stored *stored) {
   *stored = compile_stored(route, stmt->value);
   if (stmt->kind != STMT_PUSH)
     return CHANGE_PUT;
+  stored->location = locate_subject(route); /* a list is cited by its frame, not by its last item */
   return stored->value.kind == VALUE_LIST || stored->value.kind == VALUE_ABSENT ? CHANGE_NONE
                                                                                 : CHANGE_PUSH;
 }
