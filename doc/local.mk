@@ -3,7 +3,8 @@ EXTRA_DIST += doc
 man1_MANS = $(wildcard $(srcdir)/doc/*.1)
 doc_DATA = README.md
 manualdir = $(docdir)/doc
-manual_DATA = $(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.json $(srcdir)/doc/*.png)
+manual_DATA = $(wildcard $(srcdir)/doc/*.md $(srcdir)/doc/*.json $(srcdir)/doc/*.png \
+  $(srcdir)/doc/*.svg)
 rulelistdir = $(manualdir)/rules
 rulelist_DATA = $(wildcard $(srcdir)/doc/rules/*.md)
 

@@ -1,5 +1,5 @@
 # `make bench` prints the tables of doc/performance.md, and BENCH=--help lists its options.
-# It needs jq, zstd, a C++ compiler and simdjson, and about 1 GB in the temporary folder.
+# It needs jq, zstd, valgrind, a C++ compiler and simdjson, and about 1 GB in the temporary folder.
 
 EXTRA_DIST += tests/bench
 CLEANFILES += bench/probe bench/simdjson_parse

@@ -7,15 +7,18 @@ import argparse
 import json
 import os
 import re
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import instructions
 import magi_trace
 from faulty import legal_lines, with_a_repeat
 from measure import Cost, Failed, best_of, converted, generate_all, generated, shell
+from plot import bar_chart
 from strains import STRAINS
 from traffic import TRAFFIC
 
@@ -44,7 +47,7 @@ class Plan(NamedTuple):
     burst_megabytes: int = 1000
     pings: int = 10_000
     records: int = 50_000
-    rounds: int = 4
+    rounds: int = 6
     only: str = ""
 
     def chosen(self, names: Iterable[str]) -> list[str]:
@@ -71,27 +74,49 @@ def memory(cost: Cost) -> str:
     return f"{cost.mebibytes:.1f} MiB"
 
 
+def frames_in(path: Path) -> int:
+    report = subprocess.run(check(path, "--format=json"), stdout=subprocess.PIPE, check=False)
+    return int(json.loads(report.stdout)["files"][0]["frames"])
+
+
 def throughput(plan: Plan) -> Figures:
     names = plan.chosen(TRAFFIC)
     generate_all((TRAFFIC[name] for name in names), plan.megabytes)
-    rows = []
+    speeds, rest = {}, {}
     for name in names:
         path = generated(TRAFFIC[name], plan.megabytes)
         ours, alone, jq, simdjson = best_of(
             plan.rounds, check(path), check(path, "-j1"), shell(f"zstd -dc {path} | jq empty"),
             shell(f"zstd -dc {path} | simdjson_parse"))
-        speed = jq.seconds / ours.seconds
-        rows.append((speed, [name, f"{speed:.1f}×", f"{jq.seconds / alone.seconds:.1f}×",
-                             f"{simdjson.seconds / ours.seconds:.2f}×", f"{ours.seconds:.2f} s",
-                             memory(ours)]))
-    worst_first = [cells for _, cells in sorted(rows)]
-    if not worst_first:
+        speeds[name] = jq.seconds / ours.seconds, jq.seconds / alone.seconds
+        rest[name] = [f"{simdjson.seconds / ours.seconds:.2f}×", f"{ours.seconds:.2f} s",
+                      memory(ours)]
+    if not names:
         return {}
-    (slowest, least, *_), (fastest, most, *_) = worst_first[0], worst_first[-1]
+    names.sort(key=speeds.__getitem__)
+    mean = [f"{statistics.geometric_mean(column):.1f}×" for column in zip(*speeds.values())]
+    rows = [[name, *(f"{speed:.1f}×" for speed in speeds[name]), *rest[name]] for name in names]
     headings = [f"{plan.megabytes:g} MB of", "Speed over jq", "On one thread",
                 "Speed over simdjson", "Time", "Memory"]
-    return {"throughput": table(headings, worst_first),
-            "range": f"from {least} ({slowest}) to {most} ({fastest})"}
+    return {"throughput": table(headings, [*rows, ["Geometric mean", *mean, "", "", ""]]),
+            "range": f"from {rows[0][1]} ({names[0]}) to {rows[-1][1]} ({names[-1]})",
+            "plot": bar_chart({name: speeds[name] for name in names})}
+
+
+def profile(plan: Plan) -> Figures:
+    """Each figure is the difference between two sizes of input, which leaves start-up out."""
+    rows = []
+    for name in plan.chosen(TRAFFIC):
+        paths = [generated(TRAFFIC[name], megabytes) for megabytes in (1, 3)]
+        frames = frames_in(paths[1]) - frames_in(paths[0])
+        less, more = (instructions.count(check(path, "-j1")) for path in paths)
+        jq_less, jq_more = (instructions.count(["jq", "empty", str(converted(path, "cat"))])
+                            for path in paths)
+        counts = [*(more[part] - less[part] for part in instructions.PARTS),
+                  more.total() - less.total(), jq_more.total() - jq_less.total()]
+        rows.append([name, *(f"{round(count / frames, -2):,.0f}" for count in counts)])
+    headings = ["Instructions for a frame of", *instructions.PARTS, "In all", "jq"]
+    return {"profile": table(headings, rows)} if rows else {}
 
 
 def views(plan: Plan) -> Figures:
@@ -190,11 +215,6 @@ def tap(plan: Plan) -> Figures:
 
 
 def reduction(plan: Plan) -> Figures:
-    def frames(path: str) -> str:
-        report = subprocess.run(check(Path(path), "--format=json"), stdout=subprocess.PIPE,
-                                check=False)
-        return f"{json.loads(report.stdout)['files'][0]['frames']:,}"
-
     rows = []
     for name in plan.chosen(TRAFFIC):
         lines = legal_lines(TRAFFIC[name], plan.records)
@@ -203,20 +223,22 @@ def reduction(plan: Plan) -> Figures:
         lint, diff = best_of(2, check(Path("faulty"), "-j1"),
                              ["magitrace", "diff", "--no-config", "legal", "faulty"], status=1)
         cut, = best_of(2, shell("magitrace reduce --no-config -o small faulty 2>remarks"))
-        rows.append([name, frames("faulty"), frames("small"), f"{cut.seconds:.1f} s",
-                     f"{cut.seconds / lint.seconds:.0f}×", memory(cut), f"{diff.seconds:.1f} s",
-                     f"{diff.seconds / lint.seconds:.0f}×"])
+        rows.append([name, *(f"{frames_in(Path(path)):,}" for path in ("faulty", "small")),
+                     f"{cut.seconds:.1f} s", f"{cut.seconds / lint.seconds:.0f}×", memory(cut),
+                     f"{diff.seconds:.1f} s", f"{diff.seconds / lint.seconds:.0f}×"])
     headings = ["One repeated frame in", "Frames", "Reduced to", "reduce", "Over one check",
                 "Memory", "diff", "Over one check"]
     return {"reduction": table(headings, rows)} if rows else {}
 
 
-PARTS = {"throughput": throughput, "views": views, "containers": containers, "growth": growth,
-         "start-up": start_up, "reduction": reduction, "tap": tap}
+PARTS = {"throughput": throughput, "profile": profile, "views": views, "containers": containers,
+         "growth": growth, "start-up": start_up, "reduction": reduction, "tap": tap}
 
 
 def update_documents(figures: Figures) -> None:
-    """Replaces what stands between `<!-- bench: NAME -->` and `<!-- end -->`."""
+    """Replaces what stands between `<!-- bench: NAME -->` and `<!-- end -->`, and the plot."""
+    if "plot" in figures:
+        (SOURCE / "doc/throughput.svg").write_text(figures["plot"], encoding="utf-8")
     marked = re.compile(r"(<!-- bench: (\S+) -->)(.*?)(<!-- end -->)", re.S)
     for path in SOURCE / "README.md", SOURCE / "doc/performance.md":
         text = marked.sub(lambda found: found[1] + figures.get(found[2], found[3]) + found[4],
