@@ -22,7 +22,7 @@ const char *framing_name(Framing framing) {
 }
 
 bool framing_from_name(Str name, Framing *framing) {
-#pragma GCC unroll 4 /* so that each name is a constant: every record of LSP comes here */
+#pragma GCC unroll 4 /* so that each name is a constant: each record may come here */
   for (Framing known = FRAMING_AUTO; known < COUNT_OF(framing_names); known++) {
     if (str_is(name, framing_names[known])) {
       *framing = known;
