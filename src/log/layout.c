@@ -176,6 +176,7 @@ static const struct {
     [ACTION_UNPARSED] = {"unparsed", "a field"},
     [ACTION_START] = {"start"},
     [ACTION_END] = {"end"},
+    [ACTION_DIED] = {"died"},
     [ACTION_GAP] = {"gap"},
     [ACTION_REFUSE] = {"refuse", "a text"},
     [KEY_NEXT] = {"next", "a pattern"},

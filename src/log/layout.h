@@ -28,6 +28,7 @@ typedef enum {
   ACTION_UNPARSED, /* the client could not parse a line from the backend */
   ACTION_START,
   ACTION_END,
+  ACTION_DIED, /* like ACTION_END, but the backend went first unless the run has ended already */
   ACTION_GAP,
   ACTION_REFUSE,
 } ActionKind;

@@ -120,6 +120,9 @@ static void act(Log *log, const LayoutAction *action, const LogEntry *entry, Rec
   case ACTION_END:
     server->has_ended = true;
     break;
+  case ACTION_DIED:
+    servers_note_death(&log->servers, server, place);
+    break;
   default:
     servers_note_gap(&log->servers, place);
   }

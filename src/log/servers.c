@@ -75,6 +75,14 @@ void servers_note_message(Servers *servers, LoggedServer *server, Record place, 
     add_gap(servers, server, place, server->overlaps ? GAP_OVERLAP : GAP_START);
 }
 
+void servers_note_death(Servers *servers, LoggedServer *server, Record place) {
+  if (server->has_messages && !server->has_ended && !server->overlaps) {
+    tell_gaps(servers, server);
+    queue_add_event(servers->queue, on_connection(server, place), EVENT_DIED);
+  }
+  server->has_ended = true;
+}
+
 void servers_note_gap(Servers *servers, Record place) {
   servers->gaps++;
   servers->last_gap = (Record){.time = place.time, .start = place.start};

@@ -42,6 +42,8 @@ void servers_note_start(Servers *servers, LoggedServer *server, Record place);
  * matches. */
 void servers_note_message(Servers *servers, LoggedServer *server, Record place, uint32_t openers);
 
+void servers_note_death(Servers *servers, LoggedServer *server, Record place);
+
 void servers_note_gap(Servers *servers, Record place);
 
 /* At the log's end. */

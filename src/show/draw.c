@@ -208,7 +208,8 @@ static void show_event(Show *show, const Item *item) {
   Str name = event_describe(item->value, &show->detail);
   /* That stderr closes is not worth a line, but any unfinished line of it is due by then. */
   bool is_stderr_end = item->side == SIDE_STDERR && item->event == EVENT_EOF;
-  if (is_stderr_end || item->event == EVENT_EXIT || item->event == EVENT_KILLED)
+  if (is_stderr_end || item->event == EVENT_DIED || item->event == EVENT_EXIT ||
+      item->event == EVENT_KILLED)
     flush_stderr(show);
   if (!is_stderr_end || has_findings_due(show))
     show_other(show, item->side, name, buf_str(&show->detail));

@@ -91,6 +91,7 @@ typedef enum {
   EVENT_EOF,
   EVENT_BROKEN, /* the receiver of this direction takes no more */
   EVENT_SIGNAL,
+  EVENT_DIED, /* a log says that the backend ended by itself. More may follow */
   EVENT_EXIT,
   EVENT_KILLED,
   EVENT_CLOSE,

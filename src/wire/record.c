@@ -68,9 +68,9 @@ static Side side_of(const JsonNode *direction) {
                                                   : SIDE_NONE;
 }
 
-static const char *const event_names[] = {NULL,     "stall", "eof",       "broken",
-                                          "signal", "exit",  "killed",    "close",
-                                          "end",    "gap",   "unordered", "origin"};
+static const char *const event_names[] = {NULL,   "stall",     "eof",    "broken", "signal",
+                                          "died", "exit",      "killed", "close",  "end",
+                                          "gap",  "unordered", "origin"};
 
 const char *event_name(EventKind event) {
   return event_names[event];

@@ -257,6 +257,48 @@ def test_each_restart_is_checked_in_full(tmp_path, writer):
         ("jsonrpc/orphan-response", "#3")]
 
 
+CLAUDE = "2026-03-01T10:00:01.000Z [toy] [info] "
+# How each log says that a server wrote to stderr, and that its process ended.
+DEATHS = {
+    logs.claude_desktop: f"no such module\n{CLAUDE}Server transport closed\n"
+                         f"{CLAUDE}Client transport closed\n",
+    logs.vscode_mcp: "[warning] [server stderr] no such module\n"
+                     "[info] Connection state: Error Process exited with code 1\n",
+    logs.helix: 'helix_lsp::transport [ERROR] toy err <- "no such module\\n"\n'
+                "helix_lsp::transport [ERROR] toy err: <- StreamClosed\n",
+    logs.eglot: "[stderr] no such module\n"
+                "[jsonrpc] D[10:00:01.000] Connection state change: `exited abnormally\n'\n",
+}
+
+
+@each(DEATHS)
+def test_a_server_that_ends_by_itself_is_reported_with_its_stderr(tmp_path, writer):
+    name = {"lsp": "legal-session", "mcp": "legal-progress"}[PROTOCOL_OF[writer]]
+    records = conversations(PROTOCOL_OF[writer], legal=True)[name]
+    busy = next(at for at, record in enumerate(records)
+                if at > 2 and logs.kind_of(record["frame"]) == "request") + 1
+    results = lint_all(tmp_path, {
+        "start": writer(records[:1]) + DEATHS[writer] + writer(records),
+        "busy": writer(records[:busy]) + DEATHS[writer],
+        "done": writer(records) + DEATHS[writer],
+        "another-run": writer(records[:1]) + DEATHS[writer] + writer(records[1:])})
+    for name, line in ("start", 3), ("busy", busy + 2):
+        [finding] = results[name]
+        assert (finding["rule"], finding["severity"], finding["line"]) == (
+            "trace/backend-died", "warning", line)
+        assert finding["message"].endswith('its stderr ends "no such module"')
+    assert results["done"] == results["another-run"] == []
+    run(MAGITRACE, "export", "-o", tmp_path / "a.json", tmp_path / "start.log")
+    assert rules_of(lint(tmp_path / "a.json")) == ["trace/backend-died"]
+
+
+def test_a_server_that_its_host_closed_did_not_die(tmp_path):
+    records = conversations("mcp", legal=True)["legal-progress"]
+    text = f"{logs.claude_desktop(records[:1])}{CLAUDE}Client transport closed\n"
+    findings = lint_all(tmp_path, {"a": text + DEATHS[logs.claude_desktop]})["a"]
+    assert "trace/backend-died" not in [finding["rule"] for finding in findings]
+
+
 def test_helix_may_still_speak_to_the_run_that_it_has_ended(tmp_path):
     records = conversations("lsp", legal=True)["legal-session"]
     stale = next(r for r in records if r["frame"].get("method") == "textDocument/didClose")

@@ -87,6 +87,8 @@ export function describeEvent(members) {
       return `nobody reads what the ${sender} sends any more`;
     case "signal":
       return `signal ${members.signal ?? ""} was passed to the backend`;
+    case "died":
+      return "the log says that the backend ended by itself";
     case "exit":
       if (members.signal) return `the backend was killed by signal ${members.signal}`;
       return `the backend exited${members.code ? ` with status ${members.code}` : ""}`;
