@@ -245,6 +245,12 @@ static bool pass_response_on(Request *request) {
   struct MHD_Response *response = new_response(request, fields);
   if (!response)
     return false;
+  /* libmicrohttpd would end even a response that has no body with a last chunk, which the client
+   * takes for the start of the next. Without chunks, it closes the connection instead. */
+  bool is_bodiless =
+      request->status == MHD_HTTP_NOT_MODIFIED || strcmp(request->onward.method, "HEAD") == 0;
+  if (is_bodiless && declared_size(fields) < 0)
+    MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
   Header header;
   for (Str rest = fields; headers_next(&rest, &header);)
     if (!header_is_hop_by_hop(header, fields)) /* libmicrohttpd takes no empty value */

@@ -70,6 +70,14 @@ def test_requests_of_every_shape_share_one_connection(proxy):
     assert [ending(records) for records in proxy.stop()] == [{}] * 8
 
 
+@pytest.mark.parametrize("start, status", [("GET /", 304), ("HEAD /", 200)])
+def test_nothing_follows_the_head_of_a_response_that_has_no_body(proxy, start, status):
+    client, server = proxy.ask(start)
+    server.respond(status, 'ETag: "a"')
+    assert client.head()[1:] == ["Connection: close", 'ETag: "a"']
+    assert client.is_closed()
+
+
 def test_pipelined_requests_are_answered_in_turn(proxy):
     client = proxy.connect()
     client.send(b"".join(b"GET /%d HTTP/1.1\r\nHost: localhost\r\n\r\n" % n for n in (1, 2)))
