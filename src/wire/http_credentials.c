@@ -86,11 +86,18 @@ void http_add_path(Buf *out, Str target) {
   }
 }
 
+/* Gateways pass the original one on under names of their own, such as X-Forwarded-Uri. */
+static bool holds_url(Str name) {
+  static const char *const names[] = {"location", "content-location", "referer", "refresh", "link"};
+  size_t last = name.size - MIN_OF(name.size, strlen("-url"));
+  return IS_ONE_OF(name, names) || has_word_at(name, last, "-url") ||
+         has_word_at(name, last, "-uri");
+}
+
 void http_add_header_value(Buf *out, Str name, Str value) {
-  static const char *const urls[] = {"location", "content-location", "referer"};
   if (http_header_is_credential(name))
     buf_add(out, STR(HTTP_HIDDEN));
-  else if (IS_ONE_OF(name, urls))
+  else if (holds_url(name))
     http_add_path(out, value);
   else
     buf_add(out, value);

@@ -149,25 +149,39 @@ static const char *const oauth_members[] = {
     "assertion",    "client_assertion", "token",         "password",
     "api_key"};
 
-static bool is_oauth_member(const JsonNode *member, bool is_request) {
-  Arena arena = {0};
-  Str name = json_decoded_key(member, &arena);
-  /* In a response, `code` is more often an error's. */
-  bool is_found = is_request && str_is(name, "code");
+/* A name of one word, such as "token", is common in other data. */
+static bool is_oauth_name(Str name, bool takes_plain_word) {
   for (size_t i = 0; i < COUNT_OF(oauth_members); i++)
-    is_found |= is_spelling_of(name, oauth_members[i]);
-  arena_free(&arena);
-  return is_found;
+    if (is_spelling_of(name, oauth_members[i]) &&
+        (takes_plain_word || strchr(oauth_members[i], '_')))
+      return true;
+  return false;
 }
 
-/* Only the top level counts. Deeper down, such a name is a protocol's data, as in the arguments of
- * a tool, which is for --redact to mask. */
-static bool has_oauth_member(const JsonNode *value, bool is_request) {
-  if (value->type == NODE_OBJECT)
-    JSON_EACH (member, value)
-      if (is_oauth_member(member, is_request))
-        return true;
-  return false;
+/* As when a consent page's script is told where to take the code. */
+static bool is_url_with_credential(const JsonNode *value, Arena *arena) {
+  return value->type == NODE_STRING && str_find(json_raw_string(value), STR("?")) &&
+         has_credential_parameter(json_decoded(value, arena));
+}
+
+/* The top level counts. In a response the next does too, since many services wrap it in "data".
+ * Deeper down, such a name is a protocol's data, as in the arguments of a tool, which is for
+ * --redact to mask. */
+static bool has_oauth_member(const JsonNode *value, bool is_request, bool is_top) {
+  Arena arena = {0};
+  bool is_found = false;
+  if (value->type == NODE_OBJECT || (is_top && value->type == NODE_ARRAY))
+    JSON_EACH (member, value) {
+      Str name = value->type == NODE_OBJECT ? json_decoded_key(member, &arena) : STR("");
+      is_found |= is_oauth_name(name, is_top);
+      /* In a response, `code` is more often an error's. */
+      if (is_top)
+        is_found |= (is_request && str_is(name, "code")) ||
+                    is_url_with_credential(member, &arena) ||
+                    (!is_request && has_oauth_member(member, false, false));
+    }
+  arena_free(&arena);
+  return is_found;
 }
 
 /* For broken JSON, which has no levels. It is worth keeping, so a plain word does not count. */
@@ -185,7 +199,7 @@ bool credentials_may_be_in(Str body, Str type, int status, JsonDoc *doc) {
   /* Its first bytes say more than its type: `curl -d` calls everything a form. */
   if (looks_like_json(body))
     return json_scan_first(doc, without_lead(body)) == SCAN_OK
-               ? has_oauth_member(doc->nodes, !status)
+               ? has_oauth_member(doc->nodes, !status, true)
                : mentions_oauth_member(body);
   if (!status && utf8_valid_size(body) == body.size && has_credential_parameter(body))
     return true;

@@ -146,6 +146,15 @@ def test_credentials_in_heads_are_hidden(trace, flags):
     assert response["headers"]["www-authenticate"] == 'Bearer error_description="not [hidden]"'
 
 
+def test_a_credential_is_hidden_in_each_header_that_holds_a_url(trace):
+    request, response, _ = record(
+        trace, ["GET /", f"X-Forwarded-Uri: /a?token={SECRET}", None],
+        [200, f"Refresh: 0; url=/back?code={SECRET}", f"Link: </b?key={SECRET}&page=2>", b""])
+    assert request["headers"]["x-forwarded-uri"] == "/a?token=[hidden]"
+    assert response["headers"]["refresh"] == "0; url=/back?code=[hidden]"
+    assert response["headers"]["link"] == "</b?key=[hidden]&page=2>"
+
+
 @pytest.mark.parametrize("start, header", [
     ("GET /", f"Authorization: Bearer {SECRET}"), ("GET /", f"Cookie: a=1; b={SECRET}"),
     (f"GET /?a=1&token={SECRET}", "A: b")])
@@ -182,6 +191,9 @@ def test_a_token_request_and_its_answer_are_omitted(trace, header, body):
     [201, JSON, b'\xef\xbb\xbf {"client_id":"a","client\\u005fsecret":"%s"}' % SECRET.encode()],
     [200, JSON, b'{"refresh_token":"%s",}' % SECRET.encode()],
     [200, JSON, "Content-Encoding: gzip", gzip.compress(b'{"id_token":"%s"}' % SECRET.encode())],
+    [200, JSON, b'{"ok":true,"data":{"accessToken":"%s"}}' % SECRET.encode()],
+    [200, JSON, b'[{"access_token":"%s"}]' % SECRET.encode()],
+    [200, JSON, b'{"redirect_to":"http://localhost/back?a=1\\u0026code=%s"}' % SECRET.encode()],
     [200, FORM, b"access_token=" + SECRET.encode()],
     [303, JSON, b'{"to":"/back?code=%s"}' % SECRET.encode()],
     [302, b"Redirecting to /back%3Fcode%3D" + SECRET.encode()],
