@@ -35,7 +35,9 @@ struct Har {
   int64_t epoch; /* the earliest time */
   MadeRecord made;
   HarBody body;
-  Arena arena; /* for one record */
+  const JsonNode *listed_events; /* of the response in hand, if they stand for its body */
+  const JsonNode *listed_event;  /* of those: the one that was given last */
+  Arena arena;                   /* for one record */
 
   /* The node that was located last, since the next one mostly lies a little further on. */
   const char *cursor;
@@ -220,7 +222,8 @@ static ReadStatus make_request(Har *har, Failure *failure) {
   add_member(har, "method", text_of(har, method));
   add_url(har, request);
   int64_t size = size_in(request, "bodySize");
-  if (size < 0 && json_is_text(method, STR("POST")))
+  /* A body that the tool did not see may be given the size 0. */
+  if (size <= 0 && json_is_text(method, STR("POST")))
     size = 1;
   return open_body(har, request, json_member(request, "postData"), size, false, failure);
 }
@@ -247,6 +250,14 @@ static ReadStatus make_response(Har *har, Record *record, Failure *failure) {
   if (size <= 0 && status_of(har) == HTTP_OK &&
       !json_is_text(json_member(headers, "content-length"), STR("0")))
     size = 1;
+  /* Chrome saves no text of an EventSource's stream, but lists its events. */
+  const JsonNode *events = part_of_entry(har, "_eventSourceMessages");
+  if (json_is(events, NODE_ARRAY) &&
+      json_is(json_member(json_element(events, 0), "data"), NODE_STRING) &&
+      text_of(har, json_member(content, "text")).size == 0) {
+    har->listed_events = events;
+    size = 0;
+  }
   return open_body(har, response, content, size,
                    http_is_type(json_member(headers, "content-type"), "text/event-stream"),
                    failure);
@@ -269,11 +280,32 @@ static void make_finish(Har *har) {
   }
 }
 
+/* False after the last. The list gives each event the latest id, whether or not it had one. */
+static bool make_listed_event(Har *har) {
+  const JsonNode *last = har->listed_event;
+  const JsonNode *event = last ? last + last->span : json_element(har->listed_events, 0);
+  if (event == har->listed_events + har->listed_events->span) {
+    har->listed_events = har->listed_event = NULL;
+    return false;
+  }
+  har->listed_event = event;
+  Buf *out = &har->made.text;
+  buf_add(out, STR(",\"sse\":{\"event\":"));
+  json_add_string(out, text_of(har, json_member(event, "eventName")));
+  Str id = text_of(har, json_member(event, "eventId"));
+  if (!str_equal(id, text_of(har, json_member(last, "eventId"))))
+    add_member(har, "id", id);
+  buf_add_char(out, '}');
+  const JsonNode *data = json_member(event, "data");
+  har_body_add_string(&har->body, &har->made, data, locate(har, data ? data : event));
+  return true;
+}
+
 /* False when that body has no more to give. */
 static bool make_body(Har *har) {
   begin(har, NULL);
   add_member(har, "direction", har->step == STEP_REQUEST_BODY ? STR("client") : STR("backend"));
-  return har_body_add_next(&har->body, &har->made);
+  return har->listed_events ? make_listed_event(har) : har_body_add_next(&har->body, &har->made);
 }
 
 ReadStatus har_next(Har *har, Record *record, Failure *failure) {

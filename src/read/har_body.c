@@ -7,11 +7,9 @@
 
 enum { SHORT_ESCAPE = 2, UNICODE_ESCAPE = 6, SURROGATE_PAIR = 12 };
 
-bool har_body_open(HarBody *body, const JsonNode *holder, Location at, int64_t size,
-                   bool is_event_stream) {
-  const JsonNode *text = json_member(holder, "text");
+/* False when base64 is broken. */
+static bool load(HarBody *body, const JsonNode *text, bool is_base64, Location at) {
   Str raw = json_is(text, NODE_STRING) ? json_raw_string(text) : STR("");
-  bool is_base64 = json_is_text(json_member(holder, "encoding"), STR("base64"));
   body->bytes.size = 0;
   Arena arena = {0};
   Str decoded = raw.size ? json_decoded(text, &arena) : raw;
@@ -19,16 +17,22 @@ bool har_body_open(HarBody *body, const JsonNode *holder, Location at, int64_t s
     buf_add(&body->bytes, decoded);
   bool is_valid = !is_base64 || base64_decode(decoded, &body->bytes);
   arena_free(&arena);
+  body->raw = is_base64 ? STR("") : raw;
+  body->offset = 0;
+  body->location = at;
+  body->location.column += body->raw.size > 0; /* the quote */
+  return is_valid;
+}
 
+bool har_body_open(HarBody *body, const JsonNode *holder, Location at, int64_t size,
+                   bool is_event_stream) {
+  bool is_base64 = json_is_text(json_member(holder, "encoding"), STR("base64"));
+  bool is_valid = load(body, json_member(holder, "text"), is_base64, at);
   sse_free(&body->splitter);
   body->splitter = (SseSplitter){0};
   body->rest = buf_str(&body->bytes);
   body->is_event_stream = is_event_stream;
   body->is_short = size > (int64_t)body->bytes.size;
-  body->raw = is_base64 ? STR("") : raw;
-  body->offset = 0;
-  body->location = at;
-  body->location.column += body->raw.size > 0; /* the quote */
   return is_valid;
 }
 
@@ -138,6 +142,12 @@ bool har_body_add_next(HarBody *body, MadeRecord *made) {
   body->is_short = false;
   buf_add(&made->text, STR(",\"event\":\"omitted\",\"cause\":\"missing\""));
   return true;
+}
+
+void har_body_add_string(HarBody *body, MadeRecord *made, const JsonNode *string, Location at) {
+  load(body, string, false, at);
+  Str content = buf_str(&body->bytes);
+  add_content(body, made, content, 0, content.size && scans(body, content));
 }
 
 void har_body_free(HarBody *body) {

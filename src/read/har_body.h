@@ -28,4 +28,7 @@ bool har_body_open(HarBody *body, const JsonNode *holder, Location at, int64_t s
  * stands for what is missing. False when nothing is left. */
 bool har_body_add_next(HarBody *body, MadeRecord *made);
 
+/* Appends the member for an event's data that the archive has in a string of its own, at `at`. */
+void har_body_add_string(HarBody *body, MadeRecord *made, const JsonNode *string, Location at);
+
 void har_body_free(HarBody *body);

@@ -87,6 +87,32 @@ def test_a_body_that_was_not_saved_is_no_fault(tmp_path, content, kind):
     assert found(report) == ["wire/partial-log"]
 
 
+def test_a_request_whose_body_was_not_saved_is_no_fault(tmp_path):
+    call = entry(3, CALL, DONE)
+    del call["request"]["postData"]
+    assert found(lint(archive(tmp_path, call))) == ["wire/partial-log"]
+
+
+def test_the_stream_with_the_servers_request_may_be_missing(tmp_path):
+    pong = {"jsonrpc": "2.0", "id": 5, "result": {}}
+    assert found(lint(archive(tmp_path, entry(3, pong, {}, 202)))) == []
+
+
+def test_the_events_that_chrome_lists_are_the_body(tmp_path):
+    call = entry(3, CALL, {"size": 0}, kind=STREAM)
+    note = {"jsonrpc": "2.0", "method": "pantry/note"}
+    call["_eventSourceMessages"] = [
+        {"time": 1772359203.1, "eventName": "message", "eventId": "a", "data": json.dumps(message)}
+        for message in (note, FAULTY)]
+    path = archive(tmp_path, call)
+    [finding] = lint(path)["findings"]
+    line = path.read_text(encoding="utf-8").split("\n")[finding["line"] - 1]
+    assert (finding["rule"], line[finding["column"] - 1:][:3]) == ("mcp/message-schema", "777")
+    for event in call["_eventSourceMessages"]:
+        del event["data"]
+    assert found(lint(archive(tmp_path, call))) == ["wire/partial-log"]
+
+
 def test_a_body_that_is_whole_and_no_json_is_a_fault(tmp_path):
     report = lint(archive(tmp_path, entry(3, CALL, {"text": "{'id': 1}", "size": 9})))
     assert found(report) == ["wire/invalid-json"]
