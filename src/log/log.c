@@ -51,6 +51,7 @@ static void add_message(Log *log, LoggedServer *server, Record record, const Lay
     servers_note_message(&log->servers, server, record, 0);
     record.conn = buf_str(&server->conn);
     queue_add_gap(&log->queue, record, GAP_CLIPPED, (Str){0});
+    log->damaged_line = record.start.line;
     return;
   }
   log->has_whole_message = true;
@@ -125,6 +126,7 @@ static void act(Log *log, const LayoutAction *action, const LogEntry *entry, Rec
     break;
   default:
     servers_note_gap(&log->servers, place);
+    log->damaged_line = place.start.line;
   }
 }
 
@@ -161,14 +163,26 @@ Str log_add_value(Log *log, const JsonNode *value, Location start) {
   return (Str){0};
 }
 
-/* What people put where they cut lines out of a paste: "...", "[... 40 lines ...]", "<snip>". */
-static bool is_elision(Str line) {
-  static const char *const marks[] = {"...", "…", "snip", "SNIP", "truncated", "omitted"};
-  while (line.size && line.data[0] && strchr("[(<#/-* ", line.data[0]))
+static Str without_leading(Str line, const char *characters) {
+  while (line.size && line.data[0] && strchr(characters, line.data[0]))
     line = str_after(line, 1);
-  for (size_t i = 0; i < COUNT_OF(marks); i++)
-    if (str_starts_with(line, str_from(marks[i])))
+  return line;
+}
+
+/* What people put where they cut lines out of a paste: "...", "-- snip --", "[40 lines omitted]".
+ * The mark comes first, unless the whole line is in brackets. */
+static bool is_elision(Str line) {
+  static const char *const marks[] = {"...",           ". . .",         "…",         "⋮",
+                                      "snip",          "SNIP",          "truncated", "omitted",
+                                      "lines removed", "lines skipped", "more lines"};
+  line = str_trim(without_leading(line, "> "));
+  Str words = without_leading(line, "[(<#/-* ");
+  bool is_aside = words.size && words.size < line.size && strchr("])>", words.data[words.size - 1]);
+  for (size_t i = 0; i < COUNT_OF(marks); i++) {
+    const char *mark = str_find(words, str_from(marks[i]));
+    if (mark && (mark == words.data || is_aside))
       return true;
+  }
   return false;
 }
 
@@ -177,6 +191,8 @@ void log_add_other_line(Log *log, Str line, Location start, bool is_whole) {
   bool is_fence = str_starts_with(line, STR("```")) || str_starts_with(line, STR("~~~"));
   /* One with JSON in it may be a message whose line was damaged, or has a form that is new. */
   bool may_be_message = !log->layout->has_raw_stderr && str_find(line, STR("{\""));
+  if (may_be_message)
+    log->damaged_line = start.line;
   if (may_be_message || (is_whole && is_elision(line)))
     servers_note_gap(&log->servers, place);
   else if (log->layout->has_raw_stderr && is_whole && !is_fence && log->servers.latest)

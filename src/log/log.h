@@ -32,6 +32,7 @@ typedef struct {
   Side side;   /* the latest that an entry named */
   bool has_told_order;
   bool has_whole_message;
+  uint64_t damaged_line; /* the latest that may have been a message, but could not be read; or 0 */
 } Log;
 
 /* `log` must stay where it is. */

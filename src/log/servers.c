@@ -31,6 +31,12 @@ static void tell_gaps(Servers *servers, LoggedServer *server) {
   server->gaps_told = servers->gaps;
 }
 
+/* With one side only, no rule says that a request went unanswered. */
+static void tell_silence(Servers *servers, const LoggedServer *server) {
+  if (server->unanswered.start.line)
+    add_gap(servers, server, server->unanswered, GAP_SILENT);
+}
+
 static void restart(Servers *servers, LoggedServer *server, Record place) {
   bool overlaps = servers->layout->may_overlap && !server->has_ended;
   queue_release(servers->queue);
@@ -38,6 +44,8 @@ static void restart(Servers *servers, LoggedServer *server, Record place) {
   /* What it leaves open may be settled among the messages of the next connection. */
   if (overlaps && !server->overlaps)
     add_gap(servers, server, place, GAP_OVERLAP);
+  else
+    tell_silence(servers, server);
   queue_add_event(servers->queue, on_connection(server, place), EVENT_NO_MORE);
   *server = (LoggedServer){.name = server->name,
                            .conn = server->conn,
@@ -66,8 +74,12 @@ void servers_note_message(Servers *servers, LoggedServer *server, Record place, 
     add_gap(servers, server, place, GAP_OVERLAP);
   }
   server->has_backend_messages |= place.side == SIDE_BACKEND;
+  if (place.side == SIDE_BACKEND)
+    server->unanswered = (Record){0};
   if (server->has_messages)
     return;
+  if (openers && !server->overlaps)
+    server->unanswered = (Record){.time = NO_TIME, .start = place.start};
   server->has_messages = true;
   server->has_ended = false;
   server->starts_midway = servers->layout->openers.count && !openers;
@@ -79,6 +91,7 @@ void servers_note_death(Servers *servers, LoggedServer *server, Record place) {
   if (server->has_messages && !server->has_ended && !server->overlaps) {
     tell_gaps(servers, server);
     queue_add_event(servers->queue, on_connection(server, place), EVENT_DIED);
+    server->unanswered = (Record){0};
   }
   server->has_ended = true;
 }
@@ -94,6 +107,7 @@ void servers_finish(Servers *servers) {
     LoggedServer *server = map_block(entry);
     if (server->has_messages)
       tell_gaps(servers, server);
+    tell_silence(servers, server);
   }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   uint64_t runs;
   uint64_t gaps_told; /* compare Servers.gaps */
   uint32_t openers;   /* a bit for each of the layout's openers that it has had */
+  Record unanswered;  /* the place of the opener, until the backend has spoken or died */
   bool has_messages;
   bool has_backend_messages;
   bool starts_midway;

@@ -1,5 +1,8 @@
 #include "read/log_reader.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 struct LogReader {
   Container *container;
   Log log;
@@ -27,6 +30,16 @@ static ReadStatus refuse(const Container *container, const LogLayout *layout, co
   return READ_NOT_JSON;
 }
 
+/* The layout's advice alone, which is about turning the log on, would not help with a bad copy. */
+static ReadStatus refuse_empty(const LogReader *reader, Failure *failure) {
+  char remark[200] = ", but it holds no whole message";
+  if (reader->log.damaged_line)
+    snprintf(remark + strlen(remark), sizeof remark - strlen(remark),
+             ". If line %" PRIu64 " is one that was cut or changed in copying, use the original",
+             reader->log.damaged_line);
+  return refuse(reader->container, reader->log.layout, remark, failure);
+}
+
 static ReadStatus feed_value(LogReader *reader, Failure *failure) {
   ContainerValue entry = reader->first;
   reader->first.node = NULL;
@@ -46,9 +59,7 @@ ReadStatus log_reader_next(LogReader *reader, Record *record, Failure *failure) 
     return refuse(reader->container, log->layout, "", failure);
   while (!queue_take(&log->queue, record)) {
     if (reader->is_over)
-      return log->has_whole_message ? READ_END
-                                    : refuse(reader->container, log->layout,
-                                             ", but it holds no whole message", failure);
+      return log->has_whole_message ? READ_END : refuse_empty(reader, failure);
     ReadStatus status = log->layout->is_json
                             ? feed_value(reader, failure)
                             : log_text_step(&reader->text, reader->container, log, failure);

@@ -58,7 +58,9 @@ Preamble opening_preamble(Window *window, JsonDoc *scratch) {
     size_t start = preamble.size;
     bool is_marker = opening_has_conflict_marker(window, start);
     bool is_fence = opening_has_fence(window, start);
-    Str line = window_line(window, start, MOST_TITLE_BYTES);
+    /* A paste may start on the line of its fence. */
+    bool has_json = is_fence && opening_looks_like_json(window, start + strlen("```"));
+    Str line = window_line(window, start, has_json ? strlen("```") : MOST_TITLE_BYTES);
     preamble.problem = is_marker ? "a merge conflict marker" : why_not_skipped(line, lines);
     if (preamble.problem) {
       preamble.problem_at = is_marker || str_find(line, STR("\":")) ? start : 0;

@@ -12,6 +12,9 @@ static const struct {
     [GAP_OVERLAP] = {"overlap", FLAW_GAP,
                      "two runs of the server may be mixed from here on, so each message is checked "
                      "only by itself"},
+    [GAP_SILENT] =
+        {"silent", FLAW_GAP,
+         "the log has no message from the backend: it never answered, or its lines were left out"},
     [GAP_CLIPPED] = {"clipped", FLAW_CLIPPED, "the log has only a part of this message"},
     [GAP_UNPARSED] = {"unparsed", FLAW_NOISE, "the client could not parse a line"},
 };

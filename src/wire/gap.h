@@ -8,6 +8,7 @@ typedef enum {
   GAP_START,   /* a log starts midway */
   GAP_OMITTED, /* a log lacks lines, or has some that cannot be read */
   GAP_OVERLAP, /* from here on, a log may have another connection's messages among this one's */
+  GAP_SILENT,  /* a log has nothing from the backend, which may be so or an excerpt */
   /* These stand for one message of the event's `direction`. */
   GAP_CLIPPED,
   GAP_UNPARSED, /* the client says in `detail` that it could not parse it */

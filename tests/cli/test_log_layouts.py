@@ -88,6 +88,8 @@ REFUSED = {
                      "Eglot's events buffer in its Lisp format", '("magitap" "-o"'),
     "helix.log": ('2026-03-01T10:00:00.000 helix_lsp::transport [ERROR] toy err <- "hi"\n',
                   "Helix's log, but it holds no whole message", "hx -v"),
+    "numbered.log": (f"7 2026-03-01T10:00:00.000 helix_lsp::transport [INFO] toy -> {PING}\n",
+                     "If line 1 is one that was cut or changed in copying", "hx -v"),
     "server.log": ("[Trace - 10:00:00 AM] Received request 'initialize - (0)'.\nParams: {}\n",
                    "from the server's point of view", "magitap"),
     "server-midway.log": ("[Trace - 10:00:00 AM] Received notification 'textDocument/didOpen'.\n",

@@ -196,7 +196,7 @@ def test_an_lsp_log_gives_back_its_headers():
 
 
 @pytest.mark.parametrize("line", [
-    "…", "[... 40 lines ...]", "-- snip --", "(truncated)",
+    "…", "[... 40 lines ...]", "-- snip --", "(truncated)", "> ...", "<40 lines omitted>",
     "helix_lsp::transport [INFO] toy -> {...}",
     'ort [INFO] toy -> {"jsonrpc":"2.0","id":1,"method":"shutdown"}'])
 def test_a_line_that_stands_for_messages_is_a_gap(tmp_path, line):
@@ -296,7 +296,31 @@ def test_a_server_that_its_host_closed_did_not_die(tmp_path):
     records = conversations("mcp", legal=True)["legal-progress"]
     text = f"{logs.claude_desktop(records[:1])}{CLAUDE}Client transport closed\n"
     findings = lint_all(tmp_path, {"a": text + DEATHS[logs.claude_desktop]})["a"]
-    assert "trace/backend-died" not in [finding["rule"] for finding in findings]
+    assert brief(findings) == [("wire/partial-log", 1, "toy")]
+    assert "no message from the backend" in findings[0]["message"]
+
+
+def test_a_summary_that_is_cut_in_a_word_is_held_against_nobody(tmp_path):
+    records = conversations("mcp", legal=True)["legal-progress"]
+    call = next(at for at, r in enumerate(records) if r["frame"].get("method") == "tools/call")
+    text = logs.claude_summary(records[:call + 1])
+    assert_no_errors(lint_all(tmp_path, {"a": text[:-3], "b": text[:text.rindex("id=") + 2]}))
+
+
+@each(WHOLE)
+def test_a_paste_may_share_its_lines_with_the_fence(tmp_path, writer):
+    name = "tool-call-id" if writer is logs.zed_acp else "message-schema"
+    text = writer(conversations(PROTOCOL_OF[writer], legal=False)[name]).strip()
+    results = lint_all(tmp_path, {"a": text, "b": f"```{text}```\n"})
+    assert brief(results["b"]) == brief(results["a"]) != []
+
+
+@each([writer for writer in TEXT if writer is not logs.vscode_lsp])
+def test_a_log_may_be_quoted(tmp_path, writer):
+    records = conversations(PROTOCOL_OF[writer], legal=False)["message-schema"]
+    text = writer(records).replace("\r", "")
+    results = lint_all(tmp_path, {"a": text, "b": textwrap.indent(text, "> ", lambda _: True)})
+    assert brief(results["b"]) == brief(results["a"]) != []
 
 
 def test_helix_may_still_speak_to_the_run_that_it_has_ended(tmp_path):
