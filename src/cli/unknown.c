@@ -51,7 +51,8 @@ static bool is_stray_document(const InputFile *input, const CheckResult *result)
 
 /* Source code and documents quote messages and logs too. */
 static bool is_named_as_log(const char *path) {
-  static const char *const suffixes[] = {".log", ".txt", ".out", ".err", ".trace", ".ndjson"};
+  static const char *const suffixes[] = {".log",   ".txt",    ".out", ".err",
+                                         ".trace", ".ndjson", ".har", ".log.old"};
   const char *suffix = strrchr(path_name(path), '.');
   bool fits = !suffix || char_is_digit(suffix[1]) || is_named_as_trace(path);
   for (size_t i = 0; i < COUNT_OF(suffixes); i++)
@@ -60,6 +61,9 @@ static bool is_named_as_log(const char *path) {
 }
 
 bool unknown_is_likely_log(const char *path, const CheckResult *result) {
+  /* An archive that is cut short cannot be known by its content. */
+  if (has_suffix(path, ".har") && result->failure.message)
+    return true;
   return result->facts.is_log && (is_named_as_log(path) || result->status == CHECK_DONE);
 }
 

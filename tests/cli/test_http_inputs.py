@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import MAGITRACE, TRACES, lint, rules_of, run, write_jsonl
+from harness import MAGILINT, MAGITRACE, TRACES, lint, rules_of, run, write_jsonl
 
 TOKEN = "opensesame"
 VERSION = "2025-11-25"
@@ -85,6 +85,14 @@ def test_a_body_is_read_in_each_form(tmp_path, content, kind):
 def test_a_body_that_was_not_saved_is_no_fault(tmp_path, content, kind):
     report = lint(archive(tmp_path, entry(3, CALL, content, kind=kind)))
     assert found(report) == ["wire/partial-log"]
+
+
+def test_an_archive_in_a_folder_is_checked_or_named(tmp_path):
+    path = archive(tmp_path, entry(3, CALL, FAULTY))
+    (tmp_path / "cut.har").write_text(path.read_text()[:-40])
+    done = run(MAGILINT, "--no-config", tmp_path)
+    assert done.returncode == 1 and b"[mcp/message-schema]" in done.stdout
+    assert b"cut.har" in done.stderr and b"cut short" in done.stderr
 
 
 def test_a_request_whose_body_was_not_saved_is_no_fault(tmp_path):
