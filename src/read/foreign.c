@@ -13,6 +13,10 @@ typedef struct {
   bool is_first_in_file;
 } SnoopSession;
 
+/* A run's first entry may be logged behind so many later ones. Behind more, it starts a new run:
+ * the file has lost its start. */
+enum { MOST_OVERTAKING = 4 };
+
 ForeignFormat foreign_recorder(const JsonNode *node) {
   if (json_is_text(json_member(node, "type"), STR("header")) &&
       json_member(node, "cassetteVersion"))
@@ -77,7 +81,8 @@ static SnoopSession *snoop_session(Foreign *foreign, const JsonNode *entry, int6
   const JsonNode *member = json_member(entry, "session_id");
   Str id = json_is(member, NODE_STRING) ? json_raw_string(member) : STR("session");
   SnoopSession *session = MAP_PUT(&foreign->sessions, id, SnoopSession);
-  if (session->runs == 0 || (seq == 1 && session->has_first_entry))
+  if (session->runs == 0 ||
+      (seq == 1 && (session->has_first_entry || session->last_seq > MOST_OVERTAKING)))
     *session = (SnoopSession){.runs = session->runs + 1,
                               .is_first_in_file = foreign->sessions.count == 1 && !session->runs};
   session->has_first_entry |= seq == 1;

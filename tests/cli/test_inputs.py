@@ -222,6 +222,12 @@ def test_each_run_that_mcpsnoop_appends_is_a_connection(tmp_path):
         ("jsonrpc/orphan-response", "b"), ("jsonrpc/orphan-response", "a#2")]
 
 
+def test_the_tail_of_a_run_is_not_joined_to_the_next(tmp_path):
+    entries = map(snooped, [request(1), reply(1), request(1), reply(1)])
+    report = lint_bytes(tmp_path, snoop(entries, [40, 41, 1, 2]))
+    assert (rules_of(report), len(report["connections"])) == (["wire/dropped-records"], 2)
+
+
 @pytest.mark.parametrize("marks, rules", [({"redacted": True}, []), ({}, ["jsonrpc/params-type"])])
 def test_what_mcpsnoop_redacted_is_not_checked(tmp_path, marks, rules):
     entries = [{**snooped(request(1, params="[REDACTED]")), **marks}, snooped(reply(1)),
