@@ -292,6 +292,15 @@ def test_a_server_that_ends_by_itself_is_reported_with_its_stderr(tmp_path, writ
     assert rules_of(lint(tmp_path / "a.json")) == ["trace/backend-died"]
 
 
+@pytest.mark.parametrize("line", [
+    "[Error - 10:00:01 AM] Server process exited with signal SIGSEGV.",
+    "2026-03-01 10:00:01.000 [info] Connection to server got closed. Server will restart."])
+def test_a_restart_after_a_crash_is_checked_in_full(tmp_path, line):
+    records = conversations("lsp", legal=True)["legal-session"]
+    text = f"{logs.vscode_lsp(records[:1])}{line}\n{logs.vscode_lsp(records)}"
+    assert [f["rule"] for f in lint_all(tmp_path, {"a": text})["a"]] == ["trace/backend-died"]
+
+
 def test_a_server_that_its_host_closed_did_not_die(tmp_path):
     records = conversations("mcp", legal=True)["legal-progress"]
     text = f"{logs.claude_desktop(records[:1])}{CLAUDE}Client transport closed\n"
