@@ -145,6 +145,9 @@ static ReadStatus next_after_json(Container *container, ContainerValue *value, F
   int next = window_pass_space(window);
   if (next == WINDOW_END)
     return container_finish(container, failure);
+  if (next == ',' && opening_looks_like_json(window, window_token(window, 1)))
+    return refuse_syntax(
+        container, 0, "trailing comma: remove it, or put the values between '[' and ']'", failure);
   if (!container->is_fenced || !opening_has_fence(window, 0))
     return refuse_syntax(container, 0,
                          next == ',' ? "trailing comma" : "more text follows the JSON", failure);
