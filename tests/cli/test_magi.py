@@ -207,7 +207,9 @@ LONG = [f"word{part} " for part in range(2000)]
     (["The key is ", "sk-0123456789abcdef"], "The key is <redacted>", "text"),
     (LONG, "".join(LONG[:1500]), "rewind"), (LONG, "".join(LONG[1500:]), "rewind"),
     (LONG, "".join(LONG[:1990]) + "and so on, in other words, up to the end", "text"),
-    (LONG, "word0 <redacted>", "text"),
+    (LONG, "word0 <redacted>", "text"), (LONG, "".join(LONG[:-1]), "rewind"),
+    (LONG, "".join(LONG)[:-3], "rewind"), (LONG, "".join(LONG[:-1]) + "end", "text"),
+    (LONG[:6], "word1 word3 word4", "rewind"), (LONG[:6], "word3 word1", "text"),
 ], ids=lambda value: str(value)[:20])
 def test_a_shorter_text_is_a_rewind_unless_it_was_reworded(tmp_path, deltas, text, rule):
     [finding] = lint(write_jsonl(tmp_path / "trace", message_trace(deltas, [text])))["findings"]
