@@ -47,6 +47,11 @@ def order(number, *events, **members):
             *(backend(event, ticket=ticket) for event in events)]
 
 
+def test_the_key_that_pairs_a_reply_is_an_id_without_a_mark_of_its_own(shop):
+    (shop.folder / "shop.rules").write_text(MARKED.replace('mark id("order", .order)', ""))
+    assert compare(shop, order(1, "sent"), order(7, "sent"))["same"]
+
+
 def test_ids_clocks_counters_secrets_and_spelling_are_no_difference(shop):
     first, second = "0a1b2c3d4e5f60718293", "ffeeddccbbaa99887766"
     old = [client("buy", order=1, at=5, pin="a", price=1, note="é"),
