@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "cli/budgets.h"
 #include "cli/magitrace_views.h"
 #include "cli/rule_names.h"
 #include "export/cat.h"
@@ -18,6 +19,8 @@ static bool reduce(const TraceOptions *options, Input *input, int *status, Failu
     rule = rule_require(settings->catalog, options->rule, "--rule", failure);
     if (!rule)
       return false;
+    if (strcmp(rule->id, BUDGET_RULE) == 0)
+      return fail(failure, "--rule: reduce applies no budgets; 'show -C N' finds the slow replies");
     VEC_PUSH(&settings->changes, (RuleChange){CHANGE_ENABLE, rule->id, .origin = "--rule"});
   }
   bool is_alone = true;

@@ -20,6 +20,7 @@ typedef struct Line {
   Str text;          /* without its newline */
   const Item *frame; /* NULL for an event, stderr or noise */
   uint32_t kind;     /* equal for the lines that have one connection, sender and label */
+  bool is_movable;   /* the pack says that the client may send it at any moment */
 
   /* See links.h. */
   LineList *needs, *needed_by; /* the latest first */

@@ -84,6 +84,7 @@ void linker_add(Linker *linker, Line *line, Description description) {
   arena_reset(&linker->scratch);
   bool is_request = marks_include(description, MARK_REQUEST);
   bool is_reply = marks_include(description, MARK_REPLY);
+  line->is_movable = marks_include(description, MARK_MOVABLE);
   for (size_t i = 0; i < description.count; i++)
     if (description.marks[i].kind == MARK_ID)
       link_id(linker, line, &description.marks[i], is_request, is_reply);

@@ -39,6 +39,24 @@ static const Line *nearest_need(const Line *line) {
   return nearest;
 }
 
+/* Of a cancel that is sent twice, the first has the effect, and a replay sends that at the right
+ * moment only if it has the backend's frame before it to wait for. `last` is in the `needed_by` of
+ * the frame that issued the id. */
+static void pin_first_attempt(const LineList *last) {
+  const LineList *first = last;
+  for (const LineList *user = last->next; user; user = user->next) {
+    const Line *line = user->line;
+    if (line->frame && line->frame->side == SIDE_CLIENT && !line->is_movable)
+      break;
+    if (line->kind == last->line->kind && nearest_need(line) == nearest_need(last->line))
+      first = user;
+  }
+  links_pin(first->line);
+  const LineList *cue = first->next;
+  if (cue && cue->line->frame && cue->line->frame->side == SIDE_BACKEND)
+    links_pin(cue->line);
+}
+
 /* The rules need no cause for a backend's fault, but a replay does: an event comes late only if the
  * run is cancelled. So the client's open request stays, and the last frame of each label that it
  * had sent about the same thing since that request. */
@@ -51,8 +69,11 @@ static void pin_causes(const Line *at_fault) {
     Line *line = user->line;
     if (line > at_fault || !line->frame || line->frame->side != SIDE_CLIENT)
       continue;
-    if ((*MAP_PUT(&labels, ((Str){(const char *)&line->kind, sizeof line->kind}), size_t))++ == 0)
+    if ((*MAP_PUT(&labels, ((Str){(const char *)&line->kind, sizeof line->kind}), size_t))++ == 0) {
       links_pin(line);
+      if (line->is_movable && nearest_need(line) == issuer)
+        pin_first_attempt(user);
+    }
     if (line == at_fault->trigger)
       break;
   }

@@ -104,6 +104,20 @@ def test_the_cancel_that_provoked_a_late_event_stays(tmp_path):
     assert "turn.cancel" in [record["frame"].get("method") for record in done.records]
 
 
+def test_of_two_cancels_the_first_stays_too_with_the_frame_that_it_followed(tmp_path):
+    (tmp_path / "t").write_text((TRACES / "magi/event-after-finish.two-cancels.jsonl").read_text())
+    done = reduce(tmp_path / "t")
+    frames = [record["frame"] for record in done.records]
+    assert [frame.get("event") or frame["id"] for frame in frames[6:]] == [
+        "input.persisted", "message.delta", "q4", "q4", "run.finished", "q5", "q5", "message.delta"]
+
+
+def test_a_budget_is_not_said_to_be_kept_when_it_was_not_applied():
+    done = run(MAGITRACE, "reduce", "--rule", "trace/over-budget",
+               TRACES / "magi/legal-slow-response.jsonl")
+    assert done.returncode == 2 and b"applies no budgets" in done.stderr
+
+
 def long_block(change):
     """A dsh conversation in which `change` has been applied to the fifth text block's end."""
     records = json.loads(json.dumps(legal("dsh", 400_000)))
