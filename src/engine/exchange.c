@@ -7,6 +7,7 @@
 #include "engine/ledger.h"
 #include "engine/location.h"
 #include "engine/raise.h"
+#include "engine/tracer.h"
 #include "engine/walk.h"
 
 /* One exchange at work on one connection. */
@@ -83,10 +84,14 @@ static void run_block(const Pairer *pairer, const Stmt *block, Value request) {
 
 /* What is not reported has been tested all the same, as far as coverage goes. */
 static void count_as_tested(Machine *machine, const Stmt *outcome) {
+  const Stmt *first = outcome;
   while (outcome && (outcome->kind == STMT_PROBE_REGION || outcome->kind == STMT_PROBE_TEST))
     outcome = outcome->next;
-  if (outcome && outcome->kind == STMT_REPORT)
-    raise_count_test(machine, outcome->spec);
+  if (!outcome || outcome->kind != STMT_REPORT)
+    return;
+  raise_count_test(machine, outcome->spec);
+  if (outcome != first)
+    tracer_pass(machine, outcome);
 }
 
 static Value request_field(Machine *machine, size_t field, Value id) {

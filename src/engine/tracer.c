@@ -64,6 +64,13 @@ static void show_operands(Machine *machine, Tracer *tracer, const Expr *expr) {
   send_line(tracer);
 }
 
+static const char *deadline_outcome(Machine *machine, const Stmt *test) {
+  return eval(machine, test->target).kind != VALUE_ROW ? "gets no deadline, since there is no row"
+         : machine->item->time == NO_TIME              ? "gets no deadline, since there is no time"
+         : value_is_absent(eval(machine, test->value)) ? "has its deadline cancelled"
+                                                       : "gets a deadline";
+}
+
 static const char *outcome_of(Machine *machine, const Stmt *test) {
   static const char *const verdicts[] = {
       [VERDICT_NO] = "fails",
@@ -72,15 +79,15 @@ static const char *outcome_of(Machine *machine, const Stmt *test) {
                           "type",
   };
   return test->kind == STMT_REPORT     ? "is reported"
-         : test->kind == STMT_DEADLINE ? "gets a deadline"
+         : test->kind == STMT_DEADLINE ? deadline_outcome(machine, test)
                                        : verdicts[eval_condition(machine, test->value)];
 }
 
-static void show_test(Machine *machine, Tracer *tracer, const Stmt *test) {
+static void show_test(Machine *machine, Tracer *tracer, const Stmt *test, const char *outcome) {
   const CheckGroup *group = machine->ledger->options->group;
   buf_printf(&tracer->line, "%s:%" PRIu64 ": %s %s",
              group->inputs.items[group->inputs.count - 1].name, location_of_subject(machine)->line,
-             test->spec->rule->rule.id, outcome_of(machine, test));
+             test->spec->rule->rule.id, outcome);
   send_line(tracer);
   buf_add(&tracer->line, STR("  "));
   span_add_place(&tracer->line, test->span);
@@ -92,13 +99,26 @@ static void show_test(Machine *machine, Tracer *tracer, const Stmt *test) {
   show_operands(machine, tracer, test->value);
 }
 
+static Tracer *tracer_of(const Machine *machine) {
+  return machine->ledger ? machine->ledger->options->observer.tracer : NULL;
+}
+
+static bool is_traced(const Machine *machine, const Stmt *test) {
+  return tracer_of(machine) &&
+         machine->ledger->tallies[test->spec->rule->rule.index]->setting.is_traced;
+}
+
+void tracer_pass(Machine *machine, const Stmt *report) {
+  if (is_traced(machine, report))
+    show_test(machine, tracer_of(machine), report, "holds, since the reply has its request");
+}
+
 void tracer_probe(Machine *machine, const Stmt *probe) {
-  Tracer *tracer = machine->ledger ? machine->ledger->options->observer.tracer : NULL;
+  Tracer *tracer = tracer_of(machine);
   if (tracer && probe->kind == STMT_PROBE_REGION)
     *entered_flag(tracer, probe->region) = true;
-  else if (tracer &&
-           machine->ledger->tallies[probe->next->spec->rule->rule.index]->setting.is_traced)
-    show_test(machine, tracer, probe->next);
+  else if (tracer && is_traced(machine, probe->next))
+    show_test(machine, tracer, probe->next, outcome_of(machine, probe->next));
 }
 
 static void tell(Tracer *tracer, Span span, const char *before, const char *after) {

@@ -18,3 +18,6 @@ void tracer_explain(Tracer *tracer, const Rule *rule);
 struct Machine;
 struct Stmt;
 void tracer_probe(struct Machine *machine, const struct Stmt *probe);
+
+/* For an exchange: the `report` of its `unmatched` or `unanswered` has been tested, and not run. */
+void tracer_pass(struct Machine *machine, const struct Stmt *report);

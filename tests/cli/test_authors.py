@@ -80,3 +80,26 @@ def test_lasting_state_is_shared_only_by_connections_that_belong_together(tmp_pa
               on frame { count += 1 expect not seen[count] else again seen[count] = true }"""
     records = [{"conn": name, "direction": "client", "frame": {"op": 1}} for name in "ab"]
     assert lint_frames(tmp_path, records, *flags, pack=pack)[0] == status
+
+
+TIMED = """pack p "P"
+detect has .op
+rule stray error "A reply has a request"
+rule late error "In time"
+exchange calls {
+  request .id when has .op { deadline request in .within else late }
+  reply .re
+  unmatched stray
+}
+"""
+
+
+@pytest.mark.parametrize("time, within, outcome", [
+    ({"t": 1}, {"within": 9}, "gets a deadline"), ({"t": 1}, {}, "has its deadline cancelled"),
+    ({}, {"within": 9}, "gets no deadline, since there is no time")])
+def test_deadlines_and_exchanges_are_traced_as_they_turn_out(tmp_path, time, within, outcome):
+    records = [{**time, "direction": "client", "frame": {"op": "get", "id": 1, **within}},
+               {**time, "direction": "backend", "frame": {"re": 1}}]
+    _, said = lint_frames(tmp_path, records, "--trace-rule", "p", pack=TIMED)
+    assert [line for line in said.splitlines() if line.startswith("t.jsonl")] == [
+        f"t.jsonl:1: p/late {outcome}", "t.jsonl:2: p/stray holds, since the reply has its request"]
