@@ -119,7 +119,8 @@ static void check_use(Binder *binder, const FieldUse *use, const FieldOwner *own
     report_not_in_record(binder, access, record);
   else if (use->pack->has_records && use->is_write && !owner->is_declared &&
            (is_own || !is_offered(owner)))
-    diagnose_error(binder->diagnostics, name_span(access), "no record has the field '%.*s'",
+    diagnose_error(binder->diagnostics, name_span(access),
+                   "no record has the field '%.*s'; a pack with records declares all of its fields",
                    STR_ARG(access->name));
   else if (is_row && !(owner && is_written(access->field, owner)))
     report_unwritten(binder, access);

@@ -233,9 +233,12 @@ void inference_settle(Inference *inference, Diagnostics *diagnostics) {
   }
   VEC_EACH (operation, &inference->operations)
     check_operands(inference, *operation, diagnostics);
+  VEC_EACH (target, &inference->timed)
+    check_timed(inference, *target, diagnostics);
 }
 
 void inference_free(Inference *inference) {
   VEC_FREE(&inference->flows);
   VEC_FREE(&inference->operations);
+  VEC_FREE(&inference->timed);
 }

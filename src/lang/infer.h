@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   VEC(Flow) flows;
   VEC(const Expr *) operations; /* to check once all is known */
+  VEC(const Expr *) timed;      /* likewise: what each `deadline` is set on */
   Inferred any_entry;           /* what is stored through a local name, in whichever table */
 } Inference;
 
@@ -53,3 +54,6 @@ void inference_free(Inference *inference);
 
 /* In operands.c. Reports the operation if no values that its operands can have will do. */
 void check_operands(const Inference *inference, const Expr *operation, Diagnostics *diagnostics);
+
+/* In operands.c. Warns when what a `deadline` is set on is given a value that is no row. */
+void check_timed(const Inference *inference, const Expr *target, Diagnostics *diagnostics);

@@ -42,12 +42,69 @@ static void check_pair(OperandCheck *check, const Expr *expr, unsigned allowed, 
                        : "");
 }
 
+static const char sides[] = "client, backend";
+
+/* The only strings that a fact or a function gives, or NULL. */
+static const char *words_given(const Expr *expr) {
+  if (expr->kind == EXPR_FUNCTION && expr->slot == FUNCTION_TYPE)
+    return "null, boolean, number, string, array, object, row, schema, absent";
+  if (expr->kind != EXPR_FACT)
+    return NULL;
+  return expr->slot == FACT_SIDE || expr->slot == FACT_PEER ? sides
+         : expr->slot == FACT_FRAMING                       ? "lines, content-length, u32be"
+         : expr->slot == FACT_FORM   ? "trace, records, fixture, lines, array, document"
+         : expr->slot == FACT_ENDING ? "whole, cut, unknown"
+                                     : NULL;
+}
+
+static void check_among(OperandCheck *check, const Expr *expr, const char *words) {
+  if (!words || !expr || expr->kind != EXPR_CONSTANT)
+    return;
+  bool is_list = expr->constant.kind == VALUE_LIST;
+  for (size_t i = 0; i < (is_list ? expr->constant.size : 1); i++) {
+    Value word = is_list ? expr->constant.items[i] : expr->constant;
+    if (word.kind == VALUE_STRING &&
+        !strstr(arena_printf(&check->arena, ", %s,", words),
+                arena_printf(&check->arena, ", %.*s,", STR_ARG(value_text(word)))))
+      diagnose_warning(check->diagnostics, expr->span, "'%.*s' is none of these: %s",
+                       STR_ARG(value_text(word)), words);
+  }
+}
+
+static void check_arguments(OperandCheck *check, const Expr *call) {
+  const Expr *first = call->items;
+  const Expr *last = first;
+  while (last->next)
+    last = last->next;
+  check_operand(check, first, builtin_functions[call->slot].takes[0]);
+  check_operand(check, first->next, builtin_functions[call->slot].takes[1]);
+  switch (call->slot) {
+  case FUNCTION_CAPTURED:
+  case FUNCTION_FRAMES_FROM:
+  case FUNCTION_FRAMES_LOST:
+    check_among(check, first, sides);
+    break;
+  case FUNCTION_LOST_SINCE:
+    check_among(check, first->next, sides);
+    break;
+  case FUNCTION_CODE_UNITS:
+  case FUNCTION_TEXT_WIDTH:
+  case FUNCTION_TEXT_OFFSET:
+    check_among(check, last, "utf-8, utf-16, utf-32");
+    break;
+  default:
+    break;
+  }
+}
+
 static void check_equality(OperandCheck *check, const Expr *expr) {
   unsigned a = inferred_of(check->inference, expr->left).kinds;
   unsigned b = inferred_of(check->inference, expr->right).kinds;
   if (a && b && !(a & b))
     diagnose_warning(check->diagnostics, expr->span, "%s never equals %s", kinds_in_words(check, a),
                      kinds_in_words(check, b));
+  check_among(check, expr->right, words_given(expr->left));
+  check_among(check, expr->left, words_given(expr->right));
   for (const Expr *side = expr->left; side; side = side == expr->left ? expr->right : NULL)
     if (side->kind == EXPR_CONSTANT && value_is_absent(side->constant))
       diagnose_warning(check->diagnostics, expr->span,
@@ -71,6 +128,13 @@ static void check_by_kind(OperandCheck *check, const Expr *expr) {
     break;
   case EXPR_IN:
     check_operand(check, expr->right, KIND_CONTAINER);
+    check_among(check, expr->right, words_given(expr->left));
+    break;
+  case EXPR_OR:
+  case EXPR_AND:
+    if (expr->right->kind == EXPR_CONSTANT && expr->right->constant.kind > VALUE_BOOLEAN)
+      diagnose_warning(check->diagnostics, expr->right->span,
+                       "this is always true; to compare with several values, write 'x in [a, b]'");
     break;
   case EXPR_MATCH:
     check_operand(check, expr->left, KIND_STRING);
@@ -87,8 +151,7 @@ static void check_by_kind(OperandCheck *check, const Expr *expr) {
     check_operand(check, expr->third, KIND_NUMBER);
     break;
   case EXPR_FUNCTION:
-    check_operand(check, expr->items, builtin_functions[expr->slot].takes[0]);
-    check_operand(check, expr->items->next, builtin_functions[expr->slot].takes[1]);
+    check_arguments(check, expr);
     break;
   default:
     break;
@@ -99,4 +162,22 @@ void check_operands(const Inference *inference, const Expr *operation, Diagnosti
   OperandCheck check = {inference, diagnostics};
   check_by_kind(&check, operation);
   arena_free(&check.arena);
+}
+
+/* The same var, or entries of the same table. */
+static bool is_same_place(const Expr *a, const Expr *b) {
+  return a->kind == b->kind &&
+         (a->kind == EXPR_INDEX ? is_same_place(a->left, b->left)
+                                : a->kind == EXPR_GLOBAL && a->decl == b->decl);
+}
+
+void check_timed(const Inference *inference, const Expr *target, Diagnostics *diagnostics) {
+  unsigned stored = 0;
+  VEC_EACH (flow, &inference->flows)
+    if (flow->place && flow->source && is_same_place(flow->place, target))
+      stored |= flow->source->kind == EXPR_PATH ? KIND_STRING /* or other JSON, which is no row */
+                                                : inferred_of(inference, flow->source).kinds;
+  if (stored && !(stored & KIND_OBJECT))
+    diagnose_warning(diagnostics, target->span,
+                     "a deadline needs a row, so this one never comes; store {} here");
 }

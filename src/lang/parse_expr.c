@@ -123,7 +123,7 @@ static Expr *parse_quantifier(Parser *parser) {
     return NULL;
   Parser at_name = parser_ahead(parser);
   Parser after_name = parser_ahead(&at_name);
-  if (at_name.lexer.kind != TOKEN_NAME || parser_at_keyword(&at_name) ||
+  if (at_name.lexer.kind != TOKEN_NAME || parser_at(&at_name, "not") ||
       !(parser_at(&after_name, "in") || parser_at(&after_name, ",")))
     return NULL;
   Expr *expr = expr_new(parser, kind, lexer_span(&parser->lexer));

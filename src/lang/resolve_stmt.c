@@ -115,6 +115,24 @@ static void resolve_emit(Resolver *resolver, Stmt *stmt) {
   resolve_call(resolver, call);
 }
 
+/* Which argument of a mark must be a value of the frame, or NULL. */
+static const Expr *marked_path(const Expr *call) {
+  switch (call->slot) {
+  case MARK_CLOCK:
+  case MARK_SECRET:
+  case MARK_NAME:
+  case MARK_INCIDENTAL:
+  case MARK_PID:
+    return call->items;
+  case MARK_ID:
+  case MARK_COUNTER:
+  case MARK_CITES:
+    return call->items ? call->items->next : NULL;
+  default:
+    return NULL;
+  }
+}
+
 static void resolve_mark(Resolver *resolver, Expr *call) {
   int kind = builtin_find(builtin_marks, call->name);
   if (kind < 0) {
@@ -127,6 +145,10 @@ static void resolve_mark(Resolver *resolver, Expr *call) {
   if (kind != MARK_GAUGE)
     resolver_describes(resolver, call->span);
   resolve_builtin_call(resolver, call, builtin_marks);
+  const Expr *path = marked_path(call);
+  if (path && (path->kind == EXPR_CONSTANT || path->kind == EXPR_TEXT || path->kind >= EXPR_ADD))
+    diagnose_warning(resolver->diagnostics, path->span,
+                     "this marks nothing; it must be a path into the frame, such as .id");
 }
 
 static void resolve_for(Resolver *resolver, Stmt *stmt) {
@@ -176,6 +198,7 @@ static void resolve_lose(Resolver *resolver, Stmt *stmt) {
 static void resolve_deadline(Resolver *resolver, Stmt *stmt) {
   resolve_expr(resolver, stmt->target);
   resolve_expr(resolver, stmt->value);
+  VEC_PUSH(&resolver->inference.timed, stmt->target);
   Scope scope = resolver->scope;
   resolver->scope = (Scope){0};
   resolver_declare(resolver, stmt->local);

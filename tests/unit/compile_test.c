@@ -119,6 +119,7 @@ static const char *const mistakes[][2] = {
     {"var v = 1 exchange x { request .id when v reply .re }", "sees one frame alone"},
     {"table t on frame { t[1] = {} let n = 1 deadline t[1] in n else r \"{n}\" }",
      "unknown name 'n'"},
+    {"on .b and any mark in .a: true { }", "a name that is no keyword"},
     {"on frame { lose error }", "a frame is lost by"},
 };
 
@@ -130,6 +131,13 @@ static const char *const warnings[][2] = {
     {"on . is { a: closed { b: any } | null } and .a.c { }", "has no member 'c'"},
     {"proc p(x) { if x is closed { a: any } and x.b { } }", "has no member 'b'"},
     {"on len(.a) == \"3\" { }", "a number never equals a string"},
+    {"on type(.a) == \"integer\" { }", "'integer' is none of these: null, boolean, number"},
+    {"on side in [\"client\", \"server\"] { }", "'server' is none of these: client, backend"},
+    {"on code_units(.a, \"utf16\") > 1 { }", "'utf16' is none of these: utf-8"},
+    {"on lost_since(., \"server\") { }", "'server' is none of these"},
+    {"on .a == \"x\" or \"y\" { }", "this is always true"},
+    {"table t on frame { t[.id] = time deadline t[.id] in 5 else r }", "a deadline needs a row"},
+    {"on describe { mark id(.job, \"job\") }", "this marks nothing"},
     {"on .a != absent { }", "absent equals nothing"},
     {"record R { a, b } var v: R on frame { v.a = 1 }", "2:15: warning: nothing writes this field"},
 };
