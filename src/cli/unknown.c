@@ -60,9 +60,18 @@ static bool is_named_as_log(const char *path) {
   return fits;
 }
 
+/* Such as mcp.log.gz, or mcp.log.2.gz and mcp.log-20260301.xz from logrotate. */
+static bool is_named_as_packed_log(const char *path) {
+  static const char *const kinds[] = {".log.", ".log-", ".har.", ".ndjson.", ".trace."};
+  bool fits = false;
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    fits |= strstr(path_name(path), kinds[i]) != NULL;
+  return fits && (has_suffix(path, ".gz") || has_suffix(path, ".xz") || has_suffix(path, ".bz2"));
+}
+
 bool unknown_is_likely_log(const char *path, const CheckResult *result) {
-  /* An archive that is cut short cannot be known by its content. */
-  if (has_suffix(path, ".har") && result->failure.message)
+  /* An archive that is cut short, or a log that cannot be unpacked, is known only by its name. */
+  if ((has_suffix(path, ".har") || is_named_as_packed_log(path)) && result->failure.message)
     return true;
   return result->facts.is_log && (is_named_as_log(path) || result->status == CHECK_DONE);
 }

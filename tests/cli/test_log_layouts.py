@@ -1,4 +1,5 @@
 """Layouts of a user's own, and what is said of a log that cannot be read."""
+import gzip
 import json
 
 import pytest
@@ -98,6 +99,7 @@ REFUSED = {
     "wrapped.jsonl": (f'{{"by":"a","json":{json.dumps(PING)}}}\n{{"by":"b","json":{PONG}}}\n',
                       "a layout that is not known", "--layout"),
     "python.log": ("DEBUG sent {'jsonrpc': '2.0', 'id': 1}\n", "a layout that is not", "magitap"),
+    "zed.txt": ('> [\n>   {\n>     "_direction": "outgoing",\n', "Zed's export", '">"'),
     "browser.json": ('{"log":{"version":"1.2","entries":[]}}', "HTTP archive", "known protocol"),
 }
 
@@ -132,6 +134,14 @@ def test_a_folder_names_the_logs_that_it_skips(tmp_path):
     assert [line.split(":")[2].rpartition("/")[2] for line in done.stderr.decode().splitlines()
             ] == [*sorted(REFUSED), "zz.md"]
     assert lint(tmp_path / "zz.md")["status"] == 1
+
+
+def test_a_folder_names_the_logs_that_it_cannot_unpack(tmp_path):
+    for name in "mcp.log.gz", "mcp.log.2.gz", "changelog.gz":
+        (tmp_path / name).write_bytes(gzip.compress(b"text"))
+    done = run(MAGILINT, "--skip-unknown", tmp_path)
+    assert b"1 file skipped; 2 likely logs left unchecked" in done.stdout
+    assert b"mcp.log.gz:1:1: gzip data" in done.stderr
 
 
 @needs_shared
