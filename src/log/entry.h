@@ -16,6 +16,7 @@ typedef struct {
   size_t match_start;    /* where the case's first pattern matched */
   size_t match_end;      /* where its last one ended, which is where the JSON value starts */
   const JsonNode *value; /* NULL when there is none, or it is not whole */
+  bool is_cut;           /* the log ends in one of its fields, so "id=1" may have been "id=19" */
   Capture captures[2 * PATTERN_MOST_GROUPS];
   size_t capture_count;
 } LogEntry;

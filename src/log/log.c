@@ -46,7 +46,7 @@ static void add_message(Log *log, LoggedServer *server, Record record, const Lay
                         const LogEntry *entry) {
   MessageBuilder *builder = &log->builder;
   server->is_unparsed &= record.side != SIDE_BACKEND;
-  if (!builder_fill(builder, action->argument, entry) ||
+  if (entry->is_cut || !builder_fill(builder, action->argument, entry) ||
       is_marked_as_clipped(log, buf_str(&builder->text))) {
     servers_note_message(&log->servers, server, record, 0);
     record.conn = buf_str(&server->conn);

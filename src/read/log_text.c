@@ -22,13 +22,24 @@ static Str take_line(Str *text) {
   return (Str){line.data, MIN_OF(line.size, LIMIT_LOG_LINE_BYTES)};
 }
 
+/* A log that was emptied under its writer, as by logrotate's copytruncate, starts with NUL bytes.
+ * The last one stays in the window, so that what is no log is still refused for it. */
+static bool pass_hole(Window *window) {
+  if (window_peek(window, 0) != '\0')
+    return false;
+  while (window_peek(window, 1) == '\0')
+    window_pass(window, 1);
+  return true;
+}
+
 const LogLayout *log_text_detect(Window *window, const LogLayouts *own) {
   window_pass_space(window);
+  bool has_hole = pass_hole(window);
   bool may_wait = !opening_looks_like_json(window, 0);
   size_t most = may_wait ? LIMIT_LOG_SEARCH_BYTES : JSON_SEARCH_BYTES;
   const LogLayout *layout = NULL;
   Matcher *matcher = NULL;
-  for (size_t offset = 0; !layout && offset < most;) {
+  for (size_t offset = has_hole; !layout && offset < most;) {
     if (may_wait)
       window_line(window, offset, most - offset);
     Str rest = window_rest(window, offset);
@@ -45,6 +56,7 @@ const LogLayout *log_text_detect(Window *window, const LogLayouts *own) {
     }
   }
   matcher_free(matcher);
+  window_pass(window, layout && has_hole);
   return layout;
 }
 
@@ -90,9 +102,17 @@ static Str first_lines(Window *window, const LogLayout *layout, Str *next) {
   return (Str){window_rest(window, 0).data, size};
 }
 
+static bool ends_in_field(Window *window, const LogEntry *entry) {
+  for (const Capture *each = entry->captures; each < entry->captures + entry->capture_count; each++)
+    if (window_peek(window, each->offset + each->size) == WINDOW_END)
+      return true;
+  return false;
+}
+
 /* Sets the entry's text and value. With no whole value, the text goes to the end of the line. */
 static ScanStatus read_entry(LogEntry *entry, const LayoutCase *kind, Container *container) {
   Window *window = &container->window;
+  entry->is_cut = ends_in_field(window, entry);
   size_t start = skip_blanks(window, entry->match_end);
   ScanStatus status = SCAN_INVALID;
   if (kind->reads_json && window_line(window, start, 1).size)

@@ -309,11 +309,46 @@ def test_a_server_that_its_host_closed_did_not_die(tmp_path):
     assert "no message from the backend" in findings[0]["message"]
 
 
-def test_a_summary_that_is_cut_in_a_word_is_held_against_nobody(tmp_path):
+def test_a_summary_that_is_cut_or_wrapped_is_held_against_nobody(tmp_path):
     records = conversations("mcp", legal=True)["legal-progress"]
     call = next(at for at, r in enumerate(records) if r["frame"].get("method") == "tools/call")
-    text = logs.claude_summary(records[:call + 1])
-    assert_no_errors(lint_all(tmp_path, {"a": text[:-3], "b": text[:text.rindex("id=") + 2]}))
+    again = {"direction": "client", "frame": {**records[call]["frame"], "id": 1234}}
+    first = {"direction": "client", "frame": {**again["frame"], "id": 12}}
+    text = logs.claude_summary([*records[:call], first, again])
+    places = range(text.rindex("method="), len(text))
+    assert_no_errors(lint_all(tmp_path, {
+        **{f"cut{at}": text[:at] for at in places},
+        **{f"wrapped{at}": f"{text[:at]}\n{text[at + 1:]}" for at in places if text[at] == " "}}))
+
+
+def test_a_value_that_is_cut_off_or_wrapped_is_not_missing(tmp_path):
+    text = logs.gopls(conversations("lsp", legal=True)["legal-session"])
+    places = [label.end() for label in re.finditer("Params:|Result:", text)]
+    assert_no_errors(lint_all(tmp_path, {
+        **{f"cut{at}": text[:at] for at in places},
+        **{f"wrapped{at}": f"{text[:at]}\n{text[at:]}" for at in places}}))
+
+
+def test_stateless_runs_cannot_be_told_apart_without_their_start(tmp_path):
+    meta = {"io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {}}
+    call, discover, result = (
+        {"direction": side, "frame": {"jsonrpc": "2.0", **members}} for side, members in [
+            ("client", {"id": 1, "method": "tools/list", "params": {"_meta": meta}}),
+            ("client", {"id": 0, "method": "server/discover", "params": {"_meta": meta}}),
+            ("backend", {"id": 1, "error": {"code": -32603, "message": "no"}})])
+    results = lint_all(tmp_path, {"midway": logs.vscode_mcp([call, call, result]),
+                                  "whole": logs.vscode_mcp([discover, call, call, result])})
+    assert {name: [f["severity"] for f in findings if f["rule"] == "mcp/id-in-flight"]
+            for name, findings in results.items()} == {"midway": ["note"], "whole": ["error"]}
+
+
+def test_a_log_may_start_with_the_hole_that_rotation_left(tmp_path):
+    text = (SAMPLES / "helix.log").read_text()
+    results = lint_all(tmp_path, {"a": text, "b": "\0" * 300_000 + text})
+    assert brief(results["b"]) == brief(results["a"]) != []
+    (tmp_path / "t").write_text("\0" * 9 + (TRACES / "mcp/legal-progress.jsonl").read_text())
+    assert "a NUL byte" in lint(tmp_path / "t")["error"]
 
 
 @each(WHOLE)
