@@ -75,3 +75,11 @@ void http_add_summary(Buf *out, const Item *event) {
     add_body(out, record);
   }
 }
+
+bool http_has_message_member(const HttpTerms *terms, const JsonNode *value) {
+  const JsonNode *first = json_is(value, NODE_ARRAY) ? json_element(value, 0) : value;
+  VEC_EACH (term, terms)
+    if (term->role == HTTP_MESSAGE && json_named(first, term->name))
+      return true;
+  return false;
+}

@@ -101,8 +101,8 @@ static bool screen(Body *body) {
     /* No OAuth message is this large, and a part of some other message would look broken. */
     if (start.size > ENCODE_PAYLOAD_BYTES)
       start.size = 1;
-    body->has_credentials =
-        credentials_may_be_in(start, buf_str(&body->type), body->status, &body->output->doc);
+    body->has_credentials = credentials_may_be_in(start, buf_str(&body->type), body->status,
+                                                  body->output->terms, &body->output->doc);
   }
   if (body->has_credentials)
     omit(body, "credentials");

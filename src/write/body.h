@@ -16,6 +16,7 @@
 typedef struct {
   Compressor *compressor;
   const ContentDecoder *decoder;
+  const HttpTerms *terms;
   Redactor *redactor; /* NULL unless secrets are masked */
   int64_t time;       /* for the records that are written now */
   JsonDoc doc;

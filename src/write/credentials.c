@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/utf8.h"
+#include "wire/http.h"
 #include "wire/http_credentials.h"
 
 /* A shorter value could be an ordinary word, which would then be hidden wherever it stands. The
@@ -164,9 +165,20 @@ static bool is_url_with_credential(const JsonNode *value, Arena *arena) {
          has_credential_parameter(json_decoded(value, arena));
 }
 
-/* The top level counts. In a response the next does too, since many services wrap it in "data".
- * Deeper down, such a name is a protocol's data, as in the arguments of a tool, which is for
- * --redact to mask. */
+static bool has_oauth_member_anywhere(const JsonNode *value) {
+  Arena arena = {0};
+  bool is_found = false;
+  for (const JsonNode *node = value; node < value + value->span; node++)
+    if (node->type == NODE_OBJECT)
+      JSON_EACH (member, node)
+        is_found |= is_oauth_name(json_decoded_key(member, &arena), false);
+  arena_free(&arena);
+  return is_found;
+}
+
+/* What counts even in a protocol's message: the top level, and in a response the next too. Deeper
+ * down, such a name is the protocol's data, as in the arguments of a tool, which is for --redact to
+ * mask. */
 static bool has_oauth_member(const JsonNode *value, bool is_request, bool is_top) {
   Arena arena = {0};
   bool is_found = false;
@@ -192,15 +204,17 @@ static bool mentions_oauth_member(Str text) {
   return false;
 }
 
-bool credentials_may_be_in(Str body, Str type, int status, JsonDoc *doc) {
+bool credentials_may_be_in(Str body, Str type, int status, const HttpTerms *terms, JsonDoc *doc) {
   /* A redirect's body repeats its URL. */
   if (status / 100 == 3)
     return true;
   /* Its first bytes say more than its type: `curl -d` calls everything a form. */
-  if (looks_like_json(body))
-    return json_scan_first(doc, without_lead(body)) == SCAN_OK
-               ? has_oauth_member(doc->nodes, !status, true)
-               : mentions_oauth_member(body);
+  if (looks_like_json(body)) {
+    if (json_scan_first(doc, without_lead(body)) != SCAN_OK)
+      return mentions_oauth_member(body);
+    return has_oauth_member(doc->nodes, !status, true) ||
+           (!http_has_message_member(terms, doc->nodes) && has_oauth_member_anywhere(doc->nodes));
+  }
   if (!status && utf8_valid_size(body) == body.size && has_credential_parameter(body))
     return true;
   /* A login page holds tokens in its form. */

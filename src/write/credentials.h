@@ -2,6 +2,7 @@
  * wire/http_credentials.h knows by name. */
 #pragma once
 
+#include "base/http_terms.h"
 #include "base/vec.h"
 #include "json/scan.h"
 
@@ -33,4 +34,4 @@ void credentials_hide_parameters(Buf *text);
 
 /* Whether a body may be a step of OAuth or of a login, and so must not be stored. `type` is its
  * media type in lower case, and `status` is 0 for a request. `doc` is working memory. */
-bool credentials_may_be_in(Str body, Str type, int status, JsonDoc *doc);
+bool credentials_may_be_in(Str body, Str type, int status, const HttpTerms *terms, JsonDoc *doc);

@@ -22,9 +22,9 @@ struct ExchangeWriter {
 };
 
 ExchangeWriter *exchanges_new(Compressor *compressor, const ContentDecoder *decoder,
-                              Redactor *redactor) {
+                              const HttpTerms *terms, Redactor *redactor) {
   ExchangeWriter *exchanges = MEM_NEW(ExchangeWriter);
-  exchanges->output = (BodyOutput){compressor, decoder, redactor};
+  exchanges->output = (BodyOutput){compressor, decoder, terms, redactor};
   return exchanges;
 }
 

@@ -50,8 +50,9 @@ Writer *writer_new(int fd, const WriterOptions *options, struct timespec started
   if (writer->redact)
     redactor_init(&writer->redactor, options->path_masker);
   if (options->http_decoder)
-    writer->exchanges = exchanges_new(&writer->compressor, options->http_decoder,
-                                      writer->redact ? &writer->redactor : NULL);
+    writer->exchanges =
+        exchanges_new(&writer->compressor, options->http_decoder, options->http_terms,
+                      writer->redact ? &writer->redactor : NULL);
   return writer;
 }
 

@@ -16,6 +16,7 @@
  * Times are microseconds since the start of the trace. */
 #pragma once
 
+#include "base/http_terms.h"
 #include <time.h>
 
 #include "wire/item.h"
@@ -30,6 +31,7 @@ typedef struct {
   bool redact;
   const PathMasker *path_masker;      /* used when redacting; may be NULL */
   const ContentDecoder *http_decoder; /* set for a trace of HTTP, and only then */
+  const HttpTerms *http_terms;        /* likewise */
 } WriterOptions;
 
 typedef enum {

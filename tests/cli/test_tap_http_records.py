@@ -177,6 +177,7 @@ def test_a_repeated_credential_is_hidden_across_the_parts_of_a_long_body(trace):
     ("A: b", f"grant_type=refresh_token&refresh_token={SECRET}"),
     (JSON, json.dumps({"grant_type": "authorization_code", "code": SECRET}, indent=1)),
     (JSON, json.dumps({"code": SECRET})), (JSON, json.dumps({"refreshToken": SECRET})),
+    (JSON, json.dumps([{"variables": {"input": {"refreshToken": SECRET}}}])),
     ("Content-Type: multipart/form-data; boundary=x", f"--x\r\n\r\n{SECRET}\r\n--x--")])
 def test_a_token_request_and_its_answer_are_omitted(trace, header, body):
     records = record(trace, ["POST /token", header, body.encode()],
@@ -192,6 +193,7 @@ def test_a_token_request_and_its_answer_are_omitted(trace, header, body):
     [200, JSON, b'{"refresh_token":"%s",}' % SECRET.encode()],
     [200, JSON, "Content-Encoding: gzip", gzip.compress(b'{"id_token":"%s"}' % SECRET.encode())],
     [200, JSON, b'{"ok":true,"data":{"accessToken":"%s"}}' % SECRET.encode()],
+    [200, JSON, b'{"data":{"login":{"accessToken":"%s"}}}' % SECRET.encode()],
     [200, JSON, b'[{"access_token":"%s"}]' % SECRET.encode()],
     [200, JSON, b'{"redirect_to":"http://localhost/back?a=1\\u0026code=%s"}' % SECRET.encode()],
     [200, FORM, b"access_token=" + SECRET.encode()],
@@ -218,7 +220,7 @@ def test_a_credential_in_a_url_that_an_event_gives_is_hidden(trace):
 
 
 def test_a_message_is_kept_whatever_its_type_and_its_arguments(trace):
-    message = {"id": 1, "params": {"access_token": "a", "url": "/?key=b"}}
+    message = {"jsonrpc": "2.0", "id": 1, "params": {"access_token": "a", "url": "/?key=b"}}
     records = record(trace, ["POST /", FORM, json.dumps(message).encode()], [202, b"Accepted"])
     assert records[1::2] == [
         {"direction": "client", "frame": message}, {"direction": "backend", "text": "Accepted"}]
