@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/limits.h"
 #include "base/mem.h"
 #include "base/utf8.h"
 #include "read/opening.h"
@@ -104,10 +105,29 @@ static bool is_torn(const Container *container) {
   return container->has_multiline_value || !memchr(rest.data, '\n', rest.size);
 }
 
+/* Passes the start of the line, if a whole value takes up the rest of it. */
+static bool pass_torn_start(Container *container) {
+  Str line = window_line(&container->window, 0, LIMIT_FRAME_BYTES);
+  JsonDoc doc = {0};
+  const char *next = line.data;
+  do
+    next = str_find(str_after(line, (size_t)(next - line.data) + 1), container->line_opening);
+  while (next && json_scan(&doc, str_between(next, line.data + line.size)) > SCAN_BAD_UTF8);
+  json_doc_free(&doc);
+  if (next)
+    window_pass(&container->window, (size_t)(next - line.data));
+  return next;
+}
+
 static ReadStatus take_value(Container *container, ContainerValue *value, Failure *failure) {
   Window *window = &container->window;
   JsonDoc *doc = &container->doc;
   ScanStatus status = window_scan(window, 0, SIZE_MAX, doc);
+  container->follows_torn_line = false;
+  if (status > SCAN_BAD_UTF8 && container->line_opening.size) {
+    container->follows_torn_line = pass_torn_start(container);
+    status = window_scan(window, 0, SIZE_MAX, doc);
+  }
   if (status == SCAN_INCOMPLETE && is_torn(container)) {
     container->is_cut = true;
     return container_finish(container, failure);

@@ -26,6 +26,10 @@ typedef struct Container {
   bool has_version;
   bool has_multiline_value;
   bool is_cut;
+  /* When set, how each line starts in a file that several runs append to. A line that was never
+   * finished is then skipped up to where the next run went on. */
+  Str line_opening;
+  bool follows_torn_line; /* that is so for the latest value */
 } Container;
 
 typedef struct {

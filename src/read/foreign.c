@@ -218,8 +218,14 @@ static const JsonNode *convert_cassette(Foreign *foreign, Record entry) {
   return NULL;
 }
 
-const JsonNode *foreign_convert(Foreign *foreign, Record entry) {
+const JsonNode *foreign_convert(Foreign *foreign, Record entry, bool follows_torn_line) {
   foreign->records.count = 0;
+  if (follows_torn_line) {
+    foreign->torn_conn.size = 0;
+    buf_add(&foreign->torn_conn, buf_str(&foreign->conn));
+    Record torn = {.conn = buf_str(&foreign->torn_conn), .time = NO_TIME, .start = entry.start};
+    add_event(foreign, &torn, FOREIGN_GAP);
+  }
   entry.is_foreign = true;
   return foreign->recorder == RECORDER_MCPSNOOP ? convert_snoop(foreign, entry)
                                                 : convert_cassette(foreign, entry);
@@ -229,6 +235,7 @@ void foreign_free(Foreign *foreign) {
   VEC_FREE(&foreign->records);
   buf_free(&foreign->scratch);
   buf_free(&foreign->conn);
+  buf_free(&foreign->torn_conn);
   map_free(&foreign->sessions);
   snoop_http_free(&foreign->http);
   for (size_t i = 0; i < COUNT_OF(foreign->events); i++)

@@ -11,6 +11,8 @@
 
 typedef enum { RECORDER_NONE, RECORDER_MCPSNOOP, RECORDER_MCP_CASSETTE } ForeignFormat;
 
+#define SNOOP_LINE_OPENING "{\"session_id\":"
+
 typedef enum { FOREIGN_GAP, FOREIGN_OVERLAP, FOREIGN_UNORDERED, FOREIGN_EVENT_COUNT } ForeignEvent;
 
 /* Start with only `recorder` set. */
@@ -24,7 +26,8 @@ typedef struct {
 
   /* mcpsnoop's. */
   LogClock clock;
-  Map sessions; /* SnoopSession, by id */
+  Map sessions;  /* SnoopSession, by id */
+  Buf torn_conn; /* of the run that broke off in the middle of a line */
   SnoopHttp http;
 
   /* mcp-cassette's. */
@@ -37,6 +40,6 @@ ForeignFormat foreign_recorder(const JsonNode *node);
 
 /* Replaces `records`. `entry` has its node and its place. Returns the value that cannot be read,
  * with the cause in `scratch`, or NULL. */
-const JsonNode *foreign_convert(Foreign *foreign, Record entry);
+const JsonNode *foreign_convert(Foreign *foreign, Record entry, bool follows_torn_line);
 
 void foreign_free(Foreign *foreign);

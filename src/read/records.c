@@ -102,6 +102,8 @@ static void decide_content(Records *records, const ContainerValue *entry) {
       shape == FILE_FIXTURE && !record_unwrap(first) &&
       (json_is(json_member(first, "frame"), NODE_OBJECT) || json_member(first, "direction"));
   records->foreign.recorder = foreign_recorder(first);
+  if (records->foreign.recorder == RECORDER_MCPSNOOP)
+    records->container.line_opening = STR(SNOOP_LINE_OPENING);
   records->content = records->foreign.recorder             ? CONTENT_FOREIGN
                      : is_meant || record_is_likely(first) ? CONTENT_RECORDS
                                                            : CONTENT_BARE;
@@ -285,7 +287,7 @@ static ReadStatus next_unrouted(Records *records, Record *record, Failure *failu
       return read_log(records, record, failure);
     if (records->content == CONTENT_HAR)
       return read_har(records, record, failure);
-    const JsonNode *wrong = foreign_convert(foreign, *record);
+    const JsonNode *wrong = foreign_convert(foreign, *record, records->container.follows_torn_line);
     records->foreign_taken = wrong ? foreign->records.count : 0;
     if (wrong)
       return refuse(records, record, wrong, buf_cstr(&foreign->scratch), failure);
