@@ -176,10 +176,13 @@ static bool is_at_placeholder(const Machine *machine, const JsonNode *node) {
          str_find(json_text(subject.node), machine->ledger->placeholder);
 }
 
-/* Where a log mixes two connections, any other frame may belong to the other one. */
+/* Where a log mixes two connections, any other frame may belong to the other one. So may any other
+ * event of HTTP, which has no frame number to be told apart by. */
 static bool rests_on_other_frames(Machine *machine, const FindingSpec *spec, Location location) {
   uint64_t frame = location_of_node(machine, NULL).frame;
-  bool is_elsewhere = location.frame != frame;
+  const Item *item = machine->item;
+  bool is_http_event = item && item->http.exchange && item->kind != ITEM_FRAME;
+  bool is_elsewhere = location.frame != frame || (is_http_event && spec->evidence);
   for (const Evidence *evidence = spec->evidence; evidence; evidence = evidence->next) {
     const JsonNode *node;
     is_elsewhere |= location_of_expr(machine, evidence->target, &node).frame != frame;

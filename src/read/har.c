@@ -17,6 +17,7 @@ typedef struct {
   Location start;
   int64_t time; /* of its start. One that has none is kept behind the entry before it */
   bool has_time;
+  int64_t rank; /* orders those of one time */
 } HarEntry;
 
 typedef enum {
@@ -57,7 +58,14 @@ static int compare_entries(const void *a, const void *b) {
   const HarEntry *second = b;
   if (first->time != second->time)
     return first->time < second->time ? -1 : 1;
-  return location_compare(first->start, second->start);
+  return first->rank < second->rank ? -1 : first->rank > second->rank;
+}
+
+static bool is_newest_first(const HarEntry *entries, size_t count) {
+  for (size_t i = 1; i < count; i++)
+    if (entries[i].time > entries[i - 1].time)
+      return false;
+  return count && entries[count - 1].time < entries[0].time;
 }
 
 Har *har_new(Container *container, const ContainerValue *archive) {
@@ -68,6 +76,7 @@ Har *har_new(Container *container, const ContainerValue *archive) {
   JSON_EACH (node, json_member(json_member(archive->node, "log"), "entries")) {
     entry.start = location_after(entry.start, str_between(entry.node->text, node->text));
     entry.node = node;
+    entry.rank++;
     const JsonNode *stamp = json_member(node, "startedDateTime");
     int64_t time = 0;
     entry.has_time = json_is(stamp, NODE_STRING) && timestamp_parse(json_raw_string(stamp), &time);
@@ -75,6 +84,9 @@ Har *har_new(Container *container, const ContainerValue *archive) {
       har->epoch = MIN_OF(har->epoch, entry.time = time);
     VEC_PUSH(&har->entries, entry);
   }
+  if (is_newest_first(har->entries.items, har->entries.count))
+    VEC_EACH (each, &har->entries)
+      each->rank = -each->rank;
   if (har->entries.count)
     qsort(har->entries.items, har->entries.count, sizeof(HarEntry), compare_entries);
   return har;
@@ -148,6 +160,26 @@ static void collect_header(Har *har, Map *headers, Str name, Str value, const Js
   http_add_header_value(&header->value, name, value);
 }
 
+/* Of a value such as "a, a", the size of "a". Otherwise SIZE_MAX. */
+static size_t size_of_half(Str value) {
+  size_t half = value.size / 2 - 1;
+  Str rest = value.size >= 2 ? str_after(value, half) : STR("");
+  bool is_doubled =
+      str_starts_with(rest, STR(", ")) && str_equal(str_after(rest, 2), (Str){value.data, half});
+  return is_doubled ? half : SIZE_MAX;
+}
+
+/* When every header is there twice, that is the archive's doing. A single one may be the peer's. */
+static void undo_doubling(Map *headers) {
+  for (MapEntry *entry = headers->oldest; entry; entry = entry->newer)
+    if (size_of_half(buf_str(&((HarHeader *)map_block(entry))->value)) == SIZE_MAX)
+      return;
+  for (MapEntry *entry = headers->oldest; entry; entry = entry->newer) {
+    Buf *value = &((HarHeader *)map_block(entry))->value;
+    value->size = size_of_half(buf_str(value));
+  }
+}
+
 /* The entry also gives one header in a member of its own. That is added if the list lacks it. */
 static void add_headers(Har *har, const JsonNode *message, const char *implied, Str implied_value) {
   const JsonNode *list = json_member(message, "headers");
@@ -160,6 +192,7 @@ static void add_headers(Har *har, const JsonNode *message, const char *implied, 
       if (name.size && name.data[0] != ':' && value)
         collect_header(har, &headers, name, text_of(har, value), value);
     }
+  undo_doubling(&headers);
   if (implied_value.size && !map_find(&headers, str_from(implied)))
     collect_header(har, &headers, str_from(implied), implied_value, message);
 

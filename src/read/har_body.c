@@ -7,6 +7,16 @@
 
 enum { SHORT_ESCAPE = 2, UNICODE_ESCAPE = 6, SURROGATE_PAIR = 12 };
 
+/* MIME breaks base64 into lines. */
+static Str without_line_breaks(Str text, Arena *arena) {
+  char *kept = (char *)arena_str(arena, text).data;
+  size_t size = 0;
+  for (size_t i = 0; i < text.size; i++)
+    if (text.data[i] != '\n' && text.data[i] != '\r')
+      kept[size++] = text.data[i];
+  return (Str){kept, size};
+}
+
 /* False when base64 is broken. */
 static bool load(HarBody *body, const JsonNode *text, bool is_base64, Location at) {
   Str raw = json_is(text, NODE_STRING) ? json_raw_string(text) : STR("");
@@ -15,7 +25,7 @@ static bool load(HarBody *body, const JsonNode *text, bool is_base64, Location a
   Str decoded = raw.size ? json_decoded(text, &arena) : raw;
   if (!is_base64)
     buf_add(&body->bytes, decoded);
-  bool is_valid = !is_base64 || base64_decode(decoded, &body->bytes);
+  bool is_valid = !is_base64 || base64_decode(without_line_breaks(decoded, &arena), &body->bytes);
   arena_free(&arena);
   body->raw = is_base64 ? STR("") : raw;
   body->offset = 0;

@@ -31,7 +31,8 @@ static void give(HttpRouter *router, const RoutedExchange *exchange, Record reco
 static void give_or_keep(HttpRouter *router, RoutedExchange *exchange, Record record) {
   if (exchange->is_placed) {
     if (record.event == EVENT_RESPONSE && exchange->member.session)
-      sessions_note_response(&router->sessions, &exchange->member, record.node);
+      record.mixes_sessions =
+          sessions_note_response(&router->sessions, &exchange->member, record.node);
     give(router, exchange, record);
     return;
   }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "wire/http.h"
 #include "wire/http_credentials.h"
 
 struct Caller {
@@ -14,23 +15,16 @@ static Str raw_text(const JsonNode *string) {
   return json_is(string, NODE_STRING) ? json_raw_string(string) : STR("");
 }
 
-static const JsonNode *first_message(const JsonNode *value) {
-  return json_is(value, NODE_ARRAY) ? json_element(value, 0) : value;
-}
-
 static bool is_opening(const HttpSessions *sessions, const JsonNode *body) {
+  const JsonNode *first = json_is(body, NODE_ARRAY) ? json_element(body, 0) : body;
   VEC_EACH (term, sessions->terms)
-    if (term->role == HTTP_OPENING &&
-        json_is_text(json_named(first_message(body), term->name), term->value))
+    if (term->role == HTTP_OPENING && json_is_text(json_named(first, term->name), term->value))
       return true;
   return false;
 }
 
 bool sessions_is_message(const HttpSessions *sessions, const JsonNode *value) {
-  VEC_EACH (term, sessions->terms)
-    if (term->role == HTTP_MESSAGE && json_named(first_message(value), term->name))
-      return true;
-  return is_opening(sessions, value);
+  return http_has_message_member(sessions->terms, value) || is_opening(sessions, value);
 }
 
 bool sessions_is_broken_message(const HttpSessions *sessions, Str text) {
@@ -85,6 +79,8 @@ Membership sessions_find_named(HttpSessions *sessions, const JsonNode *request) 
     HttpSession **session = MAP_PUT(&sessions->by_id, id, HttpSession *);
     if (!*session)
       *session = new_session(sessions, NULL);
+    if ((*session)->holders && json_is_text(json_member(request, "method"), STR("DELETE")))
+      (*session)->holders--;
     return (Membership){*session};
   }
   const JsonNode *path = json_member(request, "path");
@@ -143,7 +139,7 @@ Membership sessions_announce(HttpSessions *sessions, Str url) {
   return (Membership){session};
 }
 
-void sessions_note_response(HttpSessions *sessions, Membership *member, const JsonNode *response) {
+bool sessions_note_response(HttpSessions *sessions, Membership *member, const JsonNode *response) {
   HttpSession *session = member->session;
   int64_t status = 0;
   json_int64(json_member(response, "status"), &status);
@@ -152,13 +148,18 @@ void sessions_note_response(HttpSessions *sessions, Membership *member, const Js
   bool was_unnamed = is_unnamed(session);
   session->was_served |= has_succeeded;
   session->openings -= member->is_opening && !has_succeeded;
-  member->is_opening = false;
   if (id.size) {
-    *MAP_PUT(&sessions->by_id, id, HttpSession *) = session;
+    HttpSession **named = MAP_PUT(&sessions->by_id, id, HttpSession *);
+    if (member->is_opening)
+      session->holders = 1 + (*named ? (*named)->holders : 0);
+    *named = session;
     session->has_session = true;
   }
+  bool is_id_taken = member->is_opening && session->holders > 1;
+  member->is_opening = false;
   if (was_unnamed && !is_unnamed(session))
     session->caller->unnamed--;
+  return is_id_taken;
 }
 
 void sessions_free(HttpSessions *sessions) {

@@ -18,6 +18,7 @@ typedef struct {
   char name[12];
   Caller *caller;
   uint32_t openings; /* those that have not been refused */
+  uint32_t holders;  /* the clients that were given its id, and have not sent DELETE */
   bool has_session;
   bool was_served; /* some request of it has succeeded */
 } HttpSession;
@@ -63,7 +64,8 @@ Membership sessions_join(HttpSessions *sessions, const JsonNode *request, const 
 /* By rule 2, for a stream that announces `url`. */
 Membership sessions_announce(HttpSessions *sessions, Str url);
 
-/* `response` is NULL when there will be none. */
-void sessions_note_response(HttpSessions *sessions, Membership *member, const JsonNode *response);
+/* `response` is NULL when there will be none. Returns whether it gives an id that another client
+ * still holds, whose requests will from now on join this connection. */
+bool sessions_note_response(HttpSessions *sessions, Membership *member, const JsonNode *response);
 
 void sessions_free(HttpSessions *sessions);

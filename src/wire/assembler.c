@@ -266,6 +266,11 @@ static bool give_event(Assembler *assembler, Item *item) {
   item->map = record->http.exchange ? record->map : NULL;
   if (record->hides_messages)
     item->flaw = (Flaw){FLAW_GAP, "the input lacks this body, or its end", .lost_frame = true};
+  if (record->mixes_sessions)
+    item->flaw = (Flaw){FLAW_GAP,
+                        "another session has the same id, as when ids are redacted, so from here "
+                        "on each message is checked only by itself",
+                        .lost_frame = true, .starts_overlap = true};
   item->is_derived = connection->index && record->conn.size == 0;
   if (event_is_last(record->event) && connection->index) {
     connection->has_ended = true;

@@ -39,6 +39,7 @@ typedef struct {
   HttpPlace http;
   bool is_decoded;     /* `frame` is not in `source`, but was scanned from its text or base64 */
   bool hides_messages; /* it is an EVENT_OMITTED for a body that would have had some */
+  bool mixes_sessions; /* it is an EVENT_RESPONSE that gives the id of another session */
 
   /* What the scanner noticed anywhere in `source`, or NULL. */
   const JsonNode *repeated;

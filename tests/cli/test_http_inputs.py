@@ -69,6 +69,7 @@ def test_a_finding_is_at_its_line_and_column_in_the_archive(tmp_path, ensure_asc
 
 @pytest.mark.parametrize("content, kind", [
     ({"text": base64.b64encode(events(FAULTY).encode()).decode(), "encoding": "base64"}, STREAM),
+    ({"text": base64.encodebytes(events(FAULTY).encode()).decode(), "encoding": "base64"}, STREAM),
     ({"text": json.dumps(FAULTY, indent=2)}, JSON + "; charset=utf-8"),
     ({"text": "".join(f"data:{line}\r" for line in json.dumps(FAULTY, indent=2).split("\n"))
       + "\r"}, STREAM),
@@ -142,12 +143,75 @@ def test_other_entries_and_credentials_stay_in_the_archive(tmp_path):
         assert b"api_key=[hidden]" in done.stdout and TOKEN.encode() not in done.stdout
 
 
-def test_the_old_transport_without_its_stream_draws_no_finding(tmp_path):
-    posts = [entry(second, body, {"text": "Accepted"}, 202, {"Accept": "*/*"},
-                   url="/messages?sessionId=1", kind="text/plain")
-             for second, body in enumerate([INITIALIZE, INITIALIZED, CALL], 3)]
-    report = lint(archive(tmp_path, *posts))
-    assert (report["frames"], found(report)) == (6, [])
+def old_post(second, body, status=202):
+    return entry(second, body, {"text": "Accepted"}, status, {"Accept": "*/*"},
+                 url="/messages?sessionId=1", kind="text/plain")
+
+
+def old_opening(*messages):
+    text = "event: endpoint\ndata: /messages?sessionId=1\n\n" + events(*messages)
+    return [entry(3, None, {"text": text}, headers={}, url="/sse", kind=STREAM),
+            old_post(4, INITIALIZE), old_post(5, INITIALIZED)]
+
+
+@pytest.mark.parametrize("has_stream", [False, True])
+def test_the_old_transport_without_its_events_draws_a_note(tmp_path, has_stream):
+    stream, *posts = old_opening()
+    del stream["response"]["content"]["text"]
+    report = lint(archive(tmp_path, *[stream] * has_stream, *posts, old_post(6, CALL)))
+    assert (report["frames"], found(report)) == (6, ["wire/partial-log"])
+    assert "only the client is checked" in report["findings"][0]["message"]
+
+
+def test_a_reply_may_be_in_the_lost_end_of_the_old_stream(tmp_path):
+    stream, *posts = old_opening(GREETING, DONE)
+    stream["response"]["content"]["text"] = stream["response"]["content"]["text"][:-9]
+    assert found(lint(archive(tmp_path, stream, *posts, old_post(6, CALL)))) == ["wire/partial-log"]
+
+
+@pytest.mark.parametrize("status, rules", [(307, []), (401, []), (202, ["mcp/id-reused"])])
+def test_a_request_that_the_old_transport_turned_away_may_come_again(tmp_path, status, rules):
+    report = lint(archive(tmp_path, *old_opening(GREETING, DONE), old_post(6, CALL, status),
+                          old_post(7, CALL)))
+    assert [rule for rule in found(report) if "unanswered" not in rule] == rules
+    assert bool(found(report)) == bool(rules)
+
+
+def test_a_response_that_was_turned_away_may_come_again(tmp_path):
+    ping, pong = ({"jsonrpc": "2.0", "id": 5, **rest} for rest in ({"method": "ping"},
+                                                                   {"result": {}}))
+    assert found(lint(archive(tmp_path, entry(3, None, {"text": events(ping)}, kind=STREAM),
+                              entry(4, pong, {}, 307), entry(5, pong, {}, 202)))) == []
+
+
+@pytest.mark.parametrize("is_at_once, rules", [
+    (True, ["wire/partial-log"]), (False, ["mcp/id-reused"])])
+def test_two_sessions_may_have_one_id(tmp_path, is_at_once, rules):
+    leave = entry(8 if is_at_once else 3, None, {}, 204)
+    leave["request"]["method"] = "DELETE"
+    report = lint(archive(
+        tmp_path, leave,
+        entry(4, INITIALIZE, GREETING, headers={}, answer={"mcp-session-id": "s-1"}),
+        entry(5, INITIALIZED, {}, 202), entry(6, CALL, DONE), entry(7, CALL, DONE),
+        entry(9, None, {"text": ": hello\n\n"}, kind=STREAM)))
+    assert found(report) == rules
+
+
+@pytest.mark.parametrize("copies, rules", [(2, []), (1, ["mcp/http-content-type"])])
+def test_only_a_whole_list_of_headers_is_doubled_by_the_archive(tmp_path, copies, rules):
+    call = entry(3, CALL, DONE)
+    call["response"]["headers"] = pairs({"Content-Type": JSON}) * 2 + pairs({"Age": "0"}) * copies
+    assert found(lint(archive(tmp_path, call)))[:1] == rules
+
+
+def test_an_archive_may_have_its_newest_entry_first(tmp_path):
+    path = archive(tmp_path, entry(2, CALL, DONE))
+    saved = json.loads(path.read_text())
+    call, first, second = saved["log"]["entries"]
+    saved["log"]["entries"] = [call, second, first]
+    path.write_text(json.dumps(saved))
+    done = run(MAGITRACE, "show", path)
+    assert done.stdout.index(b"notifications/initialized") < done.stdout.index(b"tools/call")
 
 
 def test_the_events_of_a_stream_may_have_come_after_later_entries(tmp_path):
@@ -221,6 +285,19 @@ def test_mcpsnoop_logs_one_client_on_several_sockets(tmp_path):
     assert [(each["rule"], each["line"]) for each in findings] == [("mcp/id-reused", 10)]
     assert run(MAGITRACE, "export", tmp_path / "t", "-o", tmp_path / "f.json").returncode == 0
     assert found(lint(tmp_path / "f.json")) == ["mcp/id-reused"]
+
+
+def test_mcpsnoop_may_append_a_run_to_a_line_that_was_never_finished(tmp_path):
+    def snoop(name, *messages):
+        return "".join(json.dumps({
+            "session_id": name, "server_label": "x", "seq": seq, "raw": raw,
+            "direction": "c2s" if "method" in raw else "s2c"}) + "\n"
+            for seq, raw in enumerate([INITIALIZE, GREETING, INITIALIZED, CALL, *messages], 1))
+
+    (tmp_path / "t").write_text(snoop("a", DONE)[:-30] + snoop("b", FAULTY))
+    report = lint(tmp_path / "t")
+    assert (report["frames"], [(each["rule"], each["line"]) for each in report["findings"]]) == (
+        9, [("wire/dropped-records", 5), ("mcp/message-schema", 9)])
 
 
 def test_the_views_show_the_status():
