@@ -80,6 +80,7 @@ const Builtin builtin_marks[] = {
     [MARK_NAME] = {"name", 1, 1},
     [MARK_OPENS] = {"opens", 1, 1},
     [MARK_ENDS] = {"ends", 1, 1},
+    [MARK_TOPIC] = {"topic", 1, 1},
     [MARK_LAST] = {"last", 0, 0},
     [MARK_MOVABLE] = {"movable", 0, 0},
     [MARK_CANCEL] = {"cancel", 1, 1},

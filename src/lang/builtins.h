@@ -81,6 +81,7 @@ typedef enum {
   /* For the commands that take part in a conversation. */
   MARK_OPENS,      /* `text` is the opaque key of work that goes on after this frame */
   MARK_ENDS,       /* that work, or the request with this key, is over */
+  MARK_TOPIC,      /* `text` is an opaque key, which the client's cause and its effects share */
   MARK_LAST,       /* the client's last word, after which the backend leaves */
   MARK_MOVABLE,    /* the client may send it at another moment, and more than once */
   MARK_CANCEL,     /* `text` is a frame with which the client may call this one's work off */

@@ -9,6 +9,7 @@ typedef struct {
   Recount recount;
   Map requests;       /* of MockEntry *, by key: the client's that are open */
   Map questions;      /* likewise: the entry to which each open request of the backend's belongs */
+  Map topics;         /* likewise: the latest with each topic */
   Map early_replies;  /* of Response *, by key: those that a recorder logged ahead of the request */
   MockEntry *latest;  /* the one that the client last began, or answered a question of */
   bool has_followers; /* of the handshake */
@@ -55,6 +56,11 @@ static bool names_id(const Message *message, Str key) {
 }
 
 static MockEntry *find_owner(const Cutter *cutter, const Message *message) {
+  for (const Topic *topic = message->conduct.topics; topic; topic = topic->next) {
+    MockEntry **cause = map_get(&cutter->topics, topic->key);
+    if (cause)
+      return *cause;
+  }
   const RecordedName *youngest = NULL;
   Str key = {0};
   MESSAGE_SLOTS (slot, message) {
@@ -127,6 +133,8 @@ static void add_client_message(Cutter *cutter, const Message *message, uint64_t 
   MockEntry *entry = ARENA_NEW(&library->arena, MockEntry);
   *entry = (MockEntry){cutter->fixture, *message, frame};
   note_names(cutter, &entry->trigger, SIDE_CLIENT, entry);
+  for (const Topic *topic = message->conduct.topics; topic; topic = topic->next)
+    *MAP_PUT(&cutter->topics, topic->key, void *) = entry;
   Shelf *shelf = MAP_PUT(&library->shelves, HASH_KEY(hash_content(message)), Shelf);
   VEC_PUSH(&shelf->entries, entry);
   bool is_first = cutter->latest == cutter->fixture->greeting;
@@ -210,6 +218,7 @@ static void cut(Library *library, Fixture *fixture) {
   recount_free(&cutter.recount);
   map_free(&cutter.requests);
   map_free(&cutter.questions);
+  map_free(&cutter.topics);
   map_free(&cutter.early_replies);
 }
 

@@ -1,9 +1,9 @@
 /* The fixtures of a mock, cut into entries.
  *
- * A reply belongs to its request. Any other message of the backend's belongs to a message of the
- * client's that names one of its ids, and the youngest such id decides: a progress token or a run,
- * rather than a session. Where there is none, it belongs to the latest request that is open, or
- * else to whatever the client said last. */
+ * A reply belongs to its request. Any other message of the backend's belongs to the client's latest
+ * with the same topic. Failing that, it belongs to one that names one of its ids, and the youngest
+ * such id decides: a progress token or a run, rather than a session. Where there is none, it
+ * belongs to the latest request that is open, or else to whatever the client said last. */
 #pragma once
 
 #include "base/vec.h"

@@ -119,6 +119,10 @@ static void take_conduct(Conduct *conduct, const Mark *mark, Arena *arena) {
                                            : NULL;
   if (text)
     *text = arena_str(arena, mark->text);
+  if (mark->kind == MARK_TOPIC) {
+    Topic topic = {conduct->topics, arena_str(arena, mark->text)};
+    conduct->topics = arena_copy(arena, &topic, sizeof topic);
+  }
 }
 
 static void take_marks(MessageWalk *walk, Description description, Side side) {

@@ -52,6 +52,26 @@ def test_equal_requests_get_their_answers_in_turn_and_then_the_last_again(tmp_pa
         [echoed(7, "first"), echoed(8, "second"), echoed(9, "second")])
 
 
+def test_diagnostics_go_with_the_change_of_their_document(tmp_path):
+    def change(uri, version):
+        return rpc.client(method="textDocument/didChange", params={
+            "textDocument": {"uri": uri, "version": version}, "contentChanges": []})
+
+    def diagnostics(uri, **version):
+        return rpc.backend(method="textDocument/publishDiagnostics",
+                           params={"uri": uri, **version, "diagnostics": []})
+
+    changes = [change("file:///a", 1), change("file:///a", 2), change("file:///b", 1)]
+    effects = [diagnostics("file:///a", version=1), diagnostics("file:///a"),
+               diagnostics("file:///b", version=1)]
+    query = rpc.client(id=1, method="workspace/symbol", params={"query": ""})
+    reply = rpc.backend(id=1, result=[])
+    fixture = [*changes, query, *effects, reply]
+    sent = [query, changes[0], query, changes[1], query, changes[2]]
+    assert ask(tmp_path, [fixture], sent)[1] == frames(
+        [reply, effects[0], reply, effects[1], reply, effects[2]])
+
+
 def test_progress_goes_with_its_own_call_and_only_if_asked_for(tmp_path):
     fixture = [*HELLO, call(1, "a", progressToken=1), call(2, "b"), progress(1), echoed(2, "B"),
                echoed(1, "A")]
