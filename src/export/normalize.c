@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
   Transcript transcript;
   Map traits;
+  Map marked_keys; /* see Numbering */
   /* By connection: its last message. The order of the hang-ups after that is a race. */
   LastMessage *last_messages;
   Rewriter rewriter;
@@ -41,7 +42,7 @@ static bool is_left_out(Normalizer *normalizer, const Item *item) {
 /* Gives each item in its normal form, as far as the traits that are kept allow. */
 static void visit_normalized(Normalizer *normalizer, ItemVisitor visit, void *context) {
   bool keeps_times = trait_is_kept(&normalizer->traits, STR("times"));
-  Numbering numbering = {.traits = &normalizer->traits};
+  Numbering numbering = {.traits = &normalizer->traits, .marked_keys = &normalizer->marked_keys};
   VEC_EACH (original, &normalizer->transcript.items) {
     if (is_left_out(normalizer, original))
       continue;
@@ -123,6 +124,9 @@ static void normalize(Normalizer *normalizer, Buf *out) {
   Transcript *transcript = &normalizer->transcript;
   normalizer->last_messages = mem_zeroed(transcript->check.connections.count, sizeof(LastMessage));
   find_last_messages(normalizer);
+  VEC_EACH (item, &transcript->items)
+    if (item->kind == ITEM_FRAME)
+      numbering_find_marked_keys(&normalizer->marked_keys, transcript_describe(transcript, item));
   if (normalized_verdict(normalizer) != verdict_of(&transcript->check))
     keep_what_counts(normalizer);
   transcript_order_as_sent(transcript);
@@ -140,6 +144,7 @@ bool export_normalize(Input *draft, Failure *failure) {
     normalize(&normalizer, &draft->bytes);
   transcript_close(&normalizer.transcript);
   map_free(&normalizer.traits);
+  map_free(&normalizer.marked_keys);
   rewriter_free(&normalizer.rewriter);
   buf_free(&normalizer.body);
   return is_read;

@@ -125,10 +125,38 @@ static void add_unmarked(const Numbering *numbering, Buf *out, Str text) {
   }
 }
 
+static bool is_key(const Mark *mark) {
+  return mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY;
+}
+
+static bool is_bare(const JsonNode *key, Description description) {
+  for (const Mark *mark = description.marks; mark < description.marks + description.count; mark++)
+    if (mark->node == key && mark->kind >= MARK_ID && mark->kind <= MARK_CITES)
+      return false;
+  return json_is(key, NODE_STRING) || json_is(key, NODE_NUMBER);
+}
+
+void numbering_find_marked_keys(Map *keys, Description description) {
+  for (const Mark *mark = description.marks; mark < description.marks + description.count; mark++)
+    if (is_key(mark) && !is_bare(mark->node, description))
+      *MAP_PUT(keys, mark->text, bool) = true;
+}
+
+/* Both sides' keys are of one kind, so those that were equal stay equal. */
+static void imply_ids(Numbering *numbering, const Mark **marks, const JsonNode *frame,
+                      Description description) {
+  for (const Mark *key = description.marks; key < description.marks + description.count; key++)
+    if (is_key(key) && !map_find(numbering->marked_keys, key->text)) {
+      Mark id = {MARK_ID, STR("key"), key->node};
+      marks[key->node - frame] = arena_copy(&numbering->scratch, &id, sizeof id);
+    }
+}
+
 void numbering_add_frame(Numbering *numbering, Buf *out, const JsonNode *frame,
                          Description description) {
   arena_reset(&numbering->scratch);
   const Mark **marks = marks_by_node(description, frame, &numbering->scratch);
+  imply_ids(numbering, marks, frame, description);
   Str *texts = arena_zeroed(&numbering->scratch, frame->span * sizeof(Str));
   for (size_t i = 0; i < frame->span; i++)
     if (marks[i])

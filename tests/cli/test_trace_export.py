@@ -99,6 +99,18 @@ def test_ids_are_numbered_one_to_one_and_keep_their_type(shop):
         {"shop": "buy", "order": 3}]
 
 
+@pytest.mark.parametrize("pairing, orders", [
+    ("exchange orders { request .order when side == client reply .order when side == backend }",
+     [1, "key-2", "key-2", 1]),
+    ('on client describe { mark request(.order) } on backend describe { mark reply(.order + 0) }',
+     [70, "key-1", "x9", 70])], ids=["exchange", "computed key"])
+def test_the_key_that_pairs_a_reply_is_an_id_without_a_mark_of_its_own(shop, pairing, orders):
+    (shop.folder / "shop.rules").write_text(f'pack shop "Orders" detect has .shop {pairing}')
+    export = normalized(shop, client("buy", order=70), client("buy", order="x9"),
+                        backend("ok", order="x9"), backend("ok", order=70))
+    assert [record["frame"]["order"] for record in json.loads(export)["frames"]] == orders
+
+
 def test_marked_secrets_are_normalized_too(shop):
     assert len({normalized(shop, client("buy", pin=pin))
                 for pin in ("k3Jd8sLq0Zx7Vb2Nm5Tg", "Pw9Ue4Ry1Hc6Xa3Sd8Fk")}) == 1
