@@ -235,10 +235,13 @@ void inference_settle(Inference *inference, Diagnostics *diagnostics) {
     check_operands(inference, *operation, diagnostics);
   VEC_EACH (target, &inference->timed)
     check_timed(inference, *target, diagnostics);
+  VEC_EACH (source, &inference->looped)
+    check_looped(inference, *source, diagnostics);
 }
 
 void inference_free(Inference *inference) {
   VEC_FREE(&inference->flows);
   VEC_FREE(&inference->operations);
   VEC_FREE(&inference->timed);
+  VEC_FREE(&inference->looped);
 }

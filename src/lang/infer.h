@@ -22,6 +22,7 @@ typedef struct {
   VEC(Flow) flows;
   VEC(const Expr *) operations; /* to check once all is known */
   VEC(const Expr *) timed;      /* likewise: what each `deadline` is set on */
+  VEC(const Expr *) looped;     /* likewise: what each loop goes through */
   Inferred any_entry;           /* what is stored through a local name, in whichever table */
 } Inference;
 
@@ -57,3 +58,6 @@ void check_operands(const Inference *inference, const Expr *operation, Diagnosti
 
 /* In operands.c. Warns when what a `deadline` is set on is given a value that is no row. */
 void check_timed(const Inference *inference, const Expr *target, Diagnostics *diagnostics);
+
+/* In operands.c. Warns when what a loop goes through can have no elements. */
+void check_looped(const Inference *inference, const Expr *source, Diagnostics *diagnostics);

@@ -181,3 +181,10 @@ void check_timed(const Inference *inference, const Expr *target, Diagnostics *di
     diagnose_warning(diagnostics, target->span,
                      "a deadline needs a row, so this one never comes; store {} here");
 }
+
+void check_looped(const Inference *inference, const Expr *source, Diagnostics *diagnostics) {
+  unsigned kinds = inferred_of(inference, source).kinds;
+  if (kinds && !(kinds & (KIND_LIST | KIND_OBJECT)))
+    diagnose_warning(diagnostics, source->span, "this has no elements to go through%s",
+                     kinds & KIND_NUMBER ? "; to count, write range(0, n)" : "");
+}

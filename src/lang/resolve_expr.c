@@ -170,6 +170,7 @@ static bool resolve_func_call(Resolver *resolver, Expr *call) {
 
 void resolve_loop(Resolver *resolver, Loop *loop) {
   resolve_expr(resolver, loop->source);
+  VEC_PUSH(&resolver->inference.looped, loop->source);
   if (loop->key) {
     resolver_declare(resolver, loop->key);
     loop->key->inferred.kinds = KIND_ANY;
@@ -201,9 +202,21 @@ static void use_field(Resolver *resolver, Expr *access) {
   VEC_PUSH(&resolver->field_uses, (FieldUse){access, resolver->pack, access->kind == EXPR_FIELD});
 }
 
+/* A func or a proc is not held to this, since it may have other callers. */
+static void check_dot(Resolver *resolver, const Expr *dot) {
+  const Program *program = resolver->program;
+  if (resolver->decl == program->events[EVENT_END] ||
+      resolver->decl == program->events[EVENT_SETTLE])
+    diagnose_warning(resolver->diagnostics, dot->span,
+                     "there is no frame at the end, so this is absent; keep the value in a var");
+}
+
 /* What is left to do once the operands are resolved. */
 static void complete(Resolver *resolver, Expr *expr) {
   switch (expr->kind) {
+  case EXPR_PATH:
+    check_dot(resolver, expr);
+    break;
   case EXPR_MEMBER:
     if (expr->left->kind == EXPR_PATH)
       extend_path(resolver, expr, expr->name);

@@ -138,6 +138,10 @@ static const char *const warnings[][2] = {
     {"on .a == \"x\" or \"y\" { }", "this is always true"},
     {"table t on frame { t[.id] = time deadline t[.id] in 5 else r }", "a deadline needs a row"},
     {"on describe { mark id(.job, \"job\") }", "this marks nothing"},
+    {"at end { expect .n > 0 else r }", "there is no frame at the end"},
+    {"on settle has .n { }", "there is no frame at the end"},
+    {"on frame { for x in 5 { } }", "no elements to go through; to count"},
+    {"on .b and any c in lower(.a): c == .b { }", "no elements to go through"},
     {"on .a != absent { }", "absent equals nothing"},
     {"record R { a, b } var v: R on frame { v.a = 1 }", "2:15: warning: nothing writes this field"},
 };
