@@ -159,13 +159,13 @@ def faulty_traces(fault):
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
-def test_one_fault_gives_exactly_its_finding(tmp_path, fault):
-    wanted = len(thinned(range(SEEDS)))
+def test_one_fault_gives_exactly_its_finding_and_a_race_none(tmp_path, fault):
+    wanted = len(thinned(range(0, SEEDS, 3 if fault.is_scripted else 1)))
     cases = list(itertools.islice(faulty_traces(fault), wanted))
     assert len(cases) == wanted
     found = findings_by_name(tmp_path, {name: records for name, records, _ in cases})
     wrong = {name: {"line": line, "found": found[name]} for name, _, line in cases
-             if found[name] != [(fault.rule, line)]}
+             if found[name] != ([(fault.rule, line)] if fault.rule else [])}
     assert not wrong, f"{len(wrong)} in {tmp_path}: {list(wrong.items())[:4]}"
 
 

@@ -1,7 +1,8 @@
 """Faults of cancels and approvals."""
 from magi_talk import SECOND
 
-from .scene import FAULTS, Fault, fault, has, is_undisturbed, refusal, where
+from .scene import (FAULTS, RUN_BEGINS, Fault, activity, add_variants, deltas, fault, finish, has,
+                    is_undisturbed, refusal, snapshot, tool, where)
 
 
 def succeed(scene):
@@ -54,34 +55,43 @@ def approval_takes_a_full_slot(scene):
     scene.add_copy(scene.site, scene.frames[scene.index - 1], approval_id="forgotten")
 
 
-def ignore_a_cancel(scene):
-    """From the site on, the conversation is a cancel, a new message and the run's completion."""
+def after_a_cancel(scene, events):
+    """From the site on, the conversation is a delta, a cancel and the events. Gives the last."""
     scene.remove(scene.later())
-    scene.add_exchange("turn.cancel", scene.ids(), {})
-    events = [*(("message.delta", {"part": part, "text": "on "}) for part in range(6)),
-              ("message.reconcile", {"part": 0, "last_part": True, "partial": False,
-                                     "text": "on " * 6})]
-    frames = [scene.event(name, message_id="extra", **data) for name, data in events]
-    frames.append(scene.event("run.finished", outcome="completed", persistence="durable"))
-    for frame in frames:
-        scene.add(frame, scene.frames[-1])
-    return frames
+    [delta] = scene.go_on(BACKLOG[0])
+    scene.add_exchange("turn.cancel", scene.ids(), {}, delta)
+    return scene.go_on(*events)[-1]
 
 
-RUN_BEGINS = where(is_undisturbed, event="input.persisted")
+def tools(count):
+    return [event for index in range(count) for event in tool(activity_id=f"t{index}")]
 
 
-@fault("cancel-ignored", RUN_BEGINS)
-def run_completes_despite_its_cancel(scene):
-    return ignore_a_cancel(scene)[-1]
+def whole_messages(count):
+    return [event for index in range(count) for event in snapshot("On.", f"m{index}")]
+
+
+BACKLOG = deltas(["on "] * 30, "begun")
+SETTLED = snapshot("on", "begun")
+NEW_MESSAGE = deltas(["on "] * 6) + snapshot("on " * 6)
+
+add_variants("cancel-ignored", RUN_BEGINS, after_a_cancel, {
+    "cancelled run streams a new message": SETTLED + NEW_MESSAGE + finish(),
+    "cancelled run starts many tools": SETTLED + tools(5) + finish(),
+    "cancelled run sends whole messages": SETTLED + whole_messages(3) + finish()})
+add_variants(None, RUN_BEGINS, after_a_cancel, {
+    "cancel overtakes many deltas": BACKLOG[1:] + snapshot("on " * 30, "begun") + finish(),
+    "cancel overtakes some tools": SETTLED + tools(4) + finish(),
+    "cancel overtakes a whole message": SETTLED + whole_messages(2) + finish(),
+    "cancel soon takes effect": NEW_MESSAGE + tools(5) + finish("cancelled")})
 
 
 @fault("cancel-ignored", RUN_BEGINS)
 def run_goes_on_long_after_its_cancel(scene):
-    frames = ignore_a_cancel(scene)[2:]
-    for frame in frames:
-        frame.time += 6 * SECOND
-    return frames[0]
+    late = after_a_cancel(scene, BACKLOG[1:2])
+    late.time += 6 * SECOND
+    scene.go_on(*finish("cancelled"))
+    return late
 
 
 @fault("session-ignored", where(lambda s: s.site.request and has(s.site.request, run_id=...)
@@ -108,3 +118,28 @@ def tool_does_not_wait_for_its_approval(scene):
     start = scene.add(scene.event("activity", state="started", **data))
     scene.add(scene.event("activity", state="completed", **data), start)
     return start
+
+
+def after_a_denial(scene, story):
+    """From the site on: events, an approval with that data, its denial, and more events."""
+    before, data, after = story
+    scene.remove(scene.later())
+    raised = scene.go_on(*before, ("approval.requested", {"approval_id": "extra", **data}))[-1]
+    scene.add_exchange("approval.answer", {**scene.ids(), "approval_id": "extra", "allow": False},
+                       {}, raised)
+    return scene.go_on(*after, *finish("failed"))[0]
+
+
+add_variants("tool-unapproved", RUN_BEGINS, after_a_denial, {
+    "denied tool is named in an object": ([], {"tool": {"name": "bash"}}, tool()),
+    "denied tool is named before a colon": ([], {"summary": "bash: rm build"}, tool()),
+    "denied tool is named in a heading": ([], {"summary": "Run bash: rm build"}, tool()),
+    "denied tool is named in quotes": ([], {"summary": "Run `bash`: rm build"}, tool()),
+    "denied tool is named by its id": ([], {"activity_id": "extra"}, tool())})
+add_variants(None, RUN_BEGINS, after_a_denial, {
+    "another tool follows a denial": ([], {"tool": {"name": "bash"}}, tool("read")),
+    "tool is named like a denied argument": ([], {"summary": "Run bash: find ."}, tool("find")),
+    "denied tool fails": ([], {"tool": "bash"}, tool(end="failed")),
+    "tool of that name follows a message": ([], {"tool": "bash"}, deltas(["Well."]) + tool()),
+    "tool goes on without what it asked for": (activity("started"), {"activity_id": "extra"},
+                                               activity("completed"))})

@@ -1,7 +1,8 @@
 """Faults of deltas and snapshots."""
 from magi_talk import SECRET
 
-from .scene import DELTA, FAULTS, Fault, Scene, fault, is_uncancelled, where
+from .scene import (DELTA, FAULTS, RUN_BEGINS, Fault, Scene, add_variants, deltas, fault, finish,
+                    is_uncancelled, snapshot, where)
 
 
 def of_message(scene, event, **members):
@@ -81,6 +82,28 @@ def shorten(scene):
 
 FAULTS += [Fault(f"{kind} snapshot is cut short", "magi/reconcile-rewind", ends_a_snapshot(partial),
                  shorten, False) for kind, partial in [("partial", True), ("final", False)]]
+
+
+def tell(scene, events):
+    """From the site on, the conversation is these events and the run's end. Gives the last."""
+    scene.remove(scene.later())
+    return scene.go_on(*events, *finish("failed"))[-2]
+
+
+def partial(events):
+    return [(name, {**data, "partial": True}) for name, data in events]
+
+
+SHORT = ["one ", "two ", "three ", "four ", "five"]
+LONG = [f"{count:030}" for count in range(150)]
+
+add_variants("reconcile-rewind", RUN_BEGINS, tell, {
+    "snapshot lacks several deltas": deltas(SHORT) + snapshot("one three five"),
+    "long snapshot lacks its end": deltas(LONG) + snapshot("".join(LONG[:-1]))})
+add_variants(None, RUN_BEGINS, tell, {
+    "snapshot rewords several deltas": deltas(SHORT) + partial(snapshot("one 2 three 4 five")),
+    "long snapshot redacts its end": deltas(LONG) + partial(snapshot("".join(LONG[:-1])
+                                                                     + "<redacted>"))})
 
 
 @fault("reconcile-after-final", where(**FINAL))

@@ -1,5 +1,8 @@
 """Faults of a run's life, its activities and its status."""
-from .scene import DELTA, IN_RUN, Scene, fault, where
+from magi_talk import SECOND
+
+from .scene import (DELTA, IN_RUN, RUN_BEGINS, Scene, activity, add_variants, fault, finish,
+                    snapshot, where)
 
 
 def add_short_run(scene, after):
@@ -102,3 +105,40 @@ def status_leaves_out_the_live_run(scene):
 def status_names_a_finished_run(scene):
     result = {"state": "running", "run_id": scene.site["run_id"]}
     return scene.add_exchange("status", result=result)[1]
+
+
+IDLE = {"state": "idle", "run_id": None}
+
+
+def idle_before(scene, story):
+    """From the site on: a tool starts, the status is idle, and that much later come the events."""
+    wait, events = story
+    scene.remove(scene.later())
+    _, reply = scene.add_exchange("status", None, IDLE, scene.go_on(*activity("started"))[0])
+    for frame in scene.go_on(*events, *finish()):
+        frame.time += wait
+    return reply
+
+
+add_variants("status-run", RUN_BEGINS, idle_before, {
+    "idle while a tool works on": (6 * SECOND, activity("completed"))})
+add_variants(None, RUN_BEGINS, idle_before, {
+    "idle while the run winds down": (SECOND, activity("completed") + snapshot("Done.")),
+    "idle while a tool times out": (6 * SECOND, activity("failed"))})
+
+
+def idle_at_an_approval(scene, is_answered_first):
+    scene.remove(scene.later())
+    [raised] = scene.go_on(("approval.requested", {"approval_id": "extra"}))
+    _, reply = scene.add_exchange("status", None, IDLE, raised, "status")
+    answer = {**scene.ids(), "approval_id": "extra", "allow": False}
+    request, _ = scene.add_exchange("approval.answer", answer, {}, reply)
+    if is_answered_first:
+        scene.remove([request])
+        scene.add(request, raised)
+    scene.go_on(*finish())
+    return reply
+
+
+add_variants("status-run", RUN_BEGINS, idle_at_an_approval, {"idle at a pending approval": False})
+add_variants(None, RUN_BEGINS, idle_at_an_approval, {"idle crosses an answer": True})

@@ -2,7 +2,7 @@
 import copy
 from dataclasses import dataclass
 
-from magi_talk import ENVELOPE, Frame, number
+from magi_talk import ENVELOPE, Frame, in_parts, number
 
 FAULTS = []
 
@@ -10,10 +10,11 @@ FAULTS = []
 @dataclass
 class Fault:
     name: str
-    rule: str
+    rule: str  # None for a legal race
     is_site: object
     apply: object  # changes the frames, and gives the one to be reported if that is not the site
     is_in_transit: bool  # it strikes after the frames were numbered
+    is_scripted: bool = False  # only what precedes it varies, so it needs fewer seeds
 
 
 def fault(rule, is_site, in_transit=False):
@@ -21,6 +22,13 @@ def fault(rule, is_site, in_transit=False):
         FAULTS.append(Fault(apply.__name__, rule if "/" in rule else f"magi/{rule}", is_site, apply,
                             in_transit))
     return register
+
+
+def add_variants(rule, is_site, apply, variants):
+    """One fault for each name in `variants`, whose value `apply` gets after the scene."""
+    for name, value in variants.items():
+        FAULTS.append(Fault(name, rule and f"magi/{rule}", is_site,
+                            lambda scene, value=value: apply(scene, value), False, True))
 
 
 class Scene:
@@ -83,6 +91,10 @@ class Scene:
         """A new one, of the site's run."""
         return self.from_backend(type="event", event=event, data={**self.ids(), **data})
 
+    def go_on(self, *events):
+        """Appends events of the site's run, each a name and its data. Gives the frames."""
+        return [self.add(self.event(name, **data), self.frames[-1]) for name, data in events]
+
     def remove(self, frames):
         self.frames[:] = [frame for frame in self.frames if frame not in frames]
 
@@ -130,6 +142,30 @@ def is_undisturbed(scene):
     return scene.is_in_run() and is_uncancelled(scene)
 
 
+def deltas(texts, message="extra"):
+    return [("message.delta", {"message_id": message, "part": part, "text": text})
+            for part, text in enumerate(texts)]
+
+
+def snapshot(text, message="extra"):
+    return [("message.reconcile", {"message_id": message, "partial": False, **part})
+            for part in in_parts(text)]
+
+
+def activity(state, name="bash", activity_id="extra"):
+    return [("activity", {"activity_id": activity_id, "kind": "tool", "name": name, "state": state,
+                          "summary": state})]
+
+
+def tool(name="bash", activity_id="extra", end="completed"):
+    return activity("started", name, activity_id) + activity(end, name, activity_id)
+
+
+def finish(outcome="completed"):
+    return [("run.finished", {"outcome": outcome, "persistence": "durable"})]
+
+
+RUN_BEGINS = where(is_undisturbed, event="input.persisted")
 ANY_FRAME = where(Scene.is_amid)
 BACKEND_FRAME = where(Scene.is_amid, instance_id=...)
 CALM = where(Scene.is_calm, event=...)

@@ -1,7 +1,7 @@
 """Faults of sessions, revisions and history."""
 from magi_talk import in_parts
 
-from .scene import IN_RUN, PAGE, fault, has, where
+from .scene import IN_RUN, PAGE, RUN_BEGINS, add_variants, fault, finish, has, snapshot, where
 
 
 @fault("history-page", PAGE)
@@ -87,8 +87,9 @@ def add_history(scene, *pages):
     return reply
 
 
-def entries_of(kind, text):
-    return [{"kind": kind, "message_id": kind, "partial": False, **part} for part in in_parts(text)]
+def entries_of(kind, text, name=None):
+    return [{"kind": kind, "message_id": name or kind, "partial": False, **part}
+            for part in in_parts(text)]
 
 
 def is_first_turn_with_text(scene):
@@ -108,6 +109,34 @@ def history_lacks_the_messages(scene):
 @fault("history-incomplete", where(is_first_turn_with_text))
 def history_lacks_the_whole_turn(scene):
     return add_history(scene, [])
+
+
+FIRST, SECOND = "I will run the tests first.", "All of the tests pass, too."
+
+
+def store(scene, story):
+    """The site's run says FIRST and SECOND and ends, and its history has these kinds and texts."""
+    outcome, stored = story
+    prompt = scene.earlier(accepted=True, run_id=scene.site["run_id"])[0].request["prompt"]
+    scene.remove(scene.later())
+    scene.site = scene.go_on(*snapshot(FIRST, "m1"), *snapshot(SECOND, "m2"), *finish(outcome))[-1]
+    scene.site.body["data"]["revision"] = "saved"
+    entries = [entry for index, (kind, text) in enumerate([("user", prompt), *stored])
+               for entry in entries_of(kind, text, f"h{index}")]
+    return add_history(scene, *(entries[at:at + 4] for at in range(0, len(entries), 4)))
+
+
+FIRST_TURN = where(lambda s: RUN_BEGINS(s) and not s.earlier(event="run.finished"))
+
+add_variants("history-incomplete", FIRST_TURN, store, {
+    "tool output hides a lost message": ("completed", [("assistant", FIRST), ("tool", "ok " * 20)]),
+    "one message stands for another": ("completed", [("assistant", FIRST), ("assistant", FIRST)])})
+add_variants(None, FIRST_TURN, store, {
+    "history has another kind": ("completed", [("reasoning", FIRST), ("assistant", SECOND)]),
+    "history splits a message": ("completed", [("assistant", FIRST[:9]), ("activity", "bash"),
+                                               ("assistant", FIRST[9:] + SECOND)]),
+    "history redacts a message": ("completed", [("assistant", FIRST), ("assistant", "<redacted>")]),
+    "history drops cancelled output": ("cancelled", [])})
 
 
 @fault("history-repeat", where(lambda s: is_saved(s) and not s.earlier(
