@@ -155,6 +155,23 @@ static ShapeMismatch explain_array(FailedTest test, const Type *type, Value arra
   return (ShapeMismatch){MISMATCH_TYPE, array, type};
 }
 
+/* The member that the object lacks for another alternative, which it is as much like. */
+static Str other_missing(FailedTest test, const Type *likely, const ShapeMismatch *mismatch) {
+  Value object = mismatch->value;
+  size_t score = likeness(test, likely, object, LIKENESS_LEVELS);
+  for (const Type *other = likely->next; other; other = other->next) {
+    const Type *plain = type_without_conditions(other);
+    if (plain->kind != TYPE_OBJECT || type_member(plain, mismatch->member) ||
+        likeness(test, other, object, LIKENESS_LEVELS) < score)
+      continue;
+    for (const TypeMember *member = plain->members; member; member = member->next)
+      if (!member->is_optional && !type_member(mismatch->type, member->key.name) &&
+          value_is_absent(member_value(test, object, member)))
+        return member->key.name;
+  }
+  return mismatch->other_member;
+}
+
 static ShapeMismatch explain(FailedTest test, const Type *type, Value value) {
   ShapeMismatch here = {MISMATCH_TYPE, value, type};
   if (test.machine->limit)
@@ -171,7 +188,12 @@ static ShapeMismatch explain(FailedTest test, const Type *type, Value value) {
   if (tag)
     return (ShapeMismatch){MISMATCH_TAG, member_value(test, value, tag), type, tag->key.name};
   const Type *inner = is_union ? likeliest(test, type->inner, value) : type->inner;
-  return inner && !passes(test, inner, value) ? explain(test, inner, value) : here;
+  if (!inner || passes(test, inner, value))
+    return here;
+  ShapeMismatch mismatch = explain(test, inner, value);
+  if (is_union && mismatch.kind == MISMATCH_MISSING && mismatch.value.node == value.node)
+    mismatch.other_member = other_missing(test, inner, &mismatch);
+  return mismatch;
 }
 
 ShapeMismatch shape_mismatch(Machine *machine, const Type *type, Value value, Fit least) {

@@ -15,6 +15,7 @@ typedef struct {
   Value value;      /* the innermost one at fault; for a missing member, its object */
   const Type *type; /* that it should have had; for a tag, the union of the objects */
   Str member;       /* the tag, or the missing or the extra one */
+  Str other_member; /* one that would do in place of the missing one; may be empty */
 
   /* With a JSON Schema. */
   Str words;                /* the validator's, masked and clipped */

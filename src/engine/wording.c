@@ -195,6 +195,10 @@ Value wording_mismatch(Machine *machine, const ShapeMismatch *mismatch, const Ex
     buf_add(&text, STR(" is not allowed here"));
   } else if (mismatch->kind == MISMATCH_MISSING || value_is_absent(mismatch->value)) {
     buf_add(&text, STR(" is missing"));
+    if (mismatch->other_member.size) {
+      buf_add(&text, STR(", and so is "));
+      add_value(machine, &text, value_string(mismatch->other_member), false);
+    }
   } else {
     buf_add(&text, STR(" must be "));
     if (mismatch->kind == MISMATCH_TAG)

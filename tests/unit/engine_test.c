@@ -113,6 +113,7 @@ static const char *const handlers[][2] = {
      "6"},
     {"expect . is {o: {y: [string]}} else r", "o.y[0] must be a string, not 2"},
     {"expect . is {o: {w: any}} else r", "o.w is missing"},
+    {"expect .o is {w: any} | {v: any} else r", "o.w is missing, and so is v"},
     {"expect .none is object else r", "none is missing"},
     {"expect .o is closed {x: number} else r", "o.y is not allowed here"},
     {"expect .n is \"a\" | null | boolean else r", "n must be \"a\", null or a boolean, not 3"},
