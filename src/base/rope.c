@@ -183,7 +183,7 @@ void rope_free(Rope *rope) {
 /* ---- Reading and changing. */
 
 void rope_read(const Rope *rope, size_t from, size_t to, Buf *out) {
-  while (from < to) {
+  while (rope->root && from < to) {
     Found found = find(rope->root, BYTES, from);
     Str part = str_after(piece_of(found.node), from - found.before[BYTES]);
     part.size = MIN_OF(part.size, to - from);
