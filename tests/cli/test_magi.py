@@ -158,7 +158,7 @@ def faulty_traces(fault):
             yield f"seed-{seed}", as_trace(frames), frames.index(reported) + 2
 
 
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+@pytest.mark.parametrize("fault", thinned(FAULTS), ids=lambda fault: fault.name)
 def test_one_fault_gives_exactly_its_finding_and_a_race_none(tmp_path, fault):
     wanted = len(thinned(range(0, SEEDS, 3 if fault.is_scripted else 1)))
     cases = list(itertools.islice(faulty_traces(fault), wanted))

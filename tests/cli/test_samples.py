@@ -15,6 +15,7 @@ FOLDERS = [
     "cases/logs",
     "cases/magi",
     "cases/recorded",
+    "cases/spec",
     "cases/verdicts",
 ]
 RECORDED = SHARED / "cases/recorded"
