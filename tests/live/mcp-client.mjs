@@ -18,6 +18,15 @@ const CAPABILITIES = {
   tasks: { requests: { sampling: { createMessage: {} } } },
 };
 
+class WatchedTaskStore extends InMemoryTaskStore {
+  onResultRead = () => {};
+
+  getTaskResult(...args) {
+    this.onResultRead();
+    return super.getTaskResult(...args);
+  }
+}
+
 const call = (client, name, args = {}, options = {}) =>
   client.callTool({ name, arguments: args }, undefined, options);
 
@@ -112,7 +121,10 @@ async function useTasks(client) {
   await tasks.cancelTask(dropped);
   await assert.rejects(tasks.cancelTask(dropped));
   await tasks.listTasks();
+  // A mock may reply before it has fetched our task's result, and we must not leave before that.
+  const fetched = new Promise((resolve) => (taskStore.onResultRead = resolve));
   await call(client, "trigger-sampling-request-async", { prompt: "Say hello." });
+  await fetched;
   await tasks.getTaskResult(kept, types.CallToolResultSchema);
   assert.equal((await tasks.getTask(kept)).status, "completed");
 }
@@ -159,7 +171,7 @@ function transportFor(command, args) {
 }
 
 const [scenario, command, ...args] = process.argv.slice(2);
-const taskStore = new InMemoryTaskStore();
+const taskStore = new WatchedTaskStore();
 const client = new Client(
   { name: "live-test", version: "1.0.0" },
   { capabilities: CAPABILITIES, taskStore },
