@@ -42,21 +42,17 @@ bool text_is_line_command(Str text) {
   return str_starts_with(text, STR("::"));
 }
 
-/* Printable ASCII that completes no command is safe wherever it stands. */
-static bool is_plain(char c) {
-  return c >= ' ' && c <= '~' && c != '[' && c != ':' && c != '|';
-}
-
-static size_t plain_size(Str text) {
+size_t text_plain_size(Str text, char first_stop, char second_stop) {
   size_t size = 0;
   for (; text.size - size >= BLOCK_SIZE; size += BLOCK_SIZE) {
     Block block = block_at(text.data + size);
-    uint32_t others = block_mask((block < ' ') | (block > '~') | (block == '[') | (block == ':') |
-                                 (block == '|'));
+    uint32_t others =
+        block_mask((block < ' ') | (block > '~') | (block == '[') |
+                   (block == (signed char)first_stop) | (block == (signed char)second_stop));
     if (others)
       return size + mask_first(others);
   }
-  while (size < text.size && is_plain(text.data[size]))
+  while (size < text.size && text_is_plain(text.data[size], first_stop, second_stop))
     size++;
   return size;
 }
@@ -64,8 +60,9 @@ static size_t plain_size(Str text) {
 /* How much of the start of `text` may follow `before` as it is: a run of plain characters, one
  * other character, or nothing. */
 static size_t safe_size(Str before, Str text) {
-  if (is_plain(text.data[0]))
-    return plain_size(text);
+  size_t plain = text_plain_size(text, ':', '|'); /* those may complete a command too */
+  if (plain)
+    return plain;
   uint32_t c;
   size_t size = utf8_decode(text, &c);
   return size && !is_invisible_or_active(c) && !text_completes_command(before, c) ? size : 0;

@@ -33,3 +33,11 @@ void text_add_clipped(Buf *out, Str text, size_t characters);
 static inline const char *text_plural(size_t count) {
   return count == 1 ? "" : "s";
 }
+
+/* Whether `c` is printable ASCII, other than the two stops and '[', which may complete a CI
+ * command. The second gives the size of the run of such characters that starts `text`. */
+static inline bool text_is_plain(char c, char first_stop, char second_stop) {
+  return c >= ' ' && c <= '~' && c != '[' && c != first_stop && c != second_stop;
+}
+
+size_t text_plain_size(Str text, char first_stop, char second_stop);

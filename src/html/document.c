@@ -1,7 +1,6 @@
 #include "html/document.h"
 
 #include "base/base64.h"
-#include "base/block.h"
 #include "base/embedded.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -100,33 +99,16 @@ static bool is_markup(char c) {
 }
 
 /* A bracket is left to text_add_safe, which escapes it where it would start a CI command. */
-static bool needs_no_escape(char c) {
-  return c >= ' ' && c <= '~' && c != '[' && !is_markup(c);
-}
-
-static size_t unescaped_size(Str text) {
-  size_t size = 0;
-  for (; text.size - size >= BLOCK_SIZE; size += BLOCK_SIZE) {
-    Block block = block_at(text.data + size);
-    uint32_t others = block_mask((block < ' ') | (block > '~') | (block == '[') | (block == '<') |
-                                 (block == '&'));
-    if (others)
-      return size + mask_first(others);
-  }
-  while (size < text.size && needs_no_escape(text.data[size]))
-    size++;
-  return size;
-}
-
 void html_add_text(Buf *out, Str text) {
   while (text.size) {
-    size_t size = unescaped_size(text);
+    size_t size = text_plain_size(text, '<', '&');
     if (size) {
       buf_add(out, (Str){text.data, size});
     } else if (is_markup(text.data[0])) {
       buf_add(out, text.data[size++] == '<' ? STR("&lt;") : STR("&amp;"));
     } else {
-      while (size < text.size && !needs_no_escape(text.data[size]) && !is_markup(text.data[size]))
+      while (size < text.size && !text_is_plain(text.data[size], '<', '&') &&
+             !is_markup(text.data[size]))
         size++;
       text_add_safe(out, (Str){text.data, size});
     }
