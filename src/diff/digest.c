@@ -85,7 +85,6 @@ static void take_mark(Digesting *digesting, const Mark *mark) {
   const JsonNode *value = mark->node;
   ValueDigest *digest = &digesting->digests[value - digesting->message];
   bool is_scalar = value->type == NODE_STRING || value->type == NODE_NUMBER;
-  bool is_key = mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY;
   if (mark->kind == MARK_NAME && is_scalar)
     digest->name = value;
   else if (mark->kind == MARK_STREAM)
@@ -94,7 +93,7 @@ static void take_mark(Digesting *digesting, const Mark *mark) {
            (is_scalar && (mark->kind == MARK_COUNTER || mark->kind == MARK_CITES)))
     digest->role = ROLE_COUNT;
   else if (is_scalar && (mark->kind == MARK_ID || mark->kind == MARK_SECRET ||
-                         (is_key && digest->role == ROLE_PLAIN)))
+                         (mark_is_key(mark) && digest->role == ROLE_PLAIN)))
     digest->role = ROLE_ID;
   if (mark->kind == MARK_ID && value->type == NODE_STRING &&
       marks_is_random_word(json_raw_string(value)))

@@ -13,6 +13,11 @@ typedef struct {
   uint32_t span;        /* of a counter: how many numbers the frame takes */
 } Mark;
 
+/* Whether it holds the key that pairs a request with its reply. */
+static inline bool mark_is_key(const Mark *mark) {
+  return mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY;
+}
+
 typedef struct {
   Str label; /* empty when the pack gave none */
   Str about; /* the tool, resource or the like that the frame names; often empty */

@@ -90,8 +90,7 @@ void execute_mark(Machine *machine, const Expr *call, Value first, Value second,
   if (mark.kind == MARK_LABEL || mark.kind == MARK_ABOUT || mark.kind == MARK_ID ||
       mark.kind == MARK_CANCEL || mark.kind == MARK_ANSWER || mark.kind == MARK_REFUSAL)
     mark.text = is_whole ? value_text(first) : STR("");
-  else if (mark.kind == MARK_CLOCK || mark.kind == MARK_SECRET || mark.kind == MARK_NAME ||
-           mark.kind == MARK_INCIDENTAL || mark.kind == MARK_PID)
+  else if (mark_starts_with_path(mark.kind))
     is_whole = (mark.node = machine_origin(machine, first));
   else
     is_whole = key_encode(machine, first, &mark.text);
@@ -99,7 +98,7 @@ void execute_mark(Machine *machine, const Expr *call, Value first, Value second,
     is_whole = (mark.node = machine_origin(machine, second));
   if (mark.kind == MARK_COUNTER)
     mark.span = third.kind == VALUE_INTEGER && third.integer > 0 ? (uint32_t)third.integer : 1;
-  if (mark.kind == MARK_REQUEST || mark.kind == MARK_REPLY)
+  if (mark_is_key(&mark))
     mark.node = machine_origin(machine, first);
   if (mark.kind == MARK_STREAM && has_second)
     mark.node = machine_origin(machine, second);

@@ -125,10 +125,6 @@ static void add_unmarked(const Numbering *numbering, Buf *out, Str text) {
   }
 }
 
-static bool is_key(const Mark *mark) {
-  return mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY;
-}
-
 static bool is_bare(const JsonNode *key, Description description) {
   for (const Mark *mark = description.marks; mark < description.marks + description.count; mark++)
     if (mark->node == key && mark->kind >= MARK_ID && mark->kind <= MARK_CITES)
@@ -138,7 +134,7 @@ static bool is_bare(const JsonNode *key, Description description) {
 
 void numbering_find_marked_keys(Map *keys, Description description) {
   for (const Mark *mark = description.marks; mark < description.marks + description.count; mark++)
-    if (is_key(mark) && !is_bare(mark->node, description))
+    if (mark_is_key(mark) && !is_bare(mark->node, description))
       *MAP_PUT(keys, mark->text, bool) = true;
 }
 
@@ -146,7 +142,7 @@ void numbering_find_marked_keys(Map *keys, Description description) {
 static void imply_ids(Numbering *numbering, const Mark **marks, const JsonNode *frame,
                       Description description) {
   for (const Mark *key = description.marks; key < description.marks + description.count; key++)
-    if (is_key(key) && !map_find(numbering->marked_keys, key->text)) {
+    if (mark_is_key(key) && !map_find(numbering->marked_keys, key->text)) {
       Mark id = {MARK_ID, STR("key"), key->node};
       marks[key->node - frame] = arena_copy(&numbering->scratch, &id, sizeof id);
     }

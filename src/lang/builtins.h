@@ -93,6 +93,12 @@ typedef enum {
   MARK_GAUGE, /* goes to the observer of a check, never into a description */
 } MarkKind;
 
+/* Whether the mark's first argument is a value of the frame, and not a text or a key. */
+static inline bool mark_starts_with_path(MarkKind kind) {
+  return kind == MARK_CLOCK || kind == MARK_SECRET || kind == MARK_NAME ||
+         kind == MARK_INCIDENTAL || kind == MARK_PID;
+}
+
 /* In the order in which the prelude declares them. */
 typedef enum {
   EVENT_FRAME,

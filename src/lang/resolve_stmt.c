@@ -117,20 +117,10 @@ static void resolve_emit(Resolver *resolver, Stmt *stmt) {
 
 /* Which argument of a mark must be a value of the frame, or NULL. */
 static const Expr *marked_path(const Expr *call) {
-  switch (call->slot) {
-  case MARK_CLOCK:
-  case MARK_SECRET:
-  case MARK_NAME:
-  case MARK_INCIDENTAL:
-  case MARK_PID:
+  if (mark_starts_with_path(call->slot))
     return call->items;
-  case MARK_ID:
-  case MARK_COUNTER:
-  case MARK_CITES:
-    return call->items ? call->items->next : NULL;
-  default:
-    return NULL;
-  }
+  bool is_second = call->slot == MARK_ID || call->slot == MARK_COUNTER || call->slot == MARK_CITES;
+  return is_second && call->items ? call->items->next : NULL;
 }
 
 static void resolve_mark(Resolver *resolver, Expr *call) {

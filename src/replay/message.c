@@ -99,10 +99,10 @@ static void imply_id(MessageWalk *walk, const JsonNode *node, const char *kind) 
 static void take_node_mark(MessageWalk *walk, const Mark *mark, Side side) {
   NodeRole *role = &walk->roles[mark->node - walk->frame];
   role->is_request_key |= mark->kind == MARK_REQUEST;
-  role->is_key |= mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY;
+  role->is_key |= mark_is_key(mark);
   role->is_pid |= mark->kind == MARK_PID;
   role->is_incidental |= mark->kind == MARK_INCIDENTAL;
-  if (mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY)
+  if (mark_is_key(mark))
     imply_id(walk, mark->node, side_name(mark->kind == MARK_REQUEST ? side : side_peer(side)));
   else if (mark->kind == MARK_PID)
     imply_id(walk, mark->node, "pid");
@@ -130,7 +130,7 @@ static void take_marks(MessageWalk *walk, Description description, Side side) {
   size_t node_marks = 0;
   VEC(Mark) keys = {0};
   for (const Mark *mark = description.marks; mark < description.marks + description.count; mark++) {
-    if (mark->kind == MARK_REQUEST || mark->kind == MARK_REPLY)
+    if (mark_is_key(mark))
       VEC_PUSH(&keys, (Mark){mark->kind, arena_str(walk->arena, mark->text)});
     node_marks += mark->node != NULL;
     if (mark->node)
