@@ -36,7 +36,7 @@ static void start_line(Page *page, const char *indent, DifferenceKind kind) {
   page_printf(page, looks[kind].style, "%s%s ", indent, looks[kind].sign);
 }
 
-/* "client tools/call (read_file)" */
+/* The sender, the label and, in brackets, what the message is about. */
 static void add_name(Page *page, const Topic *topic) {
   if (topic->item && side_name(topic->item->side))
     page_printf(page, STYLE_PLAIN, "%s ", side_name(topic->item->side));

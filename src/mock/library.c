@@ -56,7 +56,7 @@ static bool names_id(const Message *message, Str key) {
 }
 
 static MockEntry *find_owner(const Cutter *cutter, const Message *message) {
-  for (const Topic *topic = message->conduct.topics; topic; topic = topic->next) {
+  for (const TopicKey *topic = message->conduct.topics; topic; topic = topic->next) {
     MockEntry **cause = map_get(&cutter->topics, topic->key);
     if (cause)
       return *cause;
@@ -133,7 +133,7 @@ static void add_client_message(Cutter *cutter, const Message *message, uint64_t 
   MockEntry *entry = ARENA_NEW(&library->arena, MockEntry);
   *entry = (MockEntry){cutter->fixture, *message, frame};
   note_names(cutter, &entry->trigger, SIDE_CLIENT, entry);
-  for (const Topic *topic = message->conduct.topics; topic; topic = topic->next)
+  for (const TopicKey *topic = message->conduct.topics; topic; topic = topic->next)
     *MAP_PUT(&cutter->topics, topic->key, void *) = entry;
   Shelf *shelf = MAP_PUT(&library->shelves, HASH_KEY(hash_content(message)), Shelf);
   VEC_PUSH(&shelf->entries, entry);

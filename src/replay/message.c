@@ -120,7 +120,7 @@ static void take_conduct(Conduct *conduct, const Mark *mark, Arena *arena) {
   if (text)
     *text = arena_str(arena, mark->text);
   if (mark->kind == MARK_TOPIC) {
-    Topic topic = {conduct->topics, arena_str(arena, mark->text)};
+    TopicKey topic = {conduct->topics, arena_str(arena, mark->text)};
     conduct->topics = arena_copy(arena, &topic, sizeof topic);
   }
 }

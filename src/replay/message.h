@@ -33,16 +33,16 @@ typedef struct {
   uint64_t path, value;
 } Leaf;
 
-typedef struct Topic {
-  struct Topic *next;
+typedef struct TopicKey {
+  struct TopicKey *next;
   Str key;
-} Topic;
+} TopicKey;
 
 /* The marks for taking part in a conversation (see MarkKind). One that is not there is empty. */
 typedef struct {
   Str opens, ends;
   Str cancel, answer, refusal;
-  Topic *topics; /* the last mark first */
+  TopicKey *topics; /* the last mark first */
   bool is_movable, is_last;
 } Conduct;
 
